@@ -1,0 +1,5 @@
+//! Everything that remembers, and the commands that people type.
+
+pub mod files;
+pub mod memory;
+pub mod settings;

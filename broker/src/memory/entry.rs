@@ -1,0 +1,265 @@
+//! The stored form of an entry: format 1, described in `docs/formats.md`.
+//!
+//! Imported entries must get the same bytes from every release, so existing fields keep their
+//! names, order and defaults. A new field is optional and left out when empty.
+
+use std::sync::Arc;
+
+use protocol::{EntryId, ProjectId, Time};
+use serde::{Deserialize, Serialize};
+
+pub const FORMAT: u32 = 1;
+
+/// One immutable fact. Everything that the memory shows is derived from a set of these.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    pub v: u32,
+    pub id: EntryId,
+    pub kind: Kind,
+    pub time: Time,
+    /// Where it was written. A filing can move it, and a merge can join that project to another.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub project: Option<ProjectId>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub topic: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub author: Arc<Author>,
+    /// The decision, finding, question, summary, thought, reflection or resolution itself.
+    /// A focus repeats its topic here, and a project or naming holds the project's name.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub text: String,
+    /// A decision's reasoning, a finding's code context, a focus's context, a thought's problem
+    /// or a reflection's question.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub detail: String,
+    /// The options that a decision turned down.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub alternatives: Vec<String>,
+    /// Paths relative to the worktree's root, with forward slashes.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub files: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub links: Vec<Link>,
+    /// The client that a handoff is meant for.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub to: Option<String>,
+    /// The id that another program gave this entry, which keeps resolving.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub alias: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub thought: Option<Box<Thought>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reflection: Option<Box<Reflection>>,
+    /// Where a project was seen. A project without one was created by name alone.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub place: Option<Box<Sighting>>,
+    /// The second project of a merge or an adoption.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub other: Option<ProjectId>,
+    /// Marks a tombstone: what remains of an entry whose text was destroyed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub purged: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Focus,
+    Decision,
+    Finding,
+    Question,
+    Handoff,
+    Thought,
+    Reflection,
+    Resolution,
+    /// Hides the entries that it `forgets`.
+    Forgetting,
+    /// Moves the entries that it `files` into its project.
+    Filing,
+    /// Introduces a project, or a further place where it was seen.
+    Project,
+    Naming,
+    /// Joins its project and `other`.
+    Merge,
+    /// Joins its project and `other`, a project created by name, unless an earlier adoption did.
+    Adoption,
+    /// From a later release: kept and synced, never shown.
+    #[serde(other)]
+    Unknown,
+}
+
+/// Who wrote an entry. These are labels, and prove nothing.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Author {
+    /// What results show as `source` or `tool`: `desktop`, `code` or any other client's name.
+    #[serde(skip_serializing_if = "is_default")]
+    pub client: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub conversation: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub device: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub branch: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Link {
+    pub rel: Rel,
+    pub to: EntryId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Rel {
+    /// From a decision or finding to the one that it replaces.
+    Supersedes,
+    /// From a finding to the decision that it puts under review.
+    Challenges,
+    /// From a decision or finding to a question.
+    Answers,
+    /// From a focus to an earlier focus.
+    Ends,
+    /// From a handoff to each of its questions, in order.
+    Raises,
+    /// From a resolution to what it answers, closes, reaffirms or concludes.
+    Resolves,
+    /// From a resolution to the decision or finding that it withdraws.
+    Retires,
+    /// From a reaffirming resolution to each challenge or rival that it has weighed.
+    Weighs,
+    /// From a thought to its parent.
+    Follows,
+    /// From a thought or reflection to an entry that it is about. It changes no status.
+    Cites,
+    Forgets,
+    Files,
+    /// From a later release: it has no effect here.
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Thought {
+    /// `caller`, `model`, `technique` or `imported`.
+    pub origin: String,
+    pub rebellion: bool,
+    pub challenges_assumption: bool,
+    /// Absent on the main branch.
+    #[serde(skip_serializing_if = "is_default")]
+    pub branch: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub direction: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub technique: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub assumption: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Reflection {
+    /// `sampling`, `command` or `self`. With `self` no model has answered yet, and the text is
+    /// the question.
+    pub source: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub model: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub truncated: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub context: String,
+}
+
+/// A directory or a checkout, as one machine saw it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Sighting {
+    pub path: String,
+    /// Normalised, as in `github.com/owner/name`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub remote: Option<String>,
+    /// Tells this checkout from a later one at the same path. Absent for a plain directory.
+    #[serde(skip_serializing_if = "is_default")]
+    pub stamp: Option<String>,
+    /// The oldest commit in the checkout's reflog, which survives a restore from a backup.
+    #[serde(skip_serializing_if = "is_default")]
+    pub first_commit: Option<String>,
+}
+
+impl Entry {
+    /// An entry with nothing in it, to fill with struct update syntax.
+    pub fn new(id: EntryId, kind: Kind, time: Time) -> Self {
+        Self {
+            v: FORMAT,
+            id,
+            kind,
+            time,
+            project: None,
+            topic: None,
+            author: Arc::default(),
+            text: String::new(),
+            detail: String::new(),
+            alternatives: Vec::new(),
+            files: Vec::new(),
+            links: Vec::new(),
+            to: None,
+            alias: None,
+            thought: None,
+            reflection: None,
+            place: None,
+            other: None,
+            purged: false,
+        }
+    }
+
+    /// The entries that this one points to with `rel`.
+    pub fn linked(&self, rel: Rel) -> impl Iterator<Item = EntryId> + '_ {
+        self.links.iter().filter(move |link| link.rel == rel).map(|link| link.to)
+    }
+
+    /// Lists go by time, then id.
+    pub fn order(&self) -> (Time, EntryId) {
+        (self.time, self.id)
+    }
+
+    /// Every field that holds a person's or a model's words.
+    pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        [&mut self.text, &mut self.detail]
+            .into_iter()
+            .chain(&mut self.topic)
+            .chain(&mut self.to)
+            .chain(&mut self.alternatives)
+            .chain(&mut self.files)
+            .chain(self.thought.as_mut().and_then(|thought| thought.assumption.as_mut()))
+            .chain(self.reflection.as_mut().map(|reflection| &mut reflection.context))
+    }
+}
+
+impl Kind {
+    /// The kinds that users see. The others are bookkeeping.
+    pub const SHOWN: [Self; 8] = [
+        Self::Focus,
+        Self::Decision,
+        Self::Finding,
+        Self::Question,
+        Self::Handoff,
+        Self::Thought,
+        Self::Reflection,
+        Self::Resolution,
+    ];
+
+    pub fn is_shown(self) -> bool {
+        Self::SHOWN.contains(&self)
+    }
+}
+
+impl Rel {
+    pub fn to(self, to: EntryId) -> Link {
+        Link { rel: self, to }
+    }
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

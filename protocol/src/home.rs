@@ -1,0 +1,90 @@
+//! The data directory. Its place follows from the home directory or one variable and nothing else,
+//! because clients pass on different environments and must still meet at one store.
+
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
+
+use crate::os;
+
+pub const HOME_VARIABLE: &str = "THINKING_PARTNER_HOME";
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Home(PathBuf);
+
+#[derive(Debug, thiserror::Error)]
+pub enum HomeError {
+    #[error("no home directory was found; set {HOME_VARIABLE} to a directory for the memory")]
+    Missing,
+    #[error(
+        "cannot use {path} for the memory: {cause}; make it a directory that you own and can \
+         write, or set {HOME_VARIABLE} to another"
+    )]
+    Unusable { path: PathBuf, cause: io::Error },
+}
+
+impl Home {
+    /// Creates nothing.
+    pub fn locate() -> Result<Self, HomeError> {
+        let chosen = std::env::var_os(HOME_VARIABLE).filter(|value| !value.is_empty());
+        let path = match chosen {
+            Some(path) => expand_tilde(Path::new(&path)),
+            None => user_home().ok_or(HomeError::Missing)?.join(".thinking-partner"),
+        };
+        Ok(Self::at(&path))
+    }
+
+    pub fn at(path: &Path) -> Self {
+        Self(std::path::absolute(path).unwrap_or_else(|_| path.to_owned()))
+    }
+
+    /// Creates the directory if need be, and closes it to other users.
+    pub fn prepare(&self) -> Result<(), HomeError> {
+        os::make_private_dir(&self.0)
+            .map_err(|cause| HomeError::Unusable { path: self.0.clone(), cause })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn store(&self) -> PathBuf {
+        self.0.join("store.redb")
+    }
+
+    pub fn settings(&self) -> PathBuf {
+        self.0.join("config.toml")
+    }
+
+    pub fn log(&self) -> PathBuf {
+        self.0.join("broker.log")
+    }
+
+    /// Locked by the broker for its whole life.
+    pub fn lock(&self) -> PathBuf {
+        self.0.join("broker.lock")
+    }
+
+    /// The process id of whoever holds the lock. Stale when nobody does.
+    pub fn pid(&self) -> PathBuf {
+        self.0.join("broker.pid")
+    }
+
+    /// Why the last broker could not start, for the client that spawned it.
+    pub fn start_failure(&self) -> PathBuf {
+        self.0.join("broker.failed")
+    }
+}
+
+pub fn user_home() -> Option<PathBuf> {
+    directories::BaseDirs::new().map(|dirs| dirs.home_dir().to_owned())
+}
+
+/// Desktop clients pass `~` on as it is.
+pub fn expand_tilde(path: &Path) -> PathBuf {
+    match (path.strip_prefix("~"), user_home()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path.to_owned(),
+    }
+}

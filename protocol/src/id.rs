@@ -1,0 +1,168 @@
+//! Ids of entries and projects. Their text form is stored on disk and must not change.
+
+use std::{fmt, ops::RangeInclusive, str::FromStr};
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use sha2::{Digest, Sha256};
+
+/// Crockford's base 32. It ascends, so ids sort the same as text and as numbers.
+const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
+const FULL_LENGTH: usize = 25;
+/// Fifty bits: among 100,000 entries, two share a short form once in 200,000 stores.
+const SHORT_LENGTH: usize = 10;
+const SHORTEST_PREFIX: usize = 4;
+
+#[derive(Debug, thiserror::Error)]
+#[error("an id is {FULL_LENGTH} characters of base 32")]
+pub struct MalformedId;
+
+macro_rules! id_type {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(u128);
+
+        impl $name {
+            /// The id that follows from `parts` alone, the same on every machine.
+            pub fn derive(parts: &[&str]) -> Self {
+                Self(digest(parts))
+            }
+
+            /// The form that people and models see.
+            pub fn short(self) -> String {
+                encode(self.0, SHORT_LENGTH)
+            }
+
+            /// Every id that starts with `prefix`, if that could be the start of an id.
+            pub fn starting_with(prefix: &str) -> Option<RangeInclusive<Self>> {
+                let (first, last) = prefix_bounds(prefix)?;
+                Some(Self(first)..=Self(last))
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(&encode(self.0, FULL_LENGTH))
+            }
+        }
+
+        impl fmt::Debug for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(&self.short())
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = MalformedId;
+
+            fn from_str(text: &str) -> Result<Self, MalformedId> {
+                let bounds = prefix_bounds(text).filter(|_| text.len() == FULL_LENGTH);
+                bounds.map(|(id, _)| Self(id)).ok_or(MalformedId)
+            }
+        }
+
+        impl Serialize for $name {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                parse_str(deserializer)
+            }
+        }
+    };
+}
+
+id_type! {
+    /// Names one entry on every machine, for ever.
+    EntryId
+}
+
+id_type! {
+    /// Follows from a project's identity: its remote, its path or its name.
+    ProjectId
+}
+
+impl EntryId {
+    pub fn random() -> Self {
+        let mut bytes = [0; 16];
+        getrandom::fill(&mut bytes).expect("the operating system supplies random bytes");
+        Self(from_bytes(bytes))
+    }
+}
+
+/// Deserialises a string through `FromStr`, without allocating.
+pub(crate) fn parse_str<'de, D, T>(deserializer: D) -> Result<T, D::Error>
+where
+    D: Deserializer<'de>,
+    T: FromStr<Err: fmt::Display>,
+{
+    struct Parse<T>(std::marker::PhantomData<T>);
+
+    impl<T: FromStr<Err: fmt::Display>> de::Visitor<'_> for Parse<T> {
+        type Value = T;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("a string")
+        }
+
+        fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
+            text.parse().map_err(E::custom)
+        }
+    }
+
+    deserializer.deserialize_str(Parse(std::marker::PhantomData))
+}
+
+fn digest(parts: &[&str]) -> u128 {
+    let mut hash = Sha256::new();
+    for part in parts {
+        // The length keeps ["ab", "c"] apart from ["a", "bc"].
+        hash.update((part.len() as u64).to_be_bytes());
+        hash.update(part);
+    }
+    let digest = hash.finalize();
+    from_bytes(std::array::from_fn(|i| digest[i]))
+}
+
+fn from_bytes(bytes: [u8; 16]) -> u128 {
+    u128::from_be_bytes(bytes) >> (128 - 5 * FULL_LENGTH)
+}
+
+fn encode(id: u128, length: usize) -> String {
+    let digit = |place: usize| (id >> (5 * (FULL_LENGTH - 1 - place))) as usize & 31;
+    (0..length).map(|place| char::from(ALPHABET[digit(place)])).collect()
+}
+
+fn prefix_bounds(prefix: &str) -> Option<(u128, u128)> {
+    if !(SHORTEST_PREFIX..=FULL_LENGTH).contains(&prefix.len()) {
+        return None;
+    }
+    let head = prefix.bytes().try_fold(0u128, |head, byte| {
+        let digit = ALPHABET.binary_search(&byte.to_ascii_lowercase()).ok()?;
+        Some(head << 5 | digit as u128)
+    })?;
+    let free_bits = 5 * (FULL_LENGTH - prefix.len());
+    Some((head << free_bits, (head << free_bits) | ((1 << free_bits) - 1)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_full_form_round_trips_and_the_short_form_finds_it() {
+        let id = EntryId::random();
+        assert_eq!(id.to_string().parse::<EntryId>().unwrap(), id);
+        assert!(EntryId::starting_with(&id.short().to_uppercase()).unwrap().contains(&id));
+        assert!(id.short().parse::<EntryId>().is_err());
+    }
+
+    #[test]
+    fn derived_ids_never_change() {
+        assert_eq!(EntryId::derive(&["a", "b"]).to_string(), "7jenj425qj47dyeg76dvzc2wd");
+        assert_ne!(EntryId::derive(&["ab", ""]), EntryId::derive(&["a", "b"]));
+    }
+}

@@ -1,0 +1,25 @@
+//! What the shim and the broker say to each other, and how they meet.
+//! This crate knows nothing of MCP, redb or how entries are synced.
+
+#[macro_use]
+mod words;
+
+mod client;
+pub mod frame;
+pub mod hello;
+mod home;
+mod id;
+pub mod launch;
+pub mod os;
+mod place;
+mod remote;
+pub mod text;
+mod time;
+pub mod wire;
+
+pub use client::{Client, ClientError, stop};
+pub use home::{HOME_VARIABLE, Home, HomeError, expand_tilde, user_home};
+pub use id::{EntryId, MalformedId, ProjectId};
+pub use place::{Checkout, Place};
+pub use time::{DAY, Time};
+pub use words::Word;

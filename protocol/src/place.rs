@@ -1,0 +1,162 @@
+//! What a directory says about its project. It only reads files: git is never run, and nothing is
+//! written into a repository.
+
+use std::{
+    fs,
+    io::Read,
+    path::{Path, PathBuf},
+    time::UNIX_EPOCH,
+};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    home::{expand_tilde, user_home},
+    os, remote,
+    wire::ProjectRef,
+};
+
+/// Git's own files are small. A larger one is read this far.
+const MOST_BYTES_READ: u64 = 256 * 1024;
+
+/// A repository, or a directory outside any.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Place {
+    /// The main worktree, or the plain directory.
+    pub path: String,
+    /// The worktree that the client is in, which paths in entries are relative to.
+    pub root: String,
+    /// Where the client is, relative to `root`.
+    pub within: String,
+    pub checkout: Option<Checkout>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Checkout {
+    /// Normalised, as in `github.com/owner/name`.
+    pub remote: Option<String>,
+    /// When the git directory was created, and its inode. It moves with the checkout, and a later
+    /// checkout at the same path has another.
+    pub stamp: String,
+    pub first_commit: Option<String>,
+    pub branch: Option<String>,
+}
+
+impl Place {
+    /// The project at `directory`. The root, the home directory and system directories are none.
+    pub fn of(directory: &Path) -> Option<Self> {
+        let directory = dunce::canonicalize(directory).ok()?;
+        let home = user_home().and_then(|home| dunce::canonicalize(home).ok());
+        let is_nowhere = |path: &Path| path.parent().is_none() || Some(path) == home.as_deref();
+
+        // A dotfiles repository in the home directory must not swallow everything below it.
+        let mut roots = directory.ancestors().take_while(|path| !is_nowhere(path));
+        if let Some(place) = roots.find_map(|root| Self::repository(root, &directory)) {
+            return Some(place);
+        }
+        let is_system = os::is_system_directory(&directory, home.as_deref());
+        (!is_nowhere(&directory) && !is_system).then(|| Self {
+            path: spell(&directory),
+            root: spell(&directory),
+            within: String::new(),
+            checkout: None,
+        })
+    }
+
+    fn repository(root: &Path, directory: &Path) -> Option<Self> {
+        let dot_git = root.join(".git");
+        // In a linked worktree or a submodule, `.git` is a file that points to the real one.
+        let own = match dot_git.metadata().ok()?.is_dir() {
+            true => dot_git,
+            false => follow(root, read(&dot_git)?.strip_prefix("gitdir:")?)?,
+        };
+        let head = read(&own.join("HEAD"))?;
+        let shared = read(&own.join("commondir")).and_then(|path| follow(&own, &path));
+        let main = match &shared {
+            Some(git) if git.ends_with(".git") => git.parent()?,
+            Some(bare) => bare,
+            None => root,
+        };
+        let git = shared.as_ref().unwrap_or(&own);
+        let checkout = Checkout {
+            remote: read(&git.join("config")).and_then(|config| remote::identity(&config, main)),
+            stamp: stamp(git)?,
+            first_commit: first_commit(git),
+            branch: head.trim().strip_prefix("ref: refs/heads/").map(str::to_owned),
+        };
+        Some(Self {
+            path: spell(main),
+            root: spell(root),
+            within: spell(directory.strip_prefix(root).ok()?),
+            checkout: Some(checkout),
+        })
+    }
+
+    /// The repository's name, or the directory's.
+    pub fn name(&self) -> &str {
+        let remote = self.checkout.as_ref().and_then(|checkout| checkout.remote.as_ref());
+        let last = remote.unwrap_or(&self.path).rsplit('/').next().unwrap_or_default();
+        last.strip_suffix(".git").unwrap_or(last)
+    }
+}
+
+impl ProjectRef {
+    /// Reads a name or a path. A path that is no project, such as the home directory, gives `None`.
+    pub fn parse(text: &str) -> Result<Option<Self>, String> {
+        let text = text.trim();
+        // An editor passes a variable on unexpanded when it has no folder open.
+        if text.is_empty() || text.starts_with("${") {
+            return Ok(None);
+        }
+        if text == "*" {
+            return Ok(Some(Self::All));
+        }
+        let path = expand_tilde(Path::new(text));
+        let is_path = path.has_root()
+            || path.starts_with(".")
+            || path.starts_with("..")
+            || (text.contains(['/', '\\']) && path.is_dir());
+        if !is_path {
+            return Ok(Some(Self::Name(text.to_owned())));
+        }
+        match path.metadata() {
+            Ok(found) if found.is_dir() => Ok(Place::of(&path).map(Self::Place)),
+            Ok(_) => Ok(path.parent().and_then(Place::of).map(Self::Place)),
+            Err(cause) => Err(format!(
+                "`project` is the path {:?}, which cannot be opened ({cause}). Give a directory \
+                 on this machine, or the project's name.",
+                crate::text::clip(text, 200)
+            )),
+        }
+    }
+}
+
+fn stamp(git: &Path) -> Option<String> {
+    let metadata = git.metadata().ok()?;
+    // Without birth times, `description` stands in: git writes it once, at creation.
+    let born = metadata.created().or_else(|_| git.join("description").metadata()?.modified());
+    let born = born.ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
+    Some(format!("{}-{}", born.as_nanos(), os::inode(&metadata)))
+}
+
+fn first_commit(git: &Path) -> Option<String> {
+    // A reflog line starts with the old and the new commit.
+    let mut start = [0; 132];
+    let length = fs::File::open(git.join("logs/HEAD")).ok()?.read(&mut start).ok()?;
+    String::from_utf8_lossy(&start[..length]).split(' ').nth(1).map(str::to_owned)
+}
+
+fn follow(from: &Path, pointer: &str) -> Option<PathBuf> {
+    dunce::canonicalize(from.join(pointer.trim())).ok()
+}
+
+fn read(path: &Path) -> Option<String> {
+    let mut bytes = Vec::with_capacity(1024);
+    fs::File::open(path).ok()?.take(MOST_BYTES_READ).read_to_end(&mut bytes).ok()?;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// A path with forward slashes on every system.
+pub(crate) fn spell(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}

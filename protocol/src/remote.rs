@@ -1,0 +1,92 @@
+//! A repository's identity, taken from its remote: the same for ssh and https, and never holding
+//! credentials.
+
+use std::path::Path;
+
+use crate::place::spell;
+
+/// The normalised `origin` in a git configuration, or else its first remote.
+pub(crate) fn identity(config: &str, worktree: &Path) -> Option<String> {
+    let mut section = None;
+    let mut first = None;
+    for line in config.trim_start_matches('\u{feff}').lines().map(str::trim) {
+        if let Some(header) = line.strip_prefix('[') {
+            let mut parts = header.split('"');
+            let is_remote = parts.next().is_some_and(|s| s.trim().eq_ignore_ascii_case("remote"));
+            section = parts.next().filter(|_| is_remote);
+        } else if let (Some(name), Some((key, value))) = (section, line.split_once('='))
+            && key.trim().eq_ignore_ascii_case("url")
+        {
+            if name == "origin" {
+                return normalise(&unquote(value), worktree);
+            }
+            first.get_or_insert(value);
+        }
+    }
+    normalise(&unquote(first?), worktree)
+}
+
+fn unquote(value: &str) -> String {
+    let value = value.trim();
+    let bare = match value.strip_prefix('"') {
+        Some(quoted) => quoted.split('"').next(),
+        None => value.split([';', '#']).next(),
+    };
+    bare.unwrap_or_default().trim().replace("\\\\", "\\")
+}
+
+fn normalise(url: &str, worktree: &Path) -> Option<String> {
+    let tidy = |path: &str| {
+        let path = path.trim_end_matches('/');
+        path.strip_suffix(".git").unwrap_or(path).trim_end_matches('/').to_owned()
+    };
+    let local = |path: &str| {
+        let path = worktree.join(path);
+        tidy(&spell(&dunce::canonicalize(&path).unwrap_or(path)))
+    };
+    // A password may hold any character, so everything up to the last `@` goes.
+    let without_user = |rest| str::rsplit(rest, '@').next().unwrap_or(rest);
+    let (host, path) = match url.split_once("://") {
+        Some(("file", path)) => return Some(local(path)),
+        Some((_, rest)) => {
+            let (authority, path) = without_user(rest).split_once('/')?;
+            (authority.rsplit_once(':').map_or(authority, |(host, _port)| host), path)
+        }
+        // One letter before the colon is a Windows drive.
+        None => match url.split_once(':') {
+            Some((host, _)) if host.len() > 1 && !host.contains('/') => {
+                without_user(url).split_once(':')?
+            }
+            _ => return (!url.is_empty()).then(|| local(url)),
+        },
+    };
+    let path = path.split('?').next().unwrap_or(path).trim_start_matches('/');
+    Some(format!("{host}/{}", tidy(path)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_of_a_remote_gives_one_identity() {
+        for url in [
+            "git@example.com:team/api.git",
+            "example.com:/team/api",
+            "ssh://git@example.com:2222/team/api.git/",
+            "https://me:p@ss/word@example.com/team/api",
+            "\"https://example.com/team/api.git?token=x\" ; the old one",
+        ] {
+            let config =
+                format!("[remote \"fork\"]\nurl = x:y\n[remote \"origin\"]\n\turl = {url}");
+            assert_eq!(identity(&config, Path::new("/")).unwrap(), "example.com/team/api", "{url}");
+        }
+    }
+
+    #[test]
+    fn the_first_remote_stands_in_for_origin() {
+        let config = "[submodule \"a\"]\nurl = no:no\n[remote \"up\"]\nurl = host:a\n[remote \"b\"]\nurl = host:b";
+        assert_eq!(identity(config, Path::new("/")).unwrap(), "host/a");
+        assert_eq!(identity("[core]\nbare = false", Path::new("/")), None);
+    }
+}

@@ -1,0 +1,81 @@
+//! Cutting and cleaning stored text for display. Cuts fall between characters.
+
+use std::borrow::Cow;
+
+/// Marks a cut. It is ASCII, because some clients split wider characters.
+pub const CUT: &str = "...";
+const HEADLINE_BYTES: usize = 100;
+
+/// `text` within `limit` bytes, ending in [`CUT`] when some was left out.
+pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
+    if text.len() <= limit {
+        return Cow::Borrowed(text);
+    }
+    let kept = &text[..floor_boundary(text, limit.saturating_sub(CUT.len()))];
+    Cow::Owned(format!("{}{CUT}", kept.trim_end()))
+}
+
+/// The last character boundary at or before `index`.
+pub fn floor_boundary(text: &str, index: usize) -> usize {
+    (0..=index.min(text.len())).rev().find(|&at| text.is_char_boundary(at)).unwrap_or(0)
+}
+
+/// The start of `text` on one line, short enough to stand for the entry in a list.
+pub fn headline(text: &str) -> String {
+    one_line(text, HEADLINE_BYTES)
+}
+
+/// `text` on one line within `limit` bytes, without characters that steer a terminal.
+pub fn one_line(text: &str, limit: usize) -> String {
+    let mut line = String::with_capacity(text.len().min(limit));
+    for word in text.split_whitespace() {
+        if !line.is_empty() {
+            line.push(' ');
+        }
+        line.push_str(&printable(word));
+        if line.len() > limit {
+            return clip(&line, limit).into_owned();
+        }
+    }
+    line
+}
+
+/// `text` with U+FFFD for each character that could steer a terminal or reorder a line.
+/// Line feeds and tabs stay, and CRLF becomes a line feed.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(steers) {
+        return Cow::Borrowed(text);
+    }
+    Cow::Owned(text.replace("\r\n", "\n").replace(steers, "\u{fffd}"))
+}
+
+fn steers(c: char) -> bool {
+    let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    reorders || (c.is_control() && c != '\n' && c != '\t')
+}
+
+/// `1 entry`, `2 entries`.
+pub fn count(n: usize, one: &str, many: &str) -> String {
+    format!("{n} {}", if n == 1 { one } else { many })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cuts_fall_between_characters_at_every_limit() {
+        let text = "a語🧾b語🧾c語🧾";
+        for limit in CUT.len()..text.len() {
+            let clipped = clip(text, limit);
+            assert!(clipped.len() <= limit);
+            assert!(text.starts_with(clipped.strip_suffix(CUT).unwrap()));
+        }
+    }
+
+    #[test]
+    fn escapes_cannot_reach_a_terminal() {
+        assert_eq!(printable("a\x1b[2Jb\r\nc\u{9b}\u{202e}"), "a\u{fffd}[2Jb\nc\u{fffd}\u{fffd}");
+        assert_eq!(one_line(" a\n\tb\x07 ", 20), "a b\u{fffd}");
+    }
+}

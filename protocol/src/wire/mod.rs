@@ -1,0 +1,11 @@
+//! The messages between a client and the broker.
+//!
+//! Bincode is positional, so any change to these types needs a new [`crate::hello::WIRE`] number.
+
+mod reply;
+mod request;
+mod view;
+
+pub use reply::*;
+pub use request::*;
+pub use view::*;

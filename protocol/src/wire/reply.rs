@@ -1,0 +1,286 @@
+//! What the broker answers.
+
+use serde::{Deserialize, Serialize};
+
+use super::{EntryView, Kind, Mention, Pattern};
+use crate::{EntryId, ProjectId, Time};
+
+/// An error names the cause and the remedy, and means that nothing was stored.
+pub type Response = Result<Reply, String>;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Reply {
+    /// The project that the call was about. Absent when unfiled, or about all projects.
+    pub project: Option<String>,
+    /// The arrival number through which the caller has now heard.
+    pub heard: u64,
+    pub news: Option<News>,
+    /// What the caller should know besides, each a sentence.
+    pub notes: Vec<String>,
+    pub answer: Answer,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct News {
+    pub count: u32,
+    /// Newest first.
+    pub latest: Vec<Mention>,
+}
+
+/// Declares [`Answer`], with a conversion from it to each variant's payload.
+macro_rules! answers {
+    ($($variant:ident($payload:ty),)*) => {
+        #[derive(Clone, Debug, Serialize, Deserialize)]
+        pub enum Answer {
+            $($variant(Box<$payload>),)*
+        }
+
+        $(
+            impl From<$payload> for Answer {
+                fn from(payload: $payload) -> Self {
+                    Self::$variant(Box::new(payload))
+                }
+            }
+
+            impl TryFrom<Answer> for $payload {
+                type Error = WrongAnswer;
+
+                fn try_from(answer: Answer) -> Result<Self, WrongAnswer> {
+                    match answer {
+                        Answer::$variant(payload) => Ok(*payload),
+                        _ => Err(WrongAnswer),
+                    }
+                }
+            }
+        )*
+    };
+}
+
+answers! {
+    Done(()),
+    Written(Written),
+    Briefing(Briefing),
+    FocusHistory(FocusHistory),
+    Page(Page),
+    Entries(Vec<EntryView>),
+    Provocation(Provocation),
+    Grounding(Grounding),
+    Reminder(Reminder),
+    Patterns(Vec<Pattern>),
+    Projects(Vec<ProjectSummary>),
+    Arranged(Arranged),
+    Imported(Imported),
+    Exported(Exported),
+    Purged(Purged),
+    Synced(Synced),
+    Report(Report),
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("the broker answered another question; run `broker stop` and try again")]
+pub struct WrongAnswer;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Written {
+    /// For a forgetting, the entry that is now hidden.
+    pub entry: EntryView,
+    /// Standing decisions on the same matter.
+    pub related: Vec<Mention>,
+    pub rejected_before: Vec<Rejection>,
+    /// What kinds of secret were removed.
+    pub redacted: Vec<String>,
+    /// How many unfiled entries this write moved into its project.
+    pub filed: u32,
+    /// Likely projects, when the entry is unfiled.
+    pub suggested_projects: Vec<String>,
+}
+
+/// A decision that turned an option down.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Rejection {
+    pub decision: Mention,
+    pub alternative: String,
+    pub reasoning: String,
+}
+
+/// More than will fit, most important first. The reader shows what it has room for.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Briefing {
+    pub focus: Option<EntryView>,
+    /// The caller's own focus, when that is another.
+    pub own_focus: Option<EntryView>,
+    pub entries: Vec<EntryView>,
+    pub patterns: Vec<Pattern>,
+    /// How many of each kind there are to show, from this page on.
+    pub totals: Vec<(Kind, u32)>,
+    /// How many of the decisions need review.
+    pub under_review: u32,
+    /// On the first page of `all`: earlier foci to show out of turn, newest first.
+    pub earlier_foci: Vec<EntryView>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FocusHistory {
+    pub current: Option<EntryView>,
+    pub earlier: Page,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Page {
+    pub hits: Vec<Hit>,
+    /// How many match from this page on, those in `hits` included.
+    pub total: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Hit {
+    pub entry: EntryView,
+    pub excerpt: String,
+    /// What stands in a superseded entry's place now.
+    pub successor: Option<EntryId>,
+    /// Continues the list after this hit.
+    pub cursor: String,
+}
+
+/// A technique applied to a problem, and the material for a model to do better.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Provocation {
+    pub problem: String,
+    pub parent: Option<EntryView>,
+    pub technique: String,
+    /// How the technique works, for whoever writes the thought.
+    pub method: String,
+    /// The technique applied without a model.
+    pub text: String,
+    /// Whether the technique goes against what is settled, and does not merely look elsewhere.
+    pub rebellion: bool,
+    /// The assumption under attack: the caller's, or the reason that `target` gives.
+    pub assumption: Option<String>,
+    pub target: Option<EntryId>,
+    pub grounding: Grounding,
+}
+
+/// The part of the record that bears on a question.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Grounding {
+    pub entries: Vec<EntryView>,
+    pub command: Option<ModelCommand>,
+}
+
+/// The user's `[reflect] command`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum ModelCommand {
+    Ready {
+        argv: Vec<String>,
+        timeout_seconds: u64,
+    },
+    /// Why it must not run now.
+    Withheld(String),
+}
+
+/// What a hook tells a conversation that has had its briefing.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Reminder {
+    /// What others wrote, newest first.
+    pub news: Vec<EntryView>,
+    pub more_news: u32,
+    /// What bears on the prompt or the file.
+    pub bearing: Vec<EntryView>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ProjectSummary {
+    /// Absent for the unfiled entries.
+    pub id: Option<ProjectId>,
+    pub name: String,
+    /// Its remotes and paths.
+    pub places: Vec<String>,
+    pub entries: u32,
+    pub latest: Option<Time>,
+    /// Its topics with their numbers of entries, largest first.
+    pub topics: Vec<(String, u32)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Arranged {
+    pub moved: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Imported {
+    /// New entries of the kinds that users see.
+    pub added: u32,
+    /// Those already held, or purged.
+    pub known: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Exported {
+    /// Empty at the end.
+    pub lines: Vec<String>,
+    pub through: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Purged {
+    pub ids: Vec<EntryId>,
+    /// Entries that quote the purged text.
+    pub quoted_by: Vec<EntryId>,
+    /// Files that may still hold it.
+    pub remaining_files: Vec<String>,
+    /// Absent without a remote. An error means that the remote holds the text until a sync succeeds.
+    pub remote: Option<Result<String, String>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Synced {
+    pub received: u32,
+    pub sent: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Report {
+    pub pid: u32,
+    pub version: String,
+    pub uptime_seconds: u64,
+    /// Visible entries of the kinds that users see.
+    pub entries: u64,
+    pub store_bytes: u64,
+    pub clients: Vec<ClientReport>,
+    /// What is wrong with the store or the settings now.
+    pub faults: Vec<String>,
+    /// What happened when the store was last rebuilt.
+    pub recovery: Option<String>,
+    pub sync: SyncReport,
+    pub model: ModelReport,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ClientReport {
+    pub name: String,
+    pub project: Option<String>,
+    pub since: Time,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SyncReport {
+    /// Without credentials.
+    pub remote: Option<String>,
+    pub auto: bool,
+    pub last_success: Option<Time>,
+    /// Entries that the remote lacks.
+    pub waiting: u64,
+    pub last_error: Option<String>,
+    /// Files set aside, a remote that was not followed, and the like.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ModelReport {
+    /// Absent when none is installed.
+    pub name: Option<String>,
+    pub loaded: bool,
+    pub embedded: u64,
+    pub waiting: u64,
+    pub problem: Option<String>,
+}

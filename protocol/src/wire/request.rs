@@ -1,0 +1,263 @@
+//! What a client asks.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Kind, Status};
+use crate::{EntryId, Place, Time};
+
+/// The most text that one write may hold, over all its fields.
+pub const MAX_ENTRY_TEXT: usize = 64 * 1024;
+pub const MAX_LIST_ITEMS: usize = 100;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Request {
+    pub caller: Caller,
+    pub call: Call,
+}
+
+/// All that the broker knows of a client. It travels with each request, so a restart loses none.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Caller {
+    pub client: String,
+    pub conversation: String,
+    /// The project that the call names, or else the one that the client is pinned to.
+    pub named: Option<ProjectRef>,
+    /// The client's directory, when that is a project.
+    pub directory: Option<Place>,
+    /// The foci that this connection set, newest first.
+    pub own_foci: Vec<EntryId>,
+    /// Absent when the client wants no news.
+    pub heard: Option<Heard>,
+    pub sync: SyncWishes,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum ProjectRef {
+    Name(String),
+    Place(Place),
+    /// `*`: every project.
+    All,
+}
+
+/// Where news starts.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Heard {
+    /// The client has had no answer yet, and started at this time.
+    Since(Time),
+    /// Everything up to this arrival number.
+    Through(u64),
+}
+
+/// What a client's environment says about sync.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SyncWishes {
+    /// `THINKING_PARTNER_GIT_SYNC=false`: this client's calls start no git.
+    pub disabled: bool,
+    /// `THINKING_PARTNER_AUTO_SYNC=false`: this client's writes start no push.
+    pub no_push: bool,
+    /// `THINKING_PARTNER_GIT_REMOTE`.
+    pub remote: Option<String>,
+    /// `SSH_AUTH_SOCK`.
+    pub ssh_agent: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Call {
+    /// Stores an entry. Repeating it with the same id stores nothing more.
+    Write(Write),
+    Brief(Brief),
+    /// The current focus and the earlier ones, newest first.
+    FocusHistory {
+        limit: u32,
+        cursor: Option<String>,
+    },
+    Search(Search),
+    /// Whole entries, by any form of their ids.
+    Read {
+        ids: Vec<String>,
+    },
+    /// Gathers what a thought should aim at. Stores nothing.
+    Provoke(Provoke),
+    /// Gathers what a reflection should know. Stores nothing.
+    Ground {
+        question: String,
+    },
+    Hook(HookEvent),
+    /// Answers once anything has arrived after this arrival number.
+    Watch {
+        after: u64,
+    },
+    Patterns,
+    Projects,
+    /// Renames, merges or files. The id makes a repeat harmless.
+    Arrange {
+        id: EntryId,
+        change: Arrangement,
+    },
+    /// Stored lines to add, as they are.
+    Import {
+        lines: Vec<String>,
+        dry_run: bool,
+    },
+    /// Stored lines after this arrival number.
+    Export {
+        after: u64,
+    },
+    Purge {
+        ids: Vec<String>,
+    },
+    /// Sets the remote if given, and runs one round.
+    Sync {
+        remote: Option<String>,
+    },
+    /// Looks again at which embedding model is installed.
+    ReloadModel,
+    Status,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Write {
+    pub id: EntryId,
+    pub topic: Option<String>,
+    pub body: Body,
+}
+
+/// Ids are as the caller typed them, and paths may be absolute.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Body {
+    Focus { context: String },
+    Decision { decision: String, reasoning: String, alternatives: Vec<String>, ties: Ties },
+    Finding { finding: String, code_context: String, ties: Ties },
+    Question { question: String },
+    Handoff { to: Option<String>, summary: String, questions: Vec<String> },
+    Resolution { of: String, resolution: String, retire: bool },
+    Thought(NewThought),
+    Reflection(NewReflection),
+    Forgetting { of: String },
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Ties {
+    pub supersedes: Vec<String>,
+    pub challenges: Vec<String>,
+    pub answers: Vec<String>,
+    pub files: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct NewThought {
+    pub text: String,
+    /// Empty when it is the parent's.
+    pub problem: String,
+    pub parent: Option<String>,
+    /// Given when the thought starts a branch.
+    pub direction: Option<Direction>,
+    pub origin: String,
+    pub technique: Option<String>,
+    pub assumption: Option<String>,
+    pub rebellion: bool,
+    pub cites: Vec<EntryId>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct NewReflection {
+    pub question: String,
+    pub context: String,
+    /// Absent when the calling model is to answer.
+    pub answer: Option<String>,
+    pub source: String,
+    pub model: Option<String>,
+    pub truncated: bool,
+    pub cites: Vec<EntryId>,
+}
+
+words! {
+    pub enum Direction {
+        MoreExtreme = "more_extreme",
+        Opposite = "opposite",
+        Tangential = "tangential",
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Provoke {
+    /// Empty when it is the parent's.
+    pub problem: String,
+    pub parent: Option<String>,
+    pub direction: Option<Direction>,
+    pub assumption: Option<String>,
+    pub force_rebellion: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Brief {
+    pub scope: Scope,
+    pub query: Option<String>,
+    pub cursor: Option<String>,
+}
+
+words! {
+    pub enum Scope {
+        Current = "current",
+        Recent = "recent",
+        All = "all",
+    }
+}
+
+/// Filters combine with AND. Without a query the newest comes first.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Search {
+    pub query: Option<String>,
+    /// Empty for every kind.
+    pub kinds: Vec<Kind>,
+    /// Empty for every status.
+    pub statuses: Vec<Status>,
+    pub topic: Option<String>,
+    pub file: Option<String>,
+    pub since: Option<Time>,
+    pub branch: Option<String>,
+    pub rebellion: Option<bool>,
+    pub challenges_assumption: Option<bool>,
+    pub limit: u32,
+    pub cursor: Option<String>,
+    /// Whole texts and links, and not only an excerpt. A page may then hold fewer than `limit`.
+    pub whole: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum HookEvent {
+    /// The conversation starts, or has lost what it was told.
+    Start,
+    /// The prompt is matched against the record and never stored.
+    Prompt(String),
+    Edit {
+        files: Vec<String>,
+    },
+    /// The conversation has these entries in front of it.
+    Saw {
+        ids: Vec<String>,
+    },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Arrangement {
+    /// Renames the caller's project.
+    Rename { name: String },
+    /// Joins `from` to the caller's project, which keeps its name.
+    Merge { from: ProjectRef },
+    /// Moves topics or entries into the caller's project.
+    File { topics_or_ids: Vec<String> },
+}
+
+impl SyncWishes {
+    pub fn from_env() -> Self {
+        let var = |name| std::env::var(name).ok().filter(|value| !value.trim().is_empty());
+        let is_false = |name| var(name).is_some_and(|v| v.trim().eq_ignore_ascii_case("false"));
+        Self {
+            disabled: is_false("THINKING_PARTNER_GIT_SYNC"),
+            no_push: is_false("THINKING_PARTNER_AUTO_SYNC"),
+            remote: var("THINKING_PARTNER_GIT_REMOTE"),
+            ssh_agent: var("SSH_AUTH_SOCK"),
+        }
+    }
+}

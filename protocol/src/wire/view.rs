@@ -1,0 +1,159 @@
+//! Entries as readers see them: with their status, their project's name and their links resolved.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{EntryId, Time};
+
+words! {
+    pub enum Kind {
+        Focus = "focus",
+        Decision = "decision",
+        Finding = "finding",
+        Question = "question",
+        Handoff = "handoff",
+        Thought = "thought",
+        Reflection = "reflection",
+        Resolution = "resolution",
+    }
+}
+
+words! {
+    pub enum Status {
+        Standing = "standing",
+        Challenged = "challenged",
+        Superseded = "superseded",
+        Retired = "retired",
+        Open = "open",
+        Resolved = "resolved",
+    }
+}
+
+words! {
+    /// How another entry stands to the one in view.
+    pub enum Relation {
+        Supersedes = "supersedes",
+        SupersededBy = "supersededBy",
+        Challenges = "challenges",
+        /// A finding that puts this decision under review now.
+        ChallengedBy = "challengedBy",
+        /// A finding whose challenge was weighed, or was itself withdrawn.
+        OnceChallengedBy = "onceChallengedBy",
+        /// A decision in force that supersedes the same one as this.
+        Rival = "rival",
+        Answers = "answers",
+        AnsweredBy = "answeredBy",
+        Ends = "ends",
+        EndedBy = "endedBy",
+        Raises = "raises",
+        RaisedBy = "raisedBy",
+        Resolves = "resolves",
+        ResolvedBy = "resolvedBy",
+        Retires = "retires",
+        RetiredBy = "retiredBy",
+        Weighs = "weighs",
+        WeighedBy = "weighedBy",
+        Follows = "follows",
+        FollowedBy = "followedBy",
+        Cites = "cites",
+        CitedBy = "citedBy",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct EntryView {
+    pub id: EntryId,
+    pub kind: Kind,
+    /// A focus is `open` until it ends, and a thought or reflection until it has a conclusion.
+    pub status: Status,
+    pub time: Time,
+    /// Absent when unfiled.
+    pub project: Option<String>,
+    pub topic: Option<String>,
+    pub client: String,
+    pub device: String,
+    pub branch: String,
+    pub text: String,
+    /// A decision's reasoning, a finding's code context, a focus's context, a thought's problem
+    /// or a reflection's question.
+    pub detail: String,
+    pub alternatives: Vec<String>,
+    pub files: Vec<String>,
+    /// The client that a handoff is meant for.
+    pub to: Option<String>,
+    /// When a focus ended.
+    pub ended: Option<Time>,
+    /// A handoff's questions, each with its whole text.
+    pub questions: Vec<Mention>,
+    /// In both directions, leaving out hidden entries.
+    pub links: Vec<(Relation, Mention)>,
+    pub thought: Option<ThoughtView>,
+    pub reflection: Option<ReflectionView>,
+    /// Whether any text or list was cut.
+    pub clipped: bool,
+}
+
+/// An entry by id and headline.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Mention {
+    pub id: EntryId,
+    pub kind: Kind,
+    pub status: Status,
+    pub client: String,
+    pub headline: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ThoughtView {
+    pub origin: String,
+    pub rebellion: bool,
+    pub challenges_assumption: bool,
+    /// Absent on the main branch.
+    pub branch: Option<String>,
+    pub direction: Option<String>,
+    pub technique: Option<String>,
+    pub assumption: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ReflectionView {
+    pub source: String,
+    pub model: Option<String>,
+    pub truncated: bool,
+    pub context: String,
+}
+
+words! {
+    pub enum PatternKind {
+        RecurringFinding = "recurring_finding",
+        ReversedDecision = "reversed_decision",
+        TroubledFile = "troubled_file",
+        StaleQuestion = "stale_question",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pattern {
+    pub kind: PatternKind,
+    pub summary: String,
+    /// The evidence, or its newest part when `total` is larger.
+    pub entries: Vec<Mention>,
+    pub total: u32,
+}
+
+impl Status {
+    /// Whether the entry still counts: it stands, perhaps under review, or is open.
+    pub fn in_force(self) -> bool {
+        matches!(self, Self::Standing | Self::Challenged | Self::Open)
+    }
+}
+
+impl EntryView {
+    pub fn linked(&self, relation: Relation) -> impl Iterator<Item = &Mention> {
+        self.links.iter().filter(move |(how, _)| *how == relation).map(|(_, other)| other)
+    }
+
+    /// The findings and rivals that put this decision under review.
+    pub fn challengers(&self) -> impl Iterator<Item = &Mention> {
+        self.linked(Relation::ChallengedBy).chain(self.linked(Relation::Rival))
+    }
+}
