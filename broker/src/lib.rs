@@ -3,3 +3,4 @@
 pub mod files;
 pub mod memory;
 pub mod settings;
+pub mod store;

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use protocol::{EntryId, ProjectId, Time};
+use protocol::{EntryId, ProjectId, Time, wire};
 use serde::{Deserialize, Serialize};
 
 pub const FORMAT: u32 = 1;
@@ -237,20 +237,23 @@ impl Entry {
 }
 
 impl Kind {
-    /// The kinds that users see. The others are bookkeeping.
-    pub const SHOWN: [Self; 8] = [
-        Self::Focus,
-        Self::Decision,
-        Self::Finding,
-        Self::Question,
-        Self::Handoff,
-        Self::Thought,
-        Self::Reflection,
-        Self::Resolution,
-    ];
+    /// The kind as users see it. The others are bookkeeping.
+    pub fn shown(self) -> Option<wire::Kind> {
+        Some(match self {
+            Self::Focus => wire::Kind::Focus,
+            Self::Decision => wire::Kind::Decision,
+            Self::Finding => wire::Kind::Finding,
+            Self::Question => wire::Kind::Question,
+            Self::Handoff => wire::Kind::Handoff,
+            Self::Thought => wire::Kind::Thought,
+            Self::Reflection => wire::Kind::Reflection,
+            Self::Resolution => wire::Kind::Resolution,
+            _ => return None,
+        })
+    }
 
     pub fn is_shown(self) -> bool {
-        Self::SHOWN.contains(&self)
+        self.shown().is_some()
     }
 }
 

@@ -1,0 +1,49 @@
+//! The entries that one call will store together, or not at all.
+
+use std::sync::Arc;
+
+use protocol::{EntryId, ProjectId, Time};
+
+use super::{
+    Memory, Slot,
+    entry::{Author, Entry, Kind, Rel},
+};
+
+/// Keeps one filing's line short enough to read and to sync.
+const MOST_IDS_IN_A_FILING: usize = 1000;
+
+pub struct Draft {
+    pub entries: Vec<Entry>,
+    /// What the caller should know besides, each a sentence.
+    pub notes: Vec<String>,
+    /// The time that the next entry gets.
+    pub time: Time,
+    author: Arc<Author>,
+}
+
+impl Draft {
+    pub fn new(author: Author, time: Time) -> Self {
+        Self { entries: Vec::new(), notes: Vec::new(), time, author: Arc::new(author) }
+    }
+
+    /// A blank entry, later than the one before.
+    pub fn entry(&mut self, id: EntryId, kind: Kind) -> Entry {
+        let entry = Entry { author: self.author.clone(), ..Entry::new(id, kind, self.time) };
+        self.time = self.time.next();
+        entry
+    }
+
+    /// Moves entries into `project`. The filings' ids follow from `cause`, so a retry adds none.
+    pub fn file(&mut self, memory: &Memory, cause: EntryId, project: ProjectId, slots: &[Slot]) {
+        for (part, slots) in slots.chunks(MOST_IDS_IN_A_FILING).enumerate() {
+            let id = EntryId::derive(&["filing", &cause.to_string(), &part.to_string()]);
+            let mut filing = self.entry(id, Kind::Filing);
+            // The latest filing wins, so this one must follow those from a clock that ran ahead.
+            let earlier = slots.iter().filter_map(|&slot| memory.latest_filing(slot));
+            filing.time = earlier.map(|earlier| earlier.time.next()).fold(filing.time, Time::max);
+            filing.project = Some(project);
+            filing.links = slots.iter().map(|&slot| Rel::Files.to(memory[slot].entry.id)).collect();
+            self.entries.push(filing);
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! From a directory or a name to a project. Reading stores nothing, so what a write would have to
+//! record first is returned as a plan.
+
+use protocol::{
+    EntryId, Place, ProjectId, text,
+    wire::{Caller, ProjectRef},
+};
+
+use super::{Project, Projects};
+use crate::memory::{
+    Draft, Refusal,
+    entry::{Entry, Kind, Sighting},
+    fold, secrets,
+};
+
+const LONGEST_NAME: usize = 200;
+
+/// A project as one call found it.
+#[derive(Clone, Debug)]
+pub struct Located {
+    pub id: ProjectId,
+    pub name: String,
+    /// Whether nothing is on record for it, under this or any other identity.
+    pub is_new: bool,
+    /// The entry that would put this name or place on record.
+    introduction: Option<(String, Option<Sighting>)>,
+    /// Projects that are the same, and that a write will join to it by an entry of this kind.
+    joins: Vec<(Kind, ProjectId)>,
+}
+
+impl Projects {
+    /// The project that the caller names or stands in. `None` for `*` and for no project.
+    pub fn of_caller(&self, caller: &Caller) -> Result<Option<Located>, Refusal> {
+        let here = caller.directory.as_ref();
+        match &caller.named {
+            Some(named) => self.locate(named, here),
+            None => Ok(here.map(|place| self.at(place))),
+        }
+    }
+
+    pub fn locate(
+        &self,
+        named: &ProjectRef,
+        here: Option<&Place>,
+    ) -> Result<Option<Located>, Refusal> {
+        match named {
+            ProjectRef::All => Ok(None),
+            ProjectRef::Place(place) => Ok(Some(self.at(place))),
+            ProjectRef::Name(name) => {
+                // The same name elsewhere does not make the caller's own project ambiguous.
+                let own =
+                    here.map(|place| self.at(place)).filter(|own| fold(&own.name) == fold(name));
+                own.map_or_else(|| self.called(name), Ok).map(Some)
+            }
+        }
+    }
+
+    pub fn known(&self, id: ProjectId) -> Located {
+        Located { id, name: self.name(id), is_new: false, introduction: None, joins: Vec::new() }
+    }
+
+    fn at(&self, place: &Place) -> Located {
+        let checkout = place.checkout.as_ref();
+        let sighting = Sighting {
+            path: place.path.clone(),
+            remote: checkout.and_then(|checkout| checkout.remote.clone()),
+            stamp: checkout.map(|checkout| checkout.stamp.clone()),
+            first_commit: checkout.and_then(|checkout| checkout.first_commit.clone()),
+        };
+        let id = ProjectId::derive(&match (&sighting.remote, &sighting.stamp) {
+            (Some(remote), _) => ["remote", remote, ""],
+            (None, Some(stamp)) => ["checkout", &sighting.path, stamp],
+            (None, None) => ["directory", &sighting.path, ""],
+        });
+        let own = self.get(id);
+        let is_on_record =
+            own.is_some_and(|own| own.sightings.iter().any(|(_, at)| *at == sighting));
+        let earlier = if is_on_record { Vec::new() } else { self.earlier_lives(id, &sighting) };
+
+        let former = earlier.iter().filter_map(|&id| self.get(id));
+        let mut lives = own.into_iter().chain(former);
+        let keeps_its_name =
+            |life: &&Project| is_on_record || life.named.is_some() || sighting.remote.is_none();
+        let name = lives.find(keeps_its_name).map_or(place.name(), |life| &life.name).to_owned();
+        let mut joins: Vec<_> = earlier.into_iter().map(|id| (Kind::Merge, id)).collect();
+        joins.extend(self.adoptable(&name));
+        Located {
+            id,
+            name,
+            is_new: own.is_none() && joins.is_empty(),
+            introduction: (!is_on_record).then(|| (place.name().to_owned(), Some(sighting))),
+            joins,
+        }
+    }
+
+    /// What this checkout was before it moved, gained a remote, changed it, or became a repository.
+    fn earlier_lives(&self, id: ProjectId, now: &Sighting) -> Vec<ProjectId> {
+        let sightings = || {
+            self.all().flat_map(|(id, project)| project.sightings.iter().map(move |at| (id, at)))
+        };
+        let is_same_checkout = |then: &Sighting| {
+            let is_restored = then.path == now.path
+                && then.remote.is_none()
+                && then.first_commit.is_some()
+                && then.first_commit == now.first_commit;
+            now.stamp.is_some() && (then.stamp == now.stamp || is_restored)
+        };
+        let here = sightings().filter(|(_, (_, then))| then.path == now.path);
+        let last_here = here.max_by_key(|(_, (time, _))| *time);
+        let as_plain_directory = last_here.filter(|(_, (_, then))| then.stamp.is_none());
+        let same = sightings().filter(|(_, (_, then))| is_same_checkout(then));
+        let mut lives: Vec<_> = same.chain(as_plain_directory).map(|(id, _)| id).collect();
+        lives.retain(|&life| life != self.root(id));
+        lives.sort();
+        lives.dedup();
+        lives
+    }
+
+    /// Projects of this name that were created by name alone.
+    fn adoptable(&self, name: &str) -> Vec<(Kind, ProjectId)> {
+        let name = fold(name);
+        let by_name_alone = self.all().filter(|(_, project)| project.sightings.is_empty());
+        let namesakes = by_name_alone.filter(|(_, project)| fold(&project.name) == name);
+        namesakes.map(|(id, _)| (Kind::Adoption, id)).collect()
+    }
+
+    fn called(&self, name: &str) -> Result<Located, Refusal> {
+        let wanted = fold(name);
+        let fitting = |fits: &dyn Fn(ProjectId, &Project) -> bool| -> Vec<_> {
+            self.all().filter(|(id, project)| fits(*id, project)).collect()
+        };
+        let mut candidates = fitting(&|_, project| fold(&project.name) == wanted);
+        if candidates.is_empty() {
+            candidates = fitting(&|id, project| {
+                let is_place = |place: &String| fold(place) == wanted;
+                id.short() == wanted
+                    || project.names.contains(&wanted)
+                    || project.places().iter().any(is_place)
+            });
+        }
+        let has_place = |(_, project): &(ProjectId, &Project)| !project.sightings.is_empty();
+        if candidates.iter().any(has_place) {
+            candidates.retain(has_place);
+        }
+        match candidates[..] {
+            [] => by_name_alone(name),
+            [one] if has_place(&one) => {
+                Ok(Located { joins: self.adoptable(&one.1.name), ..self.known(one.0) })
+            }
+            [(id, _)] => Ok(self.known(id)),
+            _ => Err(ambiguous(name, &candidates)),
+        }
+    }
+}
+
+fn by_name_alone(name: &str) -> Result<Located, Refusal> {
+    let name = usable_name(name)?;
+    Ok(Located {
+        id: ProjectId::derive(&["name", &fold(&name)]),
+        name: name.clone(),
+        is_new: true,
+        introduction: Some((name, None)),
+        joins: Vec::new(),
+    })
+}
+
+/// A project's name as it may be stored.
+pub fn usable_name(name: &str) -> Result<String, Refusal> {
+    let mut name = name.trim().to_owned();
+    if name.is_empty() || name.len() > LONGEST_NAME {
+        return Err(format!("A project's name has 1 to {LONGEST_NAME} bytes. Give another."));
+    }
+    secrets::redact(&mut name);
+    Ok(name)
+}
+
+fn ambiguous(name: &str, candidates: &[(ProjectId, &Project)]) -> Refusal {
+    let describe = |(id, project): &(ProjectId, &Project)| {
+        format!("{} ({})", id.short(), text::one_line(&project.places().join(", "), 300))
+    };
+    let listed: Vec<String> = candidates.iter().take(10).map(describe).collect();
+    format!(
+        "`project` {:?} fits {} projects: {}. Give the path or the id of the one that you mean.",
+        text::headline(name),
+        candidates.len(),
+        listed.join("; ")
+    )
+}
+
+impl Located {
+    /// This project and those that are the same.
+    pub fn identities(&self) -> impl Iterator<Item = ProjectId> {
+        std::iter::once(self.id).chain(self.joins.iter().map(|&(_, id)| id))
+    }
+
+    /// Adds what must be on record before an entry is written here. The ids are derived, so
+    /// that writers who race store one copy.
+    pub fn introduce(&self, draft: &mut Draft) {
+        let own = self.id.to_string();
+        if let Some((name, sighting)) = &self.introduction {
+            let seen = serde_json::to_string(sighting).unwrap_or_default();
+            let blank = draft.entry(EntryId::derive(&["project", &own, &seen]), Kind::Project);
+            let place = sighting.clone().map(Box::new);
+            draft.entries.push(Entry {
+                project: Some(self.id),
+                text: name.clone(),
+                place,
+                ..blank
+            });
+        }
+        for &(kind, other) in &self.joins {
+            let blank = draft.entry(EntryId::derive(&["join", &own, &other.to_string()]), kind);
+            draft.entries.push(Entry { project: Some(self.id), other: Some(other), ..blank });
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Which project is which. Misfiling hides a memory, so nothing here guesses.
+
+mod locate;
+mod reach;
+
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
+use protocol::{ProjectId, Time};
+
+use super::entry::{Entry, Kind, Sighting};
+pub use locate::{Located, usable_name};
+pub use reach::{RECENTLY, Reach};
+
+/// The projects that the bookkeeping entries describe.
+#[derive(Default)]
+pub struct Projects {
+    /// Oldest first.
+    entries: Vec<Entry>,
+    /// For a project that was joined to others, a lesser id among them.
+    joined_to: HashMap<ProjectId, ProjectId>,
+    by_root: BTreeMap<ProjectId, Project>,
+}
+
+#[derive(Default)]
+pub struct Project {
+    pub name: String,
+    /// Every name that it has had, folded.
+    names: Vec<String>,
+    /// Oldest first. Empty when it was created by name alone.
+    pub sightings: Vec<(Time, Sighting)>,
+    /// When a person last named it.
+    pub named: Option<Time>,
+}
+
+impl Projects {
+    pub(super) fn learn<'a>(&mut self, arrivals: impl Iterator<Item = &'a Entry>) {
+        let known = self.entries.len();
+        let is_ours = |entry: &&Entry| {
+            matches!(entry.kind, Kind::Project | Kind::Naming | Kind::Merge | Kind::Adoption)
+        };
+        self.entries.extend(arrivals.filter(is_ours).cloned());
+        if self.entries.len() > known {
+            self.entries.sort_by_key(Entry::order);
+            self.join();
+            self.describe();
+        }
+    }
+
+    fn join(&mut self) {
+        self.joined_to.clear();
+        let mut adopted = HashSet::default();
+        for entry in &self.entries {
+            let (Some(one), Some(other)) = (entry.project, entry.other) else { continue };
+            if entry.kind == Kind::Merge || (entry.kind == Kind::Adoption && adopted.insert(other))
+            {
+                let (one, other) = (self.root(one), self.root(other));
+                if one != other {
+                    self.joined_to.insert(one.max(other), one.min(other));
+                }
+            }
+        }
+    }
+
+    fn describe(&mut self) {
+        let mut by_root = BTreeMap::<ProjectId, Project>::new();
+        for entry in self.entries.iter().filter(|entry| !entry.text.is_empty()) {
+            if let Some(id) = entry.project {
+                by_root.entry(self.root(id)).or_default().learn(entry);
+            }
+        }
+        self.by_root = by_root;
+    }
+
+    /// The one id that stands for a project and all that were joined to it.
+    pub fn root(&self, mut id: ProjectId) -> ProjectId {
+        while let Some(&lesser) = self.joined_to.get(&id) {
+            id = lesser;
+        }
+        id
+    }
+
+    pub fn get(&self, id: ProjectId) -> Option<&Project> {
+        self.by_root.get(&self.root(id))
+    }
+
+    /// A project whose introduction has not arrived yet goes by its id.
+    pub fn name(&self, id: ProjectId) -> String {
+        self.get(id).map_or_else(|| id.short(), |project| project.name.clone())
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = (ProjectId, &Project)> {
+        self.by_root.iter().map(|(&id, project)| (id, project))
+    }
+}
+
+impl Project {
+    /// A person's name for it wins, then that of its latest remote, then its first directory's.
+    fn learn(&mut self, entry: &Entry) {
+        let says_more = match &entry.place {
+            Some(place) => place.remote.is_some() || self.sightings.is_empty(),
+            None => self.name.is_empty(),
+        };
+        if entry.kind == Kind::Naming {
+            self.named = Some(entry.time);
+        }
+        if entry.kind == Kind::Naming || (self.named.is_none() && says_more) {
+            self.name.clone_from(&entry.text);
+        }
+        self.names.push(super::fold(&entry.text));
+        self.sightings.extend(entry.place.as_deref().map(|place| (entry.time, place.clone())));
+    }
+
+    /// Its remotes and paths, newest first.
+    pub fn places(&self) -> Vec<String> {
+        let seen = || self.sightings.iter().rev().map(|(_, sighting)| sighting);
+        let all = seen().filter_map(|at| at.remote.clone()).chain(seen().map(|at| at.path.clone()));
+        let mut listed = HashSet::default();
+        all.filter(|place| listed.insert(place.clone())).collect()
+    }
+}

@@ -1,0 +1,98 @@
+//! Opening a store that may be damaged. A damaged file is set aside and never deleted.
+
+use std::{
+    fs, io, panic,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail};
+use protocol::Time;
+use redb::Error;
+
+use super::file::StoreFile;
+use crate::memory::{
+    Memory,
+    record::{Record, read_entry},
+};
+
+#[derive(Debug)]
+pub struct SetAside {
+    pub path: PathBuf,
+    pub cause: String,
+}
+
+pub fn open_or_set_aside(path: &Path) -> Result<(StoreFile, Memory, Option<SetAside>)> {
+    let cannot_open = || format!("cannot open {}", path.display());
+    let opened = panic::catch_unwind(|| load(path));
+    let cause = match opened.unwrap_or_else(|_| Err(Error::Corrupted("it is malformed".into()))) {
+        Ok((file, _)) if file.is_from_a_later_release() => {
+            bail!("{} was written by a later release; upgrade thinking-partner", path.display())
+        }
+        Ok((file, memory)) => return Ok((file, memory, None)),
+        Err(error) if is_the_files_fault(&error) && path.exists() => error.to_string(),
+        Err(error) => return Err(error).with_context(cannot_open),
+    };
+    let aside = path.with_file_name(format!("store.damaged-{}.redb", Time::now().millis()));
+    fs::rename(path, &aside).with_context(|| format!("cannot set {} aside", path.display()))?;
+    tracing::error!("the store is damaged ({cause}); it is kept as {}", aside.display());
+    let (file, memory) = load(path).with_context(cannot_open)?;
+    Ok((file, memory, Some(SetAside { path: aside, cause })))
+}
+
+fn load(path: &Path) -> Result<(StoreFile, Memory), Error> {
+    let file = StoreFile::open(path)?;
+    let memory = if file.is_from_a_later_release() { Memory::default() } else { remember(&file)? };
+    Ok((file, memory))
+}
+
+pub fn remember(file: &StoreFile) -> Result<Memory, Error> {
+    let (mut entries, mut unreadable) = (Vec::new(), None);
+    file.scan(0, |arrival, bytes| {
+        match read_entry(bytes) {
+            Ok(entry) => entries.push((arrival, Box::new(entry))),
+            Err(cause) => unreadable = Some(format!("row {arrival} is {cause}")),
+        }
+        unreadable.is_none()
+    })?;
+    if let Some(cause) = unreadable {
+        return Err(Error::Corrupted(cause));
+    }
+    let mut memory = Memory::default();
+    memory.add(entries);
+    Ok(memory)
+}
+
+/// A full disk or a want of memory says nothing about the file.
+fn is_the_files_fault(error: &Error) -> bool {
+    use io::ErrorKind::{InvalidData, IsADirectory, PermissionDenied, UnexpectedEof};
+    match error {
+        Error::Io(cause) => {
+            matches!(cause.kind(), InvalidData | UnexpectedEof | PermissionDenied | IsADirectory)
+        }
+        Error::Corrupted(_)
+        | Error::UpgradeRequired(_)
+        | Error::TableDoesNotExist(_)
+        | Error::TableTypeMismatch(_) => true,
+        _ => false,
+    }
+}
+
+impl SetAside {
+    /// The entries that can still be read from the file's raw bytes, whatever became of its tree.
+    /// No checksum vouches for them, so they should only fill in ids that nothing else supplies.
+    pub fn salvage(&self) -> Vec<Record> {
+        const START: &[u8] = br#"{"v":"#;
+        let bytes = fs::read(&self.path).unwrap_or_default();
+        let (mut records, mut rest) = (Vec::new(), bytes.as_slice());
+        while let Some(start) = rest.windows(START.len()).position(|window| window == START) {
+            rest = &rest[start..];
+            let mut values =
+                serde_json::Deserializer::from_slice(rest).into_iter::<serde::de::IgnoredAny>();
+            let whole = values.next().and_then(Result::ok).map(|_| &rest[..values.byte_offset()]);
+            let record = whole.and_then(|whole| Record::parse(whole).ok());
+            rest = &rest[record.as_ref().map_or(START.len(), |record| record.bytes.len())..];
+            records.extend(record);
+        }
+        records
+    }
+}

@@ -1,0 +1,217 @@
+//! The redb file: each entry's bytes under its arrival number, and little else.
+
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+};
+
+use protocol::{EntryId, os};
+use redb::{Database, Error, ReadableDatabase, ReadableTable, TableDefinition};
+
+const ENTRIES: TableDefinition<u64, &[u8]> = TableDefinition::new("entries");
+/// Holds `format` and `identity`.
+const ABOUT: TableDefinition<&str, &str> = TableDefinition::new("about");
+const FORMAT: u32 = 1;
+/// Readers use the memory, so the cache only has to hold the tree's growing edge.
+const CACHE_BYTES: usize = 1 << 20;
+
+pub struct StoreFile {
+    path: PathBuf,
+    database: Option<Database>,
+    identity: String,
+    format: u32,
+    inode: u64,
+    spoiled: AtomicBool,
+}
+
+/// What one commit changes.
+#[derive(Default)]
+pub struct Change<'a> {
+    pub added: Vec<(u64, &'a [u8])>,
+    pub removed: Vec<u64>,
+}
+
+impl StoreFile {
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        // A rewrite that was cut short may hold text that a later purge destroyed.
+        let _ = fs::remove_file(unfinished(path));
+        if !path.try_exists()? {
+            write_anew(path, &EntryId::random().to_string(), |_| Ok(()))?;
+        }
+        let mut builder = Database::builder();
+        let database = builder.set_cache_size(CACHE_BYTES).set_check_integrity_on_open(true);
+        Self::over(database.open(path)?, path)
+    }
+
+    fn over(database: Database, path: &Path) -> Result<Self, Error> {
+        let about = database.begin_read()?.open_table(ABOUT)?;
+        let value = |key| Ok::<_, Error>(about.get(key)?.map(|it| it.value().to_owned()));
+        let format = value("format")?.and_then(|format| format.parse().ok());
+        let (Some(format), Some(identity)) = (format, value("identity")?) else {
+            return Err(Error::Corrupted("it does not state its format".into()));
+        };
+        let inode = fs::metadata(path).map_or(0, |file| os::inode(&file));
+        let (path, database) = (path.to_owned(), Some(database));
+        Ok(Self { path, database, identity, format, inode, spoiled: false.into() })
+    }
+
+    /// A store on any backend, which is made ready when it is empty.
+    #[cfg(test)]
+    pub fn on_backend(backend: impl redb::StorageBackend) -> Result<Self, Error> {
+        let database = Database::builder().create_with_backend(backend)?;
+        fill(&database, "test", |_| Ok(()))?;
+        Self::over(database, Path::new(""))
+    }
+
+    pub fn identity(&self) -> &str {
+        &self.identity
+    }
+
+    pub fn is_from_a_later_release(&self) -> bool {
+        self.format > FORMAT
+    }
+
+    pub fn is_displaced(&self) -> bool {
+        match fs::metadata(&self.path) {
+            Ok(file) => os::inode(&file) != self.inode,
+            Err(error) => error.kind() == io::ErrorKind::NotFound,
+        }
+    }
+
+    /// Visits the rows after `arrival` in order, until `visit` returns false.
+    pub fn scan(
+        &self,
+        arrival: u64,
+        mut visit: impl FnMut(u64, &[u8]) -> bool,
+    ) -> Result<(), Error> {
+        let entries = self.database()?.begin_read()?.open_table(ENTRIES)?;
+        for row in entries.range(arrival.saturating_add(1)..)? {
+            let (arrival, bytes) = row?;
+            if !visit(arrival.value(), bytes.value()) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn row(&self, arrival: u64) -> Result<Option<Vec<u8>>, Error> {
+        let entries = self.database()?.begin_read()?.open_table(ENTRIES)?;
+        Ok(entries.get(arrival)?.map(|bytes| bytes.value().to_vec()))
+    }
+
+    /// Returns once the change is synced to disk.
+    pub fn commit(&self, change: &Change) -> Result<(), Error> {
+        let transaction = self.database()?.begin_write()?;
+        apply(&mut transaction.open_table(ENTRIES)?, change)?;
+        Ok(transaction.commit()?)
+    }
+
+    /// As [`Self::commit`], into a fresh file: redb keeps removed bytes even after compaction.
+    pub fn rewrite(&mut self, change: &Change) -> Result<(), Error> {
+        let removed: foldhash::HashSet<u64> = change.removed.iter().copied().collect();
+        let old = self.database.take().ok_or(Error::DatabaseClosed)?;
+        // The old file is closed before it is replaced, as Windows demands.
+        write_anew(&self.path, &self.identity, move |entries| {
+            for row in old.begin_read()?.open_table(ENTRIES)?.iter()? {
+                let (arrival, bytes) = row?;
+                if !removed.contains(&arrival.value()) {
+                    entries.insert(arrival.value(), bytes.value())?;
+                }
+            }
+            apply(entries, change)
+        })?;
+        // The change is stored. Should opening fail now, the next use tries again.
+        self.inode = fs::metadata(&self.path).map_or(0, |file| os::inode(&file));
+        self.spoil();
+        let _ = self.reopen();
+        Ok(())
+    }
+
+    /// Drops the rows after `arrival`, which a commit that reported failure may have left.
+    pub fn discard_after(&self, arrival: u64) -> Result<(), Error> {
+        let mut removed = Vec::new();
+        self.scan(arrival, |arrival, _| {
+            removed.push(arrival);
+            true
+        })?;
+        if removed.is_empty() {
+            Ok(())
+        } else {
+            self.commit(&Change { added: Vec::new(), removed })
+        }
+    }
+
+    pub fn spoil(&self) {
+        self.spoiled.store(true, Relaxed);
+    }
+
+    pub fn needs_reopening(&self) -> bool {
+        self.spoiled.load(Relaxed)
+    }
+
+    pub fn reopen(&mut self) -> Result<(), Error> {
+        if self.needs_reopening() {
+            self.database = None;
+            self.database = Some(Database::builder().set_cache_size(CACHE_BYTES).open(&self.path)?);
+            self.spoiled = false.into();
+        }
+        Ok(())
+    }
+
+    pub fn close(&mut self) -> Result<(), Error> {
+        self.spoiled = false.into();
+        Ok(self.database.take().map_or(Ok(()), Database::close)?)
+    }
+
+    fn database(&self) -> Result<&Database, Error> {
+        self.database.as_ref().ok_or(Error::DatabaseClosed)
+    }
+}
+
+type Entries<'a> = redb::Table<'a, u64, &'static [u8]>;
+
+fn apply(entries: &mut Entries, change: &Change) -> Result<(), Error> {
+    for arrival in &change.removed {
+        entries.remove(arrival)?;
+    }
+    for &(arrival, bytes) in &change.added {
+        entries.insert(arrival, bytes)?;
+    }
+    Ok(())
+}
+
+/// Builds a whole store beside `path` and moves it there, so a crash leaves the old or the new.
+fn write_anew(
+    path: &Path,
+    identity: &str,
+    rows: impl FnOnce(&mut Entries) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let beside = unfinished(path);
+    let build = || {
+        let database = Database::builder().set_cache_size(CACHE_BYTES).create(&beside)?;
+        fill(&database, identity, rows)?;
+        database.close()?;
+        fs::rename(&beside, path)?;
+        Ok(os::sync_dir(path.parent().unwrap_or(path))?)
+    };
+    build().inspect_err(|_| drop(fs::remove_file(&beside)))
+}
+
+fn fill(
+    database: &Database,
+    identity: &str,
+    rows: impl FnOnce(&mut Entries) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let transaction = database.begin_write()?;
+    let mut about = transaction.open_table(ABOUT)?;
+    about.insert("format", FORMAT.to_string().as_str())?;
+    about.insert("identity", identity)?;
+    drop(about);
+    rows(&mut transaction.open_table(ENTRIES)?)?;
+    Ok(transaction.commit()?)
+}
+
+fn unfinished(path: &Path) -> PathBuf {
+    path.with_extension("redb.new")
+}

@@ -1,0 +1,168 @@
+//! The entries on disk and in memory. An entry becomes visible only after it was synced to disk.
+
+mod damage;
+mod file;
+mod writer;
+
+#[cfg(test)]
+mod power_loss_tests;
+
+use std::{
+    sync::{Arc, mpsc},
+    thread::{self, JoinHandle},
+};
+
+use anyhow::{Context, Result, anyhow};
+use parking_lot::{Mutex, RwLock, RwLockReadGuard};
+use protocol::{EntryId, Home, wire::Imported};
+
+use crate::memory::{Memory, record::Record};
+pub use damage::SetAside;
+use file::StoreFile;
+use writer::{Conflict, Job};
+
+pub struct Store {
+    shared: Arc<Shared>,
+    /// Absent once the store is closed.
+    writer: Mutex<Option<(mpsc::Sender<Job>, JoinHandle<()>)>>,
+    identity: String,
+    set_aside: Option<SetAside>,
+}
+
+struct Shared {
+    file: RwLock<StoreFile>,
+    memory: RwLock<Memory>,
+    listeners: RwLock<Vec<Box<dyn Fn() + Send + Sync>>>,
+}
+
+/// A commit that is on its way to the disk.
+pub struct Pending(mpsc::Receiver<Result<Imported, String>>);
+
+impl Store {
+    /// Opens or creates the store. A damaged one is set aside, and an empty one takes its place.
+    pub fn open(home: &Home) -> Result<Self> {
+        let (file, memory, set_aside) = damage::open_or_set_aside(&home.store())?;
+        Self::start(file, memory, set_aside)
+    }
+
+    fn start(file: StoreFile, memory: Memory, set_aside: Option<SetAside>) -> Result<Self> {
+        let identity = file.identity().to_owned();
+        let (file, memory) = (RwLock::new(file), RwLock::new(memory));
+        let shared = Arc::new(Shared { file, memory, listeners: RwLock::default() });
+        let (jobs, queue) = mpsc::channel();
+        let for_writer = shared.clone();
+        let thread = thread::Builder::new()
+            .name("writer".into())
+            .spawn(move || writer::run(&for_writer, &queue))
+            .context("cannot start the store's writer")?;
+        Ok(Self { shared, writer: Mutex::new(Some((jobs, thread))), identity, set_aside })
+    }
+
+    /// Commits wait while this is held, and holding two at once can deadlock.
+    pub fn memory(&self) -> RwLockReadGuard<'_, Memory> {
+        self.shared.memory.read()
+    }
+
+    /// Queues entries written here, to be stored together. A known id is skipped, so a retry
+    /// applies once.
+    pub fn insert(&self, records: Vec<Record>) -> Pending {
+        self.queue(records, Conflict::KeepStored)
+    }
+
+    /// Stores entries from elsewhere. Of two contents under one id, the one that
+    /// [`Record::beats`] the other stays, and a replacement gets a new arrival number.
+    /// Text that a tombstone replaces is gone from the file when this returns.
+    pub fn absorb(&self, records: Vec<Record>) -> Result<Imported> {
+        self.queue(records, Conflict::KeepWinner).wait()
+    }
+
+    fn queue(&self, records: Vec<Record>, conflict: Conflict) -> Pending {
+        let (done, outcome) = mpsc::sync_channel(1);
+        if let Some((jobs, _)) = &*self.writer.lock() {
+            let _ = jobs.send(Job { records, conflict, done });
+        }
+        Pending(outcome)
+    }
+
+    /// The stored bytes of what arrived after `arrival`, until they exceed `byte_budget`.
+    pub fn rows_after(&self, arrival: u64, byte_budget: usize) -> Result<Vec<(u64, Vec<u8>)>> {
+        let through = self.memory().last_arrival();
+        let (mut rows, mut bytes) = (Vec::new(), 0);
+        self.shared.read(|file| {
+            file.scan(arrival, |arrival, row| {
+                let is_wanted = arrival <= through && bytes <= byte_budget;
+                if is_wanted {
+                    bytes += row.len();
+                    rows.push((arrival, row.to_vec()));
+                }
+                is_wanted
+            })
+        })?;
+        Ok(rows)
+    }
+
+    pub fn row(&self, id: EntryId) -> Result<Option<Record>> {
+        self.shared.record(id)
+    }
+
+    /// Changes when the store is created anew, and its arrival numbers with it.
+    pub fn identity(&self) -> &str {
+        &self.identity
+    }
+
+    /// Calls `listener` on the writer's thread after each commit, so it must be quick.
+    pub fn on_change(&self, listener: impl Fn() + Send + Sync + 'static) {
+        self.shared.listeners.write().push(Box::new(listener));
+    }
+
+    /// The damaged store that opening found, if any.
+    pub fn set_aside(&self) -> Option<&SetAside> {
+        self.set_aside.as_ref()
+    }
+
+    /// Whether the file was deleted or replaced under us, so that writes to it would be lost.
+    pub fn is_displaced(&self) -> bool {
+        self.shared.file.try_read().is_some_and(|file| file.is_displaced())
+    }
+
+    /// Commits what is queued and closes the file.
+    pub fn close(&self) -> Result<()> {
+        let Some((jobs, thread)) = self.writer.lock().take() else { return Ok(()) };
+        drop(jobs);
+        thread.join().map_err(|_| anyhow!("the store's writer panicked"))?;
+        Ok(self.shared.file.write().close()?)
+    }
+}
+
+impl Drop for Store {
+    fn drop(&mut self) {
+        let _ = self.close();
+    }
+}
+
+impl Shared {
+    /// One I/O error spoils the handle, so the next use opens the file again.
+    fn read<T>(&self, read: impl FnOnce(&StoreFile) -> Result<T, redb::Error>) -> Result<T> {
+        if self.file.read().needs_reopening() {
+            self.file.write().reopen().context("cannot reopen the store")?;
+        }
+        let file = self.file.read();
+        read(&file).inspect_err(|_| file.spoil()).context("cannot read the store")
+    }
+
+    fn record(&self, id: EntryId) -> Result<Option<Record>> {
+        let memory = self.memory.read();
+        let arrival = memory.slot(id).map(|slot| memory[slot].arrival);
+        drop(memory);
+        let Some(arrival) = arrival else { return Ok(None) };
+        let bytes = self.read(|file| file.row(arrival))?;
+        Ok(bytes.map(|bytes| Record::parse(&bytes)).transpose()?)
+    }
+}
+
+impl Pending {
+    pub fn wait(self) -> Result<Imported> {
+        let stopping = |_| anyhow!("the broker is stopping, and nothing was stored; try again");
+        self.0.recv().map_err(stopping)?.map_err(anyhow::Error::msg)
+    }
+}
