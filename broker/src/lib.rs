@@ -1,6 +1,10 @@
 //! Everything that remembers, and the commands that people type.
 
+pub mod cli;
 pub mod files;
 pub mod memory;
+pub mod search;
+mod server;
 pub mod settings;
+pub mod setup;
 pub mod store;

@@ -14,6 +14,7 @@ pub mod news;
 pub mod paths;
 pub mod patterns;
 pub mod projects;
+pub mod provoking;
 pub mod record;
 pub mod secrets;
 pub mod shelf;

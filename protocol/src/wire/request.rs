@@ -227,7 +227,12 @@ pub struct Search {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum HookEvent {
     /// The conversation starts, or has lost what it was told.
-    Start,
+    Start {
+        /// Why, in the client's word.
+        source: String,
+        /// A plugin and `setup` may each have installed the hook.
+        via_plugin: bool,
+    },
     /// The prompt is matched against the record and never stored.
     Prompt(String),
     Edit {

@@ -1,0 +1,121 @@
+//! `broker context`: the briefing, for a person.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use protocol::{
+    text,
+    wire::{Brief, Briefing, Call, EntryView, Kind, Scope, Status},
+};
+use serde_json::{Value, json};
+
+use super::{
+    json,
+    link::{JsonArg, Link, ProjectArg, word},
+    patterns, show, terminal,
+};
+
+/// Each section's title, and its key in JSON.
+const SECTIONS: [(&str, &str); 7] = [
+    ("Needs review", "needsReview"),
+    ("Open handoffs", "handoffs"),
+    ("Open questions", "openQuestions"),
+    ("Decisions", "decisions"),
+    ("Findings", "findings"),
+    ("Resolutions", "resolutions"),
+    ("Earlier foci", "focusHistory"),
+];
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Choose by this, and not by the focus
+    query: Vec<String>,
+    #[arg(long, default_value = "current", value_parser = word::<Scope>(), ignore_case = true)]
+    scope: Scope,
+    #[command(flatten)]
+    project: ProjectArg,
+    #[command(flatten)]
+    format: JsonArg,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let mut link = Link::open(&args.project)?;
+    let query = Some(args.query.join(" ")).filter(|query| !query.trim().is_empty());
+    let briefing = fetch(&mut link, Brief { scope: args.scope, query, cursor: None })?;
+    terminal::mention_notes(&link.notes);
+
+    let mut sections: [Vec<&EntryView>; SECTIONS.len()] = Default::default();
+    for entry in briefing.entries.iter().chain(&briefing.earlier_foci) {
+        sections[section_of(entry)].push(entry);
+    }
+    let listed = sections[..5].iter().map(Vec::len).sum::<usize>();
+    let in_force = briefing.totals.iter().filter(|(kind, _)| *kind != Kind::Focus);
+    let omitted = in_force.map(|&(_, total)| total as usize).sum::<usize>().saturating_sub(listed);
+    if args.format.json {
+        let mut output = json!({
+            "project": link.project,
+            "focus": briefing.focus.as_ref().map(json::entry),
+            "patterns": briefing.patterns.iter().map(json::pattern).collect::<Value>(),
+            "omitted": omitted,
+        });
+        for ((_, key), entries) in SECTIONS.iter().zip(sections) {
+            output[key] = entries.into_iter().map(json::entry).collect();
+        }
+        return terminal::print_json(&output);
+    }
+
+    let project = link.project.as_deref();
+    let mut blocks =
+        vec![terminal::heading(project.unwrap_or("All projects")).underlined().to_string()];
+    let focus: Vec<_> = briefing.focus.iter().collect();
+    let titled = SECTIONS.iter().map(|(title, _)| *title).zip(&sections);
+    for (title, entries) in
+        [("Focus", &focus)].into_iter().chain(titled).filter(|it| !it.1.is_empty())
+    {
+        let cards: Vec<_> = entries.iter().map(|entry| show::card(entry, project)).collect();
+        blocks.push(format!("{}\n{}", terminal::heading(title), cards.join("\n")));
+    }
+    if !briefing.patterns.is_empty() {
+        blocks.push(format!(
+            "{}\n{}",
+            terminal::heading("Patterns"),
+            patterns::describe(&briefing.patterns)
+        ));
+    }
+    if omitted > 0 {
+        let more = text::count(omitted, "more entry is", "more entries are");
+        blocks.push(format!("{more} in force: `broker context --scope all`."));
+    } else if blocks.len() == 1 {
+        blocks.push("Nothing is on record yet.".into());
+    }
+    terminal::print(&blocks.join("\n\n"))
+}
+
+/// A person gets every page of `all` at once.
+fn fetch(link: &mut Link, mut brief: Brief) -> Result<Briefing> {
+    let mut whole: Briefing = link.ask(Call::Brief(brief.clone()))?;
+    while brief.scope == Scope::All {
+        let last =
+            |entries: &[EntryView]| entries.last().map(|it| it.id.to_string()).unwrap_or_default();
+        brief.cursor = Some(format!("{}.{}", last(&whole.entries), last(&whole.earlier_foci)));
+        let page: Briefing = link.ask(Call::Brief(brief.clone()))?;
+        if page.entries.is_empty() && page.earlier_foci.is_empty() {
+            break;
+        }
+        whole.entries.extend(page.entries);
+        whole.earlier_foci.extend(page.earlier_foci);
+    }
+    Ok(whole)
+}
+
+fn section_of(entry: &EntryView) -> usize {
+    match entry.kind {
+        _ if entry.status == Status::Challenged => 0,
+        Kind::Handoff => 1,
+        Kind::Question => 2,
+        Kind::Decision => 3,
+        Kind::Finding => 4,
+        Kind::Resolution | Kind::Thought | Kind::Reflection => 5,
+        Kind::Focus => 6,
+    }
+}

@@ -1,0 +1,98 @@
+//! The commands that people type. Each file has one command's arguments and its `run`.
+
+mod context;
+mod correct;
+mod daemon;
+mod demo;
+mod export;
+mod json;
+mod link;
+mod list;
+mod patterns;
+mod project;
+mod show;
+mod status;
+mod terminal;
+
+use std::{io, process::ExitCode};
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+
+/// One memory shared by your AI clients: set it up, read it and correct it.
+#[derive(Parser)]
+#[command(name = "broker", version = protocol::hello::version())]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Play a two-day story through two real clients, in a throwaway memory
+    Demo,
+    /// Show the briefing: the focus, what stands and what is open
+    Context(context::Args),
+    /// List entries, newest first
+    Log(list::LogArgs),
+    /// Find entries by a question or any words
+    Search(list::SearchArgs),
+    /// Show an entry whole, with its links or its tree of thoughts
+    Show(show::Args),
+    /// Show what keeps happening
+    Patterns(patterns::Args),
+    /// Answer a question, close a handoff, or reaffirm or retire a decision
+    Resolve(correct::ResolveArgs),
+    /// Hide an entry everywhere
+    Forget(correct::ForgetArgs),
+    /// List, rename and merge projects, and move entries between them
+    Project(project::Args),
+    /// Write the memory out
+    Export(export::Args),
+    /// Say whether the broker runs, without starting it. Exits 3 when it does not
+    Status(status::Args),
+    /// Run the broker in the foreground. Clients start it themselves when they need it
+    Run(daemon::RunArgs),
+    /// Stop the broker, and wait until it has gone
+    Stop,
+    /// Print a completion script for your shell
+    Completions { shell: clap_complete::Shell },
+}
+
+pub fn main() -> ExitCode {
+    match run(Cli::parse().command) {
+        Ok(code) => code,
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            terminal::complain(&format!("{error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Demo => demo::run(),
+        Command::Context(args) => context::run(args),
+        Command::Log(args) => list::log(args),
+        Command::Search(args) => list::search(args),
+        Command::Show(args) => show::run(args),
+        Command::Patterns(args) => patterns::run(args),
+        Command::Resolve(args) => correct::resolve(args),
+        Command::Forget(args) => correct::forget(args),
+        Command::Project(args) => project::run(args),
+        Command::Export(args) => export::run(args),
+        Command::Status(args) => status::run(args),
+        Command::Run(args) => daemon::run(args),
+        Command::Stop => daemon::stop(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "broker", &mut script);
+            terminal::print(String::from_utf8_lossy(&script).trim_end())
+        }
+    }
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,106 @@
+//! Talking to a person. Stored text passes through [`text::printable`] before it is styled, so
+//! that it cannot steer the terminal.
+
+use std::{
+    io::{self, IsTerminal, Write},
+    process::ExitCode,
+};
+
+use anyhow::{Result, bail};
+use console::{StyledObject, style};
+use protocol::{
+    Time, text,
+    wire::{EntryView, Mention, Status},
+};
+use serde_json::Value;
+
+/// Prints a command's whole output. Unlike `println!`, it survives a closed pipe.
+pub fn print(text: &str) -> Result<ExitCode> {
+    writeln!(io::stdout().lock(), "{text}")?;
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn print_json(value: &Value) -> Result<ExitCode> {
+    // JSON leaves some controls unescaped that a terminal obeys.
+    let json = serde_json::to_string_pretty(value)?;
+    let escape = |c: char| match text::printable(c.encode_utf8(&mut [0; 4])).starts_with(c) {
+        true => c.to_string(),
+        false => format!("\\u{:04x}", c as u32),
+    };
+    match text::printable(&json) == json {
+        true => print(&json),
+        false => print(&json.chars().map(escape).collect::<String>()),
+    }
+}
+
+pub fn complain(message: &str) {
+    let label = style("error:").for_stderr().red().bold();
+    let _ = writeln!(io::stderr(), "{label} {}", text::printable(message));
+}
+
+/// Says on stderr what the broker added to its answers.
+pub fn mention_notes(notes: &[String]) {
+    for note in notes {
+        let _ = writeln!(io::stderr(), "{}", style(text::printable(note)).for_stderr().dim());
+    }
+}
+
+/// Goes on only with the person's consent, which `--yes` gives in advance.
+pub fn confirm(question: &str, yes: bool) -> Result<()> {
+    if yes {
+        return Ok(());
+    }
+    if !io::stdin().is_terminal() {
+        bail!("{question} There is no terminal to ask on; add --yes to go ahead");
+    }
+    write!(io::stderr(), "{} [y/N] ", text::printable(question))?;
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    if !matches!(answer.trim().to_lowercase().as_str(), "y" | "yes") {
+        bail!("nothing was changed");
+    }
+    Ok(())
+}
+
+pub fn heading(text: &str) -> StyledObject<String> {
+    style(text::one_line(text, 200)).bold()
+}
+
+pub fn status(status: Status) -> StyledObject<Status> {
+    match status {
+        Status::Standing => style(status).green(),
+        Status::Challenged => style(status).red(),
+        Status::Open => style(status).yellow(),
+        Status::Superseded | Status::Retired | Status::Resolved => style(status).dim(),
+    }
+}
+
+pub fn id(id: protocol::EntryId) -> StyledObject<String> {
+    style(id.short()).cyan()
+}
+
+pub fn mention(entry: &Mention) -> String {
+    format!("{} {}", id(entry.id), text::headline(&entry.headline))
+}
+
+/// The day and time where the person is.
+pub fn local(time: Time) -> String {
+    let zoned = time.timestamp().to_zoned_datetime(jiff::tz::TimeZone::system());
+    zoned.strftime("%Y-%m-%d %H:%M").to_string()
+}
+
+/// When and where an entry was written. Its project is named when that is not `shown_project`.
+pub fn origin(entry: &EntryView, shown_project: Option<&str>) -> StyledObject<String> {
+    let project = entry.project.as_deref();
+    let project =
+        (project != shown_project || project.is_none()).then(|| project.unwrap_or("unfiled"));
+    let time = local(entry.time);
+    let parts = [Some(time.as_str()), Some(entry.client.as_str()), project, entry.topic.as_deref()];
+    let parts: Vec<_> = parts.into_iter().flatten().filter(|part| !part.is_empty()).collect();
+    style(text::one_line(&parts.join(", "), 200)).dim()
+}
+
+/// Stored text with every line indented, so that none can pass for ours.
+pub fn indented(text: &str, indent: usize) -> String {
+    text::printable(text.trim()).replace('\n', &format!("\n{:indent$}", ""))
+}

@@ -1,0 +1,54 @@
+//! The part of an entry that shows why it matched.
+
+use protocol::text::{CUT, floor_boundary, one_line};
+
+use super::{
+    index::searchable,
+    vocabulary::{Term, Vocabulary},
+    words::is_unspaced,
+};
+use crate::memory::{entry::Entry, listing::EXCERPT_BYTES};
+
+/// When the match is further in, the entry's own start still gets this much.
+const LEAD_BYTES: usize = 56;
+const PASSAGE_BYTES: usize = EXCERPT_BYTES - LEAD_BYTES;
+/// How far into a text a match is looked for.
+const SEARCHED_BYTES: usize = 128 * 1024;
+
+pub fn excerpt(vocabulary: &Vocabulary, entry: &Entry, terms: &[(Term, f32)]) -> String {
+    let matches = |text: &str| {
+        let mut found = false;
+        vocabulary.read(text, |term, _| found |= terms.iter().any(|wanted| wanted.0 == term));
+        found
+    };
+    let start = one_line(&entry.text, EXCERPT_BYTES);
+    if matches(&start) {
+        return start;
+    }
+    let Some(passage) = searchable(entry).find_map(|text| from_first_match(text, matches)) else {
+        return start;
+    };
+    let lead = one_line(&entry.text, LEAD_BYTES);
+    let lead = lead.strip_suffix(CUT).unwrap_or(&lead);
+    format!("{lead} {CUT} {}", one_line(passage, PASSAGE_BYTES + LEAD_BYTES - lead.len()))
+}
+
+/// `text` from a little before its first piece that matches.
+fn from_first_match(text: &str, matches: impl Fn(&str) -> bool) -> Option<&str> {
+    let searched = &text[..floor_boundary(text, SEARCHED_BYTES)];
+    let (mut starts, mut at) = ([0; 3], 0);
+    for piece in searched.split_inclusive(|c: char| c.is_whitespace() || is_unspaced(c)) {
+        starts = [starts[1], starts[2], at];
+        // The next character completes a pair.
+        let is_in_run = piece.ends_with(is_unspaced);
+        let next = searched[at + piece.len()..].chars().next().filter(|_| is_in_run);
+        if matches(piece)
+            || next.is_some_and(|c| matches(&searched[at..at + piece.len() + c.len_utf8()]))
+        {
+            let near = starts.into_iter().find(|start| at - start < PASSAGE_BYTES / 3);
+            return Some(&text[near.unwrap_or(at)..]);
+        }
+        at += piece.len();
+    }
+    None
+}

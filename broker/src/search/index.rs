@@ -1,0 +1,175 @@
+//! The inverted index, one shard for each project, and BM25 over it.
+
+use foldhash::HashMap;
+
+use super::{
+    vocabulary::{Term, Vocabulary},
+    words::Shape,
+};
+use crate::memory::{Memory, Node, Slot, entry::Entry, projects::Reach, shelf::ShelfId};
+
+/// BM25 as it measures best on short notes: repeats add little, and length costs little.
+const K1: f32 = 0.9;
+const B: f32 = 0.4;
+
+#[derive(Default)]
+pub struct Index {
+    pub vocabulary: Vocabulary,
+    epoch: u64,
+    shards: HashMap<ShelfId, Shard>,
+    /// By slot. All zero between queries.
+    scores: Vec<f32>,
+}
+
+#[derive(Default)]
+struct Shard {
+    /// How many of the shelf's members are indexed.
+    entries: usize,
+    total_length: usize,
+    postings: HashMap<Term, Vec<Posting>>,
+}
+
+#[derive(Clone, Copy)]
+struct Posting {
+    slot: Slot,
+    count: u16,
+    /// The entry's length in words, kept here so that scoring reads nothing else.
+    length: u16,
+}
+
+impl Index {
+    pub fn backlog(&mut self, memory: &Memory, reach: &Reach) -> usize {
+        if self.epoch != memory.epoch() {
+            *self = Self { epoch: memory.epoch(), ..Self::default() };
+        }
+        let members: usize = reach.each_shelf(memory).map(|shelf| shelf.members().len()).sum();
+        members - self.entries(reach)
+    }
+
+    pub fn catch_up(&mut self, memory: &Memory, reach: &Reach, mut most: usize) {
+        if self.backlog(memory, reach) == 0 {
+            return;
+        }
+        for &id in &reach.shelves {
+            let Some(shelf) = memory.shelf(id) else { continue };
+            let shard = self.shards.entry(id).or_default();
+            for &slot in shelf.members()[shard.entries..].iter().take(most) {
+                shard.add(&mut self.vocabulary, slot, &memory[slot].entry);
+                most -= 1;
+            }
+        }
+    }
+
+    pub fn entries(&self, reach: &Reach) -> usize {
+        self.each_shard(reach).map(|shard| shard.entries).sum()
+    }
+
+    /// How many entries within reach hold `term`.
+    pub fn frequency(&self, reach: &Reach, term: Term) -> usize {
+        self.each_shard(reach).filter_map(|shard| shard.postings.get(&term)).map(Vec::len).sum()
+    }
+
+    fn each_shard(&self, reach: &Reach) -> impl Iterator<Item = &Shard> {
+        reach.shelves.iter().filter_map(|id| self.shards.get(id))
+    }
+
+    /// Scores the visible entries that hold any of the weighted `terms`, in no order. At most
+    /// `budget` postings are read, those of the rarest terms and the newest entries first.
+    pub fn score(
+        &mut self,
+        memory: &Memory,
+        reach: &Reach,
+        terms: &[(Term, f32)],
+        mut budget: usize,
+        admits: impl Fn(&Node) -> bool,
+    ) -> Vec<(Slot, f32)> {
+        let entries = self.entries(reach) as f32;
+        let words: usize = self.each_shard(reach).map(|shard| shard.total_length).sum();
+        let per_word = K1 * B * entries / words.max(1) as f32;
+        let mut terms: Vec<_> = terms
+            .iter()
+            .map(|&(term, weight)| (self.frequency(reach, term), term, weight))
+            .collect();
+        terms.sort_by_key(|&(frequency, term, _)| (frequency, term));
+        let plan = |(frequency, term, weight): (usize, Term, f32)| {
+            let rarity = (1.0 + (entries - frequency as f32 + 0.5) / (frequency as f32 + 0.5)).ln();
+            let most = budget;
+            budget = budget.saturating_sub(frequency);
+            (term, weight * rarity * (K1 + 1.0), most)
+        };
+        let plan: Vec<_> = terms.into_iter().map(plan).collect();
+
+        self.scores.resize(memory.entries().len(), 0.0);
+        let (mut scored, mut touched) = (Vec::new(), Vec::new());
+        for (id, shard) in reach.shelves.iter().filter_map(|id| Some((id, self.shards.get(id)?))) {
+            for (term, weight, most) in &plan {
+                for posting in shard.postings.get(term).into_iter().flatten().rev().take(*most) {
+                    let (count, length) = (f32::from(posting.count), f32::from(posting.length));
+                    let score = &mut self.scores[posting.slot.0 as usize];
+                    if *score == 0.0 {
+                        touched.push(posting.slot);
+                    }
+                    *score += weight * count / (count + K1 * (1.0 - B) + per_word * length);
+                }
+            }
+            for slot in touched.drain(..) {
+                let (node, score) =
+                    (&memory[slot], std::mem::take(&mut self.scores[slot.0 as usize]));
+                // An entry that was filed elsewhere stays in its old shard.
+                if score > 0.0 && node.shelf == *id && node.is_visible() && admits(node) {
+                    scored.push((slot, score));
+                }
+            }
+        }
+        scored
+    }
+}
+
+impl Shard {
+    fn add(&mut self, vocabulary: &mut Vocabulary, slot: Slot, entry: &Entry) {
+        let (mut terms, mut length) = (Vec::with_capacity(64), 0);
+        for text in searchable(entry) {
+            vocabulary.learn(text, |term, shape| {
+                terms.push(term);
+                length += usize::from(!matches!(shape, Shape::Whole | Shape::Tail));
+            });
+        }
+        for option in &entry.alternatives {
+            vocabulary.learn(option, |term, _| terms.push(term.rejected()));
+        }
+        terms.sort_unstable();
+        let narrow = |n: usize| u16::try_from(n).unwrap_or(u16::MAX);
+        for same in terms.chunk_by(Term::eq) {
+            let postings = self.postings.entry(same[0]).or_default();
+            // Doubling would leave a third of the index empty.
+            if postings.len() == postings.capacity() {
+                postings.reserve_exact(1 + postings.len() / 4);
+            }
+            postings.push(Posting { slot, count: narrow(same.len()), length: narrow(length) });
+        }
+        self.entries += 1;
+        self.total_length += length;
+    }
+}
+
+/// The texts of an entry that a search looks at, the main one first.
+pub fn searchable(entry: &Entry) -> impl Iterator<Item = &str> {
+    let topic = entry.topic.iter().filter(|topic| **topic != entry.text);
+    let files = entry.files.iter().filter(|path| !entry.detail.contains(path.as_str()));
+    let assumption = entry.thought.iter().filter_map(|thought| thought.assumption.as_ref());
+    let context = entry.reflection.iter().map(|reflection| &reflection.context);
+    let main = [&entry.text, &entry.detail].into_iter().chain(&entry.alternatives);
+    main.chain(files).chain(assumption).chain(context).chain(topic).map(String::as_str)
+}
+
+/// Keeps the best `most`, best first. Of equals, the newer comes first.
+pub fn keep_best(memory: &Memory, scored: &mut Vec<(Slot, f32)>, most: usize) {
+    let better = |a: &(Slot, f32), b: &(Slot, f32)| {
+        b.1.total_cmp(&a.1).then_with(|| memory[b.0].order().cmp(&memory[a.0].order()))
+    };
+    if scored.len() > most {
+        scored.select_nth_unstable_by(most, better);
+        scored.truncate(most);
+    }
+    scored.sort_unstable_by(better);
+}

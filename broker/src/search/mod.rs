@@ -1,0 +1,81 @@
+//! Finding entries by their words. The index lives in memory, and is built for each project when
+//! it is first needed.
+
+mod excerpt;
+mod index;
+mod kinship;
+mod profile;
+mod ranking;
+mod recurring;
+mod rejections;
+mod vocabulary;
+mod words;
+
+use parking_lot::{Mutex, MutexGuard};
+use protocol::wire::{Page, Rejection, Search};
+
+use crate::memory::{Memory, Refusal, Slot, entry::Entry, listing::Filter, projects::Reach};
+use index::Index;
+use recurring::Recurrences;
+
+/// How many entries are indexed between two chances for others to go first.
+const STEP: usize = 128;
+
+#[derive(Default)]
+pub struct Searcher {
+    index: Mutex<Index>,
+    recurrences: Mutex<Recurrences>,
+}
+
+impl Searcher {
+    /// How many entries within reach are not indexed yet.
+    pub fn backlog(&self, memory: &Memory, reach: &Reach) -> usize {
+        self.index.lock().backlog(memory, reach)
+    }
+
+    /// Indexes a few entries, and says whether any remain. Calling it in a loop, with the memory
+    /// released in between, keeps a large project's first search from holding up other clients.
+    pub fn index_some(&self, memory: &Memory, reach: &Reach) -> bool {
+        let mut index = self.index.lock();
+        index.catch_up(memory, reach, STEP);
+        let remains = index.backlog(memory, reach) > 0;
+        MutexGuard::unlock_fair(index);
+        remains
+    }
+
+    pub fn search(
+        &self,
+        memory: &Memory,
+        reach: &Reach,
+        search: &Search,
+        filter: &Filter,
+    ) -> Result<Page, Refusal> {
+        ranking::page(&mut self.ready(memory, reach), memory, reach, search, filter)
+    }
+
+    /// The entries in force that fit `text` well, best first, scored from 0 to 1.
+    pub fn relevant(&self, memory: &Memory, reach: &Reach, text: &str) -> Vec<(Slot, f32)> {
+        ranking::relevant(&mut self.ready(memory, reach), memory, reach, text)
+    }
+
+    /// Up to three standing decisions on the same matter as `entry`, closest first.
+    pub fn related(&self, memory: &Memory, reach: &Reach, entry: &Entry) -> Vec<Slot> {
+        kinship::related(&mut self.ready(memory, reach), memory, reach, entry)
+    }
+
+    /// Earlier decisions, in force or not, that turned down what `decision` chooses.
+    pub fn rejections(&self, memory: &Memory, reach: &Reach, decision: &Entry) -> Vec<Rejection> {
+        rejections::of(&mut self.ready(memory, reach), memory, reach, decision)
+    }
+
+    /// Groups of findings that say the same thing, among the newest `examined` of all projects.
+    pub fn recurring(&self, memory: &Memory, examined: usize) -> Vec<Vec<Slot>> {
+        self.recurrences.lock().groups(memory, examined)
+    }
+
+    fn ready(&self, memory: &Memory, reach: &Reach) -> MutexGuard<'_, Index> {
+        let mut index = self.index.lock();
+        index.catch_up(memory, reach, usize::MAX);
+        index
+    }
+}

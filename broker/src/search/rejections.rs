@@ -1,0 +1,94 @@
+//! Whether a new decision chooses an option that an earlier one turned down for the same matter.
+
+use protocol::{
+    text::one_line,
+    wire::{Kind, Rejection},
+};
+
+use super::{
+    index::{Index, keep_best},
+    kinship::{BUDGET, MOST_PROPOSED},
+    profile::Profile,
+    vocabulary::Vocabulary,
+};
+use crate::memory::{Memory, Slot, entry::Entry, projects::Reach, shelf::TopicKey};
+
+const MOST_REJECTIONS: usize = 3;
+/// After these, a sentence names what it does not choose.
+const TURNING_AWAY: &str = "avoid don't drop from instead never no not over rather remove replace retire stop than without";
+/// After these, it is back to what it does choose.
+const TURNING_BACK: &str = "and but by favor favour for to with";
+/// In an option, these start the reason for turning it down.
+const BEFORE_A_REASON: [&str; 9] =
+    [": ", " (", " - ", " \u{2014} ", " \u{2013} ", ", ", "; ", " because ", " but "];
+
+pub fn of(index: &mut Index, memory: &Memory, reach: &Reach, new: &Entry) -> Vec<Rejection> {
+    let chosen = profile(&index.vocabulary, &affirmed(&new.text));
+    let wanted: Vec<_> = chosen.terms().iter().map(|&(term, _)| (term.rejected(), 1.0)).collect();
+    let mut proposed = index.score(memory, reach, &wanted, BUDGET, |node| node.is(Kind::Decision));
+    keep_best(memory, &mut proposed, MOST_PROPOSED);
+
+    let rejection = |(slot, _): (Slot, f32)| {
+        let old = Some(&*memory[slot].entry).filter(|old| old.id != new.id)?;
+        let option = turned_down(&index.vocabulary, old, new, &chosen)?;
+        let (alternative, reasoning) = (one_line(option, 200), one_line(&old.detail, 300));
+        Some(Rejection { decision: memory.mention(slot), alternative, reasoning })
+    };
+    proposed.into_iter().filter_map(rejection).take(MOST_REJECTIONS).collect()
+}
+
+fn turned_down<'a>(
+    vocabulary: &Vocabulary,
+    old: &'a Entry,
+    new: &Entry,
+    chosen: &Profile,
+) -> Option<&'a String> {
+    let old_choice = profile(vocabulary, &affirmed(&old.text));
+    old.alternatives.iter().find(|option| {
+        // "Queue in Redis", beside the choice "Queue in Postgres", is the option Redis.
+        let option = profile(vocabulary, without_reason(option));
+        let distinctive = option.without(&old_choice);
+        distinctive.covered_by(chosen) >= 0.6
+            && (option.shared_with(chosen) >= 1.9
+                || is_same_matter(vocabulary, old, new, &distinctive))
+    })
+}
+
+/// Choosing Redis as a cache does not go back on turning it down as a queue.
+fn is_same_matter(vocabulary: &Vocabulary, old: &Entry, new: &Entry, option: &Profile) -> bool {
+    let topic = |entry: &Entry| entry.topic.as_deref().map(TopicKey::of);
+    let [old_head, old_reason, new_head, new_reason] =
+        [&old.text, &old.detail, &new.text, &new.detail]
+            .map(|it| profile(vocabulary, it).without(option));
+    let shares = |one: &Profile, other: &Profile| one.shared_with(other) > 0.0;
+    new_head.terms().is_empty()
+        || old_head.terms().len() <= 1
+        || shares(&old_head, &new_head)
+        || shares(&old_head, &new_reason)
+        || shares(&old_reason, &new_head)
+        || (topic(old).is_some() && topic(old) == topic(new))
+        || new.links.iter().any(|link| link.to == old.id)
+}
+
+fn profile(vocabulary: &Vocabulary, text: &str) -> Profile {
+    Profile::of(vocabulary, [(text, 1.0)])
+}
+
+fn without_reason(option: &str) -> &str {
+    let reason = BEFORE_A_REASON.iter().filter_map(|mark| option.find(mark)).min();
+    &option[..reason.unwrap_or(option.len())]
+}
+
+/// The text without what it turns away from, as in "Postgres rather than Redis".
+fn affirmed(text: &str) -> String {
+    let is_among =
+        |words: &str, word: &str| words.split(' ').any(|it| it.eq_ignore_ascii_case(word));
+    let mut is_away = false;
+    let is_affirmed = |word: &&str| {
+        is_away = is_among(TURNING_AWAY, word) || (is_away && !is_among(TURNING_BACK, word));
+        let is_affirmed = !is_away;
+        is_away &= !word.ends_with([',', ';', ':', '.']);
+        is_affirmed
+    };
+    text.split_whitespace().take(200).filter(is_affirmed).collect::<Vec<_>>().join(" ")
+}

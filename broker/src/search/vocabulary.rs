@@ -1,0 +1,96 @@
+//! From words to terms: stop words go, and the forms of one English word become one term.
+
+use std::{hash::BuildHasher, sync::LazyLock};
+
+use foldhash::{HashMap, HashSet};
+use rust_stemmers::{Algorithm, Stemmer};
+
+use super::words::{self, Shape};
+
+const STOP_WORDS: &str = "a about above after again against all am an and any are aren't as at be \
+    because been before being below between both but by can can't cannot could couldn't did didn't \
+    do does doesn't doing don't down during each few for from further had hadn't has hasn't have \
+    haven't having he her here hers herself him himself his how i i'd i'll i'm i've if in into is \
+    isn't it its itself just me more most my myself no nor not now of off on once only or other \
+    our ours ourselves out over own same she should shouldn't so some such than that the their \
+    theirs them themselves then there these they they're this those through to too under until up \
+    very was wasn't we we'd we'll we're we've were weren't what when where which while who whom \
+    why will with won't would wouldn't you you're your yours yourself";
+
+/// Words that any decision might use, whatever its matter. A small store has too few entries to
+/// show by itself that they are common.
+const FILLER_WORDS: &str = "actually add adopt already also always another anything approach avoid \
+    based best better case change choose chose chosen continue could current decide decision \
+    default drop easier easy either else enough even every everything everywhere existing fine first fix get \
+    give go good help however implement inside instead introduce issue keep know less let like little look \
+    made make many may might move much must need never new next nothing often old one option per pick \
+    please possible prefer problem put rather really reason reasoning rely remove replace require run say see seem \
+    set shall simple simpler since single small solution something start stay stick still stop \
+    support sure switch take thing think three try turn two use via want way well whether without work yet";
+
+static STOP: LazyLock<HashSet<&str>> = LazyLock::new(|| STOP_WORDS.split(' ').collect());
+static FILLER: LazyLock<HashSet<Term>> =
+    LazyLock::new(|| FILLER_WORDS.split(' ').filter_map(analyse).collect());
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Term(u64);
+
+impl Term {
+    /// The same word, as it occurs in an option that was turned down.
+    pub fn rejected(self) -> Self {
+        Self(!self.0)
+    }
+
+    pub fn is_filler(self) -> bool {
+        FILLER.contains(&self)
+    }
+}
+
+/// Every word that was indexed, with its term. Stemming is most of the cost of indexing.
+#[derive(Default)]
+pub struct Vocabulary(HashMap<Box<str>, Option<Term>>);
+
+impl Vocabulary {
+    /// Visits the terms of a text that is being indexed.
+    pub fn learn(&mut self, text: &str, mut visit: impl FnMut(Term, Shape)) {
+        words::split(text, |word, shape| {
+            let term = self
+                .0
+                .get(word)
+                .copied()
+                .unwrap_or_else(|| *self.0.entry(word.into()).or_insert(analyse(word)));
+            term.inspect(|&term| visit(term, shape));
+        });
+    }
+
+    /// Visits the terms of any text, and keeps nothing of it.
+    pub fn read(&self, text: &str, mut visit: impl FnMut(Term, Shape)) {
+        words::split(text, |word, shape| {
+            self.term(word).filter(|_| shape != Shape::Tail).inspect(|&term| visit(term, shape));
+        });
+    }
+
+    pub fn term(&self, word: &str) -> Option<Term> {
+        self.0.get(word).copied().unwrap_or_else(|| analyse(word))
+    }
+
+    /// The terms of the indexed words that start with `start`.
+    pub fn completions(&self, start: &str) -> Vec<Term> {
+        let longer = self.0.iter().filter(|(word, _)| word.starts_with(start));
+        let mut terms: Vec<Term> = longer.filter_map(|(_, term)| *term).collect();
+        terms.sort();
+        terms.dedup();
+        terms
+    }
+}
+
+fn analyse(word: &str) -> Option<Term> {
+    let term = |text: &str| Term(foldhash::quality::FixedState::default().hash_one(text));
+    if STOP.contains(word) {
+        None
+    } else if word.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        Some(term(&Stemmer::create(Algorithm::English).stem(word)))
+    } else {
+        Some(term(word))
+    }
+}

@@ -1,0 +1,98 @@
+//! The broker's life: take the lock, bind the socket, open the store, serve, and leave when idle.
+
+mod connection;
+mod conversations;
+mod hooks;
+mod lock;
+mod log;
+mod reads;
+mod service;
+mod sessions;
+mod signals;
+mod thinking;
+mod transfer;
+mod writes;
+
+use std::{fs, sync::Arc, time::Duration};
+
+use anyhow::{Context, Result, bail};
+use interprocess::local_socket::{tokio::Listener, traits::tokio::Listener as _};
+use protocol::{Home, os};
+
+use lock::Lock;
+use service::Service;
+use signals::{Signal, Signals};
+
+/// Serves until it is stopped or idle. A `detached` broker leaves quietly when another has the lock.
+pub fn run(home: &Home, detached: bool) -> Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let (lock, listener, service, signals) = match runtime.block_on(async { start(home, detached) })
+    {
+        Ok(Some(started)) => started,
+        Ok(None) if detached => return Ok(()),
+        Ok(None) => {
+            bail!("a broker is already running in {}; `broker stop` ends it", home.path().display())
+        }
+        Err(error) => {
+            tracing::error!("cannot start: {error:#}");
+            let _ = fs::write(home.start_failure(), format!("{error:#}"));
+            return Err(error);
+        }
+    };
+    let reason = runtime.block_on(serve(&lock, listener, &service, signals));
+    tracing::info!("stopping: {reason}");
+    if lock.is_in_place() {
+        os::unlisten(home);
+    }
+    let closed = service.shut_down();
+    // Connections stay open until the process ends, so that no client respawns a broker too early.
+    std::mem::forget((lock, runtime));
+    closed
+}
+
+fn start(home: &Home, detached: bool) -> Result<Option<(Lock, Listener, Arc<Service>, Signals)>> {
+    home.prepare()?;
+    let signals = Signals::listen()?;
+    let Some(lock) = Lock::take(home)? else { return Ok(None) };
+    log::start(home, !detached);
+    // Clients queue on the socket while the store opens.
+    let listener = os::listen(home).context("cannot listen")?;
+    let service = Service::open(home).inspect_err(|_| os::unlisten(home))?;
+    let _ = fs::remove_file(home.start_failure());
+    tracing::info!("release {} serves {}", protocol::hello::version(), home.path().display());
+    Ok(Some((lock, listener, service, signals)))
+}
+
+/// Returns the reason for stopping.
+async fn serve(
+    lock: &Lock,
+    mut listener: Listener,
+    service: &Arc<Service>,
+    mut signals: Signals,
+) -> &'static str {
+    let mut connected = service.sessions.watch_count();
+    loop {
+        let is_idle = *connected.borrow_and_update() == 0;
+        let idle_limit = async { tokio::time::sleep(service.idle_limit()).await };
+        tokio::select! {
+            accepted = listener.accept() => {
+                if let Err(error) = accepted.and_then(|stream| connection::spawn(stream, service)) {
+                    tracing::warn!("cannot take a connection: {error}");
+                    tokio::time::sleep(Duration::from_millis(50)).await;
+                }
+            }
+            _ = connected.changed() => {}
+            () = idle_limit, if is_idle => return "no client has been connected for a while",
+            () = service.stop_request.notified() => return "asked to",
+            signal = signals.next() => match signal {
+                Signal::Stop => return "a signal",
+                Signal::CheckSocket if !lock.is_in_place() => return "its directory was removed",
+                Signal::CheckSocket if os::is_reachable(&service.home) => {}
+                Signal::CheckSocket => match os::listen(&service.home) {
+                    Ok(rebound) => listener = rebound,
+                    Err(_) => return "its socket was removed and cannot be bound again",
+                },
+            },
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Calls that only read. They change nothing that another reader sees.
+
+use std::{sync::atomic::Ordering::Relaxed, thread};
+
+use protocol::{
+    Time, Word, text,
+    wire::{Brief, Briefing, EntryView, FocusHistory, Kind, Page, Pattern, Scope, Search},
+};
+
+use super::service::Visit;
+use crate::memory::{
+    Memory, Refusal,
+    briefing::{Briefer, Relevance},
+    focus,
+    listing::{self, Filter},
+    lookup,
+    patterns::{self, Depth},
+    views::Extent,
+};
+
+/// A briefing indexes this many entries itself. More are left to the background.
+const QUICK_TO_INDEX: usize = 3500;
+/// Findings are compared with one another, so even a full report looks at no more.
+const MOST_FINDINGS_COMPARED: usize = 20_000;
+
+pub fn brief(visit: &mut Visit, brief: &Brief) -> Result<Briefing, Refusal> {
+    note_unknown_project(visit);
+    if brief.query.is_some() {
+        visit.await_index();
+    }
+    let memory = visit.service.store.memory();
+    let briefer =
+        Briefer { memory: &memory, reach: &visit.reach, caller: visit.caller, now: Time::now() };
+    let mut briefing = match (brief.scope, &brief.cursor) {
+        (_, Some(cursor)) => return briefer.all(Some(cursor)),
+        (Scope::All, None) => briefer.all(None)?,
+        (Scope::Recent, None) => briefer.recent(),
+        (Scope::Current, None) => {
+            briefer.current(&relevance(visit, &memory, brief.query.as_deref()))
+        }
+    };
+    briefing.patterns = find_patterns(visit, &memory, Depth::BRIEFING);
+    Ok(briefing)
+}
+
+fn relevance(visit: &Visit, memory: &Memory, query: Option<&str>) -> Relevance {
+    let Visit { service, reach, caller, .. } = visit;
+    let focus = focus::working(memory, reach, caller, Time::now()).map(|slot| &memory[slot].entry);
+    let about = focus.map(|focus| format!("{} {}", focus.text, text::clip(&focus.detail, 600)));
+    let is_ready = is_index_ready(visit, memory) || query.is_some();
+    let text = query.or(about.as_deref()).filter(|_| is_ready);
+    let scores =
+        text.map(|text| service.searcher.relevant(memory, reach, text)).unwrap_or_default();
+    Relevance { scores, is_query: query.is_some() }
+}
+
+/// Whether using the index now is quick. If it is not, this starts building it.
+pub fn is_index_ready(visit: &Visit, memory: &Memory) -> bool {
+    if visit.service.searcher.backlog(memory, &visit.reach) <= QUICK_TO_INDEX {
+        return true;
+    }
+    if !visit.service.is_indexing.swap(true, Relaxed) {
+        let (service, reach) = (visit.service.clone(), visit.reach.clone());
+        let _ = thread::Builder::new().name("indexer".into()).spawn(move || {
+            while service.searcher.index_some(&service.store.memory(), &reach) {}
+            service.is_indexing.store(false, Relaxed);
+        });
+    }
+    false
+}
+
+pub fn patterns(visit: &mut Visit) -> Vec<Pattern> {
+    note_unknown_project(visit);
+    find_patterns(visit, &visit.service.store.memory(), Depth::REPORT)
+}
+
+fn find_patterns(visit: &Visit, memory: &Memory, depth: Depth) -> Vec<Pattern> {
+    let alike =
+        visit.service.searcher.recurring(memory, depth.examined.min(MOST_FINDINGS_COMPARED));
+    patterns::find(memory, &visit.reach, &alike, Time::now(), depth)
+}
+
+pub fn focus_history(
+    visit: &mut Visit,
+    limit: u32,
+    cursor: Option<String>,
+) -> Result<FocusHistory, Refusal> {
+    note_unknown_project(visit);
+    listing::focus_history(&visit.service.store.memory(), &visit.reach, limit, cursor.as_deref())
+}
+
+pub fn search(visit: &mut Visit, search: &Search) -> Result<Page, Refusal> {
+    note_unknown_project(visit);
+    let filter = Filter::new(search, visit.caller);
+    if search.query.as_ref().is_none_or(|query| query.trim().is_empty()) {
+        return listing::newest(&visit.service.store.memory(), &visit.reach, &filter);
+    }
+    visit.await_index();
+    visit.service.searcher.search(&visit.service.store.memory(), &visit.reach, search, &filter)
+}
+
+pub fn entries(visit: &Visit, ids: &[String]) -> Result<Vec<EntryView>, Refusal> {
+    let memory = visit.service.store.memory();
+    let find = |id: &String| lookup::find(&memory, &visit.reach, "ids", id, Kind::ALL);
+    ids.iter().map(|id| Ok(memory.view(find(id)?, Extent::WHOLE))).collect()
+}
+
+/// A misspelt name must not look like a project that holds nothing.
+fn note_unknown_project(visit: &mut Visit) {
+    let is_named = matches!(visit.caller.named, Some(protocol::wire::ProjectRef::Name(_)));
+    let Some(project) = visit.reach.project.as_ref().filter(|it| it.is_new && is_named) else {
+        return;
+    };
+    let memory = visit.service.store.memory();
+    let known: Vec<_> =
+        memory.projects().all().take(12).map(|(_, it)| text::one_line(&it.name, 40)).collect();
+    if !known.is_empty() {
+        let name = text::one_line(&project.name, 60);
+        visit
+            .notes
+            .push(format!("Nothing is stored for {name:?} yet. Projects: {}.", known.join(", ")));
+    }
+}

@@ -1,0 +1,183 @@
+//! The broker's state, and the way from a request to its reply. Handlers block, each on its
+//! connection's thread.
+
+use std::{
+    fs,
+    sync::{Arc, atomic::AtomicBool},
+    time::{Duration, Instant},
+};
+
+use anyhow::Result;
+use parking_lot::{Mutex, RwLock};
+use protocol::{
+    Home, Time, Word,
+    wire::{Answer, Call, Caller, Kind, Reply, Report, Request, Response},
+};
+use tokio::sync::{Notify, watch};
+
+use super::{
+    conversations::Conversations,
+    hooks, reads,
+    sessions::{Session, Sessions},
+    thinking, transfer, writes,
+};
+use crate::{
+    memory::{Memory, Refusal, arranging, news, projects::Reach, shelf::List},
+    search::Searcher,
+    settings::Settings,
+    store::Store,
+};
+
+/// How long a stop waits for calls that are being handled.
+const DRAIN_LIMIT: Duration = Duration::from_secs(5);
+
+pub struct Service {
+    pub home: Home,
+    pub store: Arc<Store>,
+    pub searcher: Searcher,
+    pub sessions: Sessions,
+    pub conversations: Mutex<Conversations>,
+    /// The earliest time that the next entry may get.
+    pub clock: Mutex<Time>,
+    pub device: String,
+    /// Fires after each commit.
+    pub arrivals: watch::Sender<()>,
+    pub stop_request: Notify,
+    pub is_indexing: AtomicBool,
+    /// Each call shares it, and a stop takes it for good.
+    gate: RwLock<()>,
+    started: Instant,
+}
+
+/// One call as it is handled.
+pub struct Visit<'a> {
+    pub service: &'a Arc<Service>,
+    pub session: &'a Session,
+    pub caller: &'a Caller,
+    /// What the caller reads.
+    pub reach: Reach,
+    /// The project that the reply names.
+    pub project: Option<String>,
+    pub notes: Vec<String>,
+}
+
+impl Service {
+    pub fn open(home: &Home) -> Result<Arc<Self>> {
+        let store = Arc::new(Store::open(home)?);
+        let arrivals = watch::Sender::new(());
+        let announcer = arrivals.clone();
+        store.on_change(move || announcer.send_replace(()));
+        let device = gethostname::gethostname().to_string_lossy().into_owned();
+        let clock = writes::resume_clock(&store.memory(), &device);
+        Ok(Arc::new(Self {
+            home: home.clone(),
+            searcher: Searcher::default(),
+            sessions: Sessions::default(),
+            conversations: Mutex::new(Conversations::load(home, store.identity())),
+            clock: Mutex::new(clock),
+            store,
+            device,
+            arrivals,
+            stop_request: Notify::new(),
+            is_indexing: false.into(),
+            gate: RwLock::new(()),
+            started: Instant::now(),
+        }))
+    }
+
+    pub fn handle(self: &Arc<Self>, session: &Session, request: Request) -> Response {
+        let _open = self.gate.read();
+        let Request { caller, call } = request;
+        let reach = reach_of(&self.store.memory(), &caller)?;
+        let project = reach.project.as_ref().map(|project| project.name.clone());
+        session.describe(&caller.client, project.as_deref());
+
+        let mut visit =
+            Visit { service: self, session, caller: &caller, reach, project, notes: Vec::new() };
+        let answer = visit.answer(call)?;
+        let memory = self.store.memory();
+        let tell = |heard| news::tell(&memory, &visit.reach, heard, &caller.conversation);
+        let (news, heard) = (caller.heard.and_then(tell), memory.last_arrival());
+        Ok(Reply { project: visit.project, heard, news, notes: visit.notes, answer })
+    }
+
+    /// Read afresh each time, so that a change needs no restart. `status` reports a bad file.
+    pub fn settings(&self) -> Settings {
+        Settings::load(&self.home).unwrap_or_default()
+    }
+
+    pub fn idle_limit(&self) -> Duration {
+        Duration::from_secs(self.settings().broker.idle_seconds).max(Duration::from_millis(200))
+    }
+
+    /// Lets running calls finish. Later ones get no answer, and are repeated to the next broker.
+    pub fn shut_down(&self) -> Result<()> {
+        std::mem::forget(self.gate.try_write_for(DRAIN_LIMIT));
+        self.conversations.lock().save(&self.home);
+        self.store.close()
+    }
+
+    fn report(&self, session: &Session) -> Report {
+        let memory = self.store.memory();
+        let everything = Reach::new(&memory, None);
+        let entries = Kind::ALL.iter().map(|&kind| everything.count(&memory, List::Visible(kind)));
+        let entries = entries.sum::<usize>() as u64;
+        drop(memory);
+        Report {
+            pid: std::process::id(),
+            version: protocol::hello::version().into(),
+            uptime_seconds: self.started.elapsed().as_secs(),
+            entries,
+            store_bytes: fs::metadata(self.home.store()).map_or(0, |file| file.len()),
+            clients: session.others(),
+            faults: Settings::load(&self.home).err().iter().map(|it| format!("{it:#}")).collect(),
+            recovery: self
+                .store
+                .set_aside()
+                .map(|it| format!("{} was set aside: {}", it.path.display(), it.cause)),
+            sync: Default::default(),
+            model: Default::default(),
+        }
+    }
+}
+
+impl Visit<'_> {
+    fn answer(&mut self, call: Call) -> Result<Answer, Refusal> {
+        Ok(match call {
+            Call::Write(write) => writes::write(self, write)?.into(),
+            Call::Arrange { id, change } => writes::arrange(self, id, change)?.into(),
+            Call::Brief(brief) => reads::brief(self, &brief)?.into(),
+            Call::FocusHistory { limit, cursor } => {
+                reads::focus_history(self, limit, cursor)?.into()
+            }
+            Call::Search(search) => reads::search(self, &search)?.into(),
+            Call::Read { ids } => reads::entries(self, &ids)?.into(),
+            Call::Patterns => reads::patterns(self).into(),
+            Call::Projects => arranging::summaries(&self.service.store.memory()).into(),
+            Call::Provoke(ask) => thinking::provoke(self, ask)?.into(),
+            Call::Ground { question } => thinking::ground(self, &question).into(),
+            Call::Hook(event) => hooks::handle(self, event)?,
+            Call::Import { lines, dry_run } => transfer::import(self, &lines, dry_run)?.into(),
+            Call::Export { after } => transfer::export(self, after)?.into(),
+            Call::Status => self.service.report(self.session).into(),
+            Call::Watch { .. } | Call::ReloadModel => ().into(),
+            Call::Purge { .. } | Call::Sync { .. } => {
+                return Err("This release cannot sync or purge.".into());
+            }
+        })
+    }
+
+    /// Indexes what the caller can see, letting others' writes through meanwhile.
+    pub fn await_index(&self) {
+        while self.service.searcher.index_some(&self.service.store.memory(), &self.reach) {}
+    }
+}
+
+pub fn reach_of(memory: &Memory, caller: &Caller) -> Result<Reach, Refusal> {
+    Ok(Reach::new(memory, memory.projects().of_caller(caller)?))
+}
+
+/// An error from below, as the caller reads it.
+pub fn refusal(error: anyhow::Error) -> Refusal {
+    format!("{error:#}")
+}

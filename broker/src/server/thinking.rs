@@ -1,0 +1,92 @@
+//! What the thinking tools need from the record. Nothing here stores anything.
+
+use std::time::{Duration, Instant};
+
+use protocol::{
+    Time,
+    wire::{Grounding, Kind, ModelCommand, Provocation, Provoke},
+};
+
+use super::service::Visit;
+use crate::{
+    memory::{Memory, Refusal, Slot, focus, lookup, provoking, shelf::List, views::Extent},
+    settings::Settings,
+};
+
+const MOST_DECISIONS: usize = 4;
+const MOST_FINDINGS: usize = 4;
+/// A command that calls us back cannot always be told by its environment, so its runs are counted.
+const MOST_COMMANDS_AT_ONCE: usize = 4;
+
+pub fn provoke(visit: &Visit, mut ask: Provoke) -> Result<Provocation, Refusal> {
+    visit.await_index();
+    let command = model_command(visit);
+    let memory = visit.service.store.memory();
+    let field = if ask.direction.is_some() { "thoughtId" } else { "previousThoughtId" };
+    let find = |typed| lookup::find(&memory, &visit.reach, field, typed, &[Kind::Thought]);
+    let parent = ask.parent.as_deref().map(find).transpose()?;
+    if let Some(parent) = parent.filter(|_| ask.problem.is_empty()).map(|it| &memory[it].entry) {
+        // An imported thought did not keep its problem.
+        ask.problem = if parent.detail.is_empty() { &parent.text } else { &parent.detail }.clone();
+    }
+    let bearing = bearing_on(visit, &memory, &ask.problem);
+    let target = bearing.first().copied().filter(|&slot| memory[slot].is(Kind::Decision));
+    let grounding = Grounding { entries: views(&memory, bearing), command };
+    Ok(provoking::provoke(&memory, &visit.reach, ask, parent, target, grounding))
+}
+
+pub fn ground(visit: &Visit, question: &str) -> Grounding {
+    visit.await_index();
+    let command = model_command(visit);
+    let memory = visit.service.store.memory();
+    let mut bearing = bearing_on(visit, &memory, question);
+    // "Is this the right approach?" names nothing, and means the work at hand.
+    let focus = focus::working(&memory, &visit.reach, visit.caller, Time::now());
+    if let Some(topic) = focus.and_then(|it| memory[it].topic).filter(|_| bearing.is_empty()) {
+        let on_topic = visit.reach.newest(&memory, List::OnTopic(Kind::Decision, topic));
+        bearing = with_findings(&memory, on_topic.take(MOST_DECISIONS).collect(), []);
+    }
+    Grounding { entries: views(&memory, bearing), command }
+}
+
+/// The decisions that fit `text`, best first, and then findings.
+fn bearing_on(visit: &Visit, memory: &Memory, text: &str) -> Vec<Slot> {
+    let relevant = visit.service.searcher.relevant(memory, &visit.reach, text);
+    let of_kind = |kind| relevant.iter().map(|it| it.0).filter(move |&slot| memory[slot].is(kind));
+    let decisions = of_kind(Kind::Decision).take(MOST_DECISIONS).collect();
+    with_findings(memory, decisions, of_kind(Kind::Finding))
+}
+
+fn with_findings(
+    memory: &Memory,
+    mut slots: Vec<Slot>,
+    others: impl IntoIterator<Item = Slot>,
+) -> Vec<Slot> {
+    let challengers: Vec<Slot> = slots.iter().flat_map(|&it| memory.challengers(it)).collect();
+    let most = slots.len() + MOST_FINDINGS;
+    for slot in memory.visible(challengers.into_iter().chain(others)) {
+        if slots.len() < most && !slots.contains(&slot) {
+            slots.push(slot);
+        }
+    }
+    slots
+}
+
+fn views(memory: &Memory, slots: Vec<Slot>) -> Vec<protocol::wire::EntryView> {
+    slots.into_iter().map(|slot| memory.view(slot, Extent::RESULT)).collect()
+}
+
+fn model_command(visit: &Visit) -> Option<ModelCommand> {
+    let reflect = match Settings::load(&visit.service.home) {
+        Ok(settings) => Some(settings.reflect).filter(|it| !it.command.is_empty())?,
+        Err(error) => return Some(ModelCommand::Withheld(format!("{error:#}"))),
+    };
+    let timeout_seconds = reflect.timeout_seconds.clamp(1, 3600);
+    let until = Instant::now() + Duration::from_secs(timeout_seconds);
+    Some(match visit.session.ask_model_until(until, MOST_COMMANDS_AT_ONCE) {
+        true => ModelCommand::Ready { argv: reflect.command, timeout_seconds },
+        false => {
+            ModelCommand::Withheld(format!("it is running {MOST_COMMANDS_AT_ONCE} times already"))
+        }
+    })
+}

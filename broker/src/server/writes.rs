@@ -1,0 +1,105 @@
+//! Calls that store something. The reply leaves only after the commit is on disk.
+
+use protocol::{
+    DAY, EntryId, Time,
+    wire::{Arranged, Arrangement, Write, Written},
+};
+
+use super::service::{Visit, reach_of, refusal};
+use crate::{
+    memory::{
+        Draft, Memory, Refusal, arranging,
+        entry::{Author, Entry, Kind, Rel},
+        record::Record,
+        secrets,
+        views::Extent,
+        writing::{self, Outcome},
+    },
+    store::Pending,
+};
+
+pub fn write(visit: &mut Visit, write: Write) -> Result<Written, Refusal> {
+    let (service, caller, id) = (visit.service, visit.caller, write.id);
+    let ((outcome, entry), pending) = queue(visit, |memory, reach, draft| {
+        // A retry finds its entry stored, and must not be judged again by what that changed.
+        if let Some(stored) = memory.get(id) {
+            return Ok((Outcome::default(), stored.clone()));
+        }
+        let outcome = writing::plan(memory, reach, caller, write, draft)?;
+        Ok((outcome, draft.entries.last().expect("a write plans its own entry last").clone()))
+    })?;
+
+    // The disk is busy for longer than this takes.
+    let (mut related, mut rejected_before) = (Vec::new(), Vec::new());
+    if matches!(entry.kind, Kind::Decision | Kind::Finding) {
+        visit.await_index();
+        let memory = service.store.memory();
+        let slots = service.searcher.related(&memory, &visit.reach, &entry);
+        related = slots.into_iter().map(|slot| memory.mention(slot)).collect();
+        if entry.kind == Kind::Decision {
+            rejected_before = service.searcher.rejections(&memory, &visit.reach, &entry);
+        }
+    }
+    pending.wait().map_err(refusal)?;
+
+    let memory = service.store.memory();
+    let slot = memory.slot(subject(&entry)).ok_or("The entry was not stored. Try again.")?;
+    visit.project = memory.project_name(slot);
+    visit.reach = reach_of(&memory, caller).unwrap_or_else(|_| visit.reach.clone());
+    let Outcome { redacted, filed, suggested_projects } = outcome;
+    let entry = memory.view(slot, Extent::RESULT);
+    Ok(Written { entry, related, rejected_before, redacted, filed, suggested_projects })
+}
+
+pub fn arrange(visit: &mut Visit, id: EntryId, change: Arrangement) -> Result<Arranged, Refusal> {
+    let caller = visit.caller;
+    let (moved, pending) = queue(visit, |memory, reach, draft| match memory.get(id) {
+        Some(_) => Ok(0),
+        None => arranging::plan(memory, reach, caller, id, change, draft),
+    })?;
+    pending.wait().map_err(refusal)?;
+    let memory = visit.service.store.memory();
+    visit.project = visit.reach.project.as_ref().map(|it| memory.projects().name(it.id));
+    Ok(Arranged { moved: moved as u32 })
+}
+
+/// Plans entries and queues them under the clock's lock, so that times rise with arrival.
+pub fn queue<T>(
+    visit: &mut Visit,
+    plan: impl FnOnce(&Memory, &crate::memory::projects::Reach, &mut Draft) -> Result<T, Refusal>,
+) -> Result<(T, Pending), Refusal> {
+    let author = author(visit);
+    let mut clock = visit.service.clock.lock();
+    let mut draft = Draft::new(author, Time::now().max(*clock));
+    let planned = plan(&visit.service.store.memory(), &visit.reach, &mut draft)?;
+    *clock = draft.time;
+    visit.notes.append(&mut draft.notes);
+    Ok((planned, visit.service.store.insert(draft.entries.into_iter().map(Record::new).collect())))
+}
+
+/// Where this device's times go on from. A time far ahead was a wrong clock, and is not followed.
+pub fn resume_clock(memory: &Memory, device: &str) -> Time {
+    let own = memory.entries().rev().take(1000).filter(|entry| entry.author.device == device);
+    let plausible = own.map(|entry| entry.time).filter(|time| time.since(Time::now()) < DAY);
+    plausible.max().unwrap_or_default().next()
+}
+
+fn author(visit: &Visit) -> Author {
+    let label = |text: &str| {
+        let mut label = protocol::text::clip(text, 200).into_owned();
+        secrets::redact(&mut label);
+        label
+    };
+    let checkout = writing::worktree(visit.caller).and_then(|place| place.checkout.as_ref());
+    Author {
+        client: label(&visit.caller.client),
+        conversation: label(&visit.caller.conversation),
+        device: visit.service.device.clone(),
+        branch: checkout.and_then(|it| it.branch.as_deref()).map(label).unwrap_or_default(),
+    }
+}
+
+/// The entry that a write's reply shows.
+fn subject(entry: &Entry) -> EntryId {
+    entry.linked(Rel::Forgets).next().unwrap_or(entry.id)
+}

@@ -1,0 +1,3 @@
+//! Installing into clients, and checking that it works.
+
+pub mod probe;
