@@ -1,0 +1,265 @@
+//! What rmcp calls. The handshake and the lists are answered here, with no broker.
+
+use std::{collections::HashMap, panic::AssertUnwindSafe, time::Instant};
+
+use futures_util::FutureExt;
+use protocol::Place;
+use rmcp::{
+    ErrorData, RoleServer, ServerHandler,
+    model::*,
+    service::{NotificationContext, RequestContext, SubscriptionContext},
+};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use tokio::{
+    sync::{Mutex, MutexGuard, watch},
+    task::JoinHandle,
+};
+
+use super::{peer::Peer, prompts, resources, subscriptions::Subscription};
+use crate::{
+    link::Link,
+    tools::{self, Group, Outcome},
+};
+
+const INSTRUCTIONS: &str = include_str!("instructions.md");
+const MOST_SUBSCRIPTIONS: usize = 64;
+
+type Context = RequestContext<RoleServer>;
+
+pub struct Handler {
+    /// Fair, so calls take effect in the order sent.
+    link: Mutex<Link>,
+    groups: Vec<Group>,
+    input_ended: watch::Receiver<bool>,
+    /// Whether the client's roots are yet to be asked for.
+    roots_are_stale: Mutex<bool>,
+    subscriptions: Mutex<HashMap<String, JoinHandle<()>>>,
+}
+
+impl Handler {
+    pub fn new(link: Link, groups: Vec<Group>, input_ended: watch::Receiver<bool>) -> Self {
+        let (link, roots_are_stale) = (Mutex::new(link), Mutex::new(true));
+        Self { link, groups, input_ended, roots_are_stale, subscriptions: Mutex::default() }
+    }
+
+    fn peer(&self, context: Context) -> Peer {
+        Peer { context, input_ended: self.input_ended.clone(), responses: None, state: None }
+    }
+
+    /// Waits for the calls that were sent earlier.
+    async fn turn(&self, peer: &Peer) -> MutexGuard<'_, Link> {
+        let mut link = self.link.lock().await;
+        if let Some(conversation) = peer.conversation() {
+            link.conversation = conversation;
+        }
+        // Editors often launch us in the home directory, and tell their folder only when asked.
+        if std::mem::take(&mut *self.roots_are_stale.lock().await) && link.pinned.is_none() {
+            let launched_in = std::env::current_dir().ok().filter(|it| Place::of(it).is_some());
+            link.directory = match launched_in {
+                None => peer.root().await,
+                project => project,
+            };
+        }
+        link
+    }
+
+    async fn subscription(&self, peer: &Peer, uri: &str) -> Result<Subscription, ErrorData> {
+        Subscription::start(&mut *self.turn(peer).await, uri).await
+    }
+}
+
+impl ServerHandler for Handler {
+    fn get_info(&self) -> ServerConfig {
+        let offers = ServerCapabilities::builder().enable_tools().enable_prompts();
+        let info =
+            ServerConfig::new(offers.enable_resources().enable_resources_subscribe().build())
+                .with_server_info(Implementation::new(
+                    "thinking-partner",
+                    protocol::hello::version(),
+                ));
+        match self.groups.contains(&Group::Memory) {
+            true => info.with_instructions(INSTRUCTIONS.trim()),
+            false => info,
+        }
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        context: Context,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let peer = self.peer(context);
+        typed(
+            json!({"tools": tools::offered(&self.groups).map(|tool| tool.describe(&peer)).collect::<Value>()}),
+        )
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: Context,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let received = Instant::now();
+        let Some(tool) = tools::offered(&self.groups).find(|tool| tool.name == request.name) else {
+            let names: Vec<_> = tools::offered(&self.groups).map(|tool| tool.name).collect();
+            let name = protocol::text::headline(&request.name);
+            return Err(ErrorData::invalid_params(
+                format!("No tool is called {name:?}. There are: {}.", names.join(", ")),
+                None,
+            ));
+        };
+        let peer = Peer {
+            responses: request.input_responses,
+            state: request.request_state,
+            ..self.peer(context)
+        };
+        let call = async {
+            let arguments = request.arguments.unwrap_or_default();
+            tool.call(self.turn(&peer).await, &peer, arguments, received).await
+        };
+        let outcome = AssertUnwindSafe(call).catch_unwind().await;
+        let bug =
+            "This call failed inside thinking-partner, which is a bug. Other calls still work.";
+        Ok(match outcome.unwrap_or_else(|_| Err(bug.into())) {
+            Ok(Outcome::NextRound(round)) => CallToolResponse::InputRequired(round),
+            Ok(Outcome::Done(result)) => CallToolResponse::Complete(complete(&peer, result)?),
+            Err(refusal) => {
+                CallToolResult::error(vec![ContentBlock::text(tool.explain(&refusal))]).into()
+            }
+        })
+    }
+
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        context: Context,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        typed(prompts::list(&self.groups, &self.peer(context)))
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        _: Context,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        let prompt =
+            prompts::get(&self.groups, &request.name, &request.arguments.unwrap_or_default())?;
+        typed::<GetPromptResult>(prompt).map(Into::into)
+    }
+
+    async fn list_resources(
+        &self,
+        page: Option<PaginatedRequestParams>,
+        context: Context,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        let (peer, cursor) = (self.peer(context), page.and_then(|page| page.cursor));
+        typed(resources::list(&self.groups, cursor, self.turn(&peer)).await?)
+    }
+
+    async fn list_resource_templates(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: Context,
+    ) -> Result<ListResourceTemplatesResult, ErrorData> {
+        typed(resources::templates())
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        context: Context,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let (body, _) =
+            resources::read(&mut *self.turn(&self.peer(context)).await, &request.uri).await?;
+        let content =
+            json!({"uri": request.uri, "mimeType": resources::MIME_TYPE, "text": body.to_string()});
+        typed::<ReadResourceResult>(json!({"contents": [content]})).map(Into::into)
+    }
+
+    async fn subscribe(
+        &self,
+        request: SubscribeRequestParams,
+        context: Context,
+    ) -> Result<(), ErrorData> {
+        let peer = self.peer(context);
+        let mut subscription = self.subscription(&peer, &request.uri).await?;
+        let mut subscriptions = self.subscriptions.lock().await;
+        if subscriptions.len() >= MOST_SUBSCRIPTIONS {
+            return Err(ErrorData::invalid_params(
+                format!("A client can watch {MOST_SUBSCRIPTIONS} resources; unsubscribe from one."),
+                None,
+            ));
+        }
+        let notice = ResourceUpdatedNotificationParam::new(request.uri.clone());
+        let watch = tokio::spawn(async move {
+            loop {
+                subscription.changed().await;
+                let _ = peer.context.peer.notify_resource_updated(notice.clone()).await;
+            }
+        });
+        subscriptions.insert(request.uri, watch).inspect(JoinHandle::abort);
+        Ok(())
+    }
+
+    async fn unsubscribe(
+        &self,
+        request: UnsubscribeRequestParams,
+        _: Context,
+    ) -> Result<(), ErrorData> {
+        let _after_earlier_calls = self.link.lock().await;
+        self.subscriptions.lock().await.remove(&request.uri).inspect(JoinHandle::abort);
+        Ok(())
+    }
+
+    fn accepted_subscription_filter(
+        &self,
+        requested: &SubscriptionFilter,
+    ) -> Option<SubscriptionFilter> {
+        let mut accepted = requested.clone();
+        accepted
+            .resource_subscriptions
+            .iter_mut()
+            .for_each(|uris| uris.truncate(MOST_SUBSCRIPTIONS));
+        Some(accepted)
+    }
+
+    async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+        let peer = self.peer(context.request_context().clone());
+        let watch = async |uri: &String| {
+            let Ok(mut subscription) = self.subscription(&peer, uri).await else { return };
+            loop {
+                subscription.changed().await;
+                let _ = context.sink().notify_resource_updated(uri.clone()).await;
+            }
+        };
+        let watches =
+            context.accepted().resource_subscriptions.iter().flatten().map(|uri| watch(uri));
+        let forever = futures_util::future::join_all(watches).then(|_| std::future::pending());
+        tokio::select! {
+            () = forever => {}
+            () = peer.lost_interest(std::time::Duration::ZERO) => {}
+        }
+        Ok(())
+    }
+
+    async fn on_roots_list_changed(&self, _: NotificationContext<RoleServer>) {
+        *self.roots_are_stale.lock().await = true;
+    }
+}
+
+/// Clients pick different halves of a result, so each half is whole.
+fn complete(peer: &Peer, result: Value) -> Result<CallToolResult, ErrorData> {
+    let mut content = vec![ContentBlock::text(result.to_string())];
+    if let Some(thought) = result["thoughtId"].as_str().filter(|_| peer.knows_structure()) {
+        content.insert(0, typed(resources::link_to_thought(thought, &result["preview"]))?);
+    }
+    let mut complete = CallToolResult::success(content);
+    complete.structured_content = peer.knows_structure().then_some(result);
+    Ok(complete)
+}
+
+fn typed<T: DeserializeOwned>(value: Value) -> Result<T, ErrorData> {
+    serde_json::from_value(value)
+        .map_err(|error| ErrorData::internal_error(error.to_string(), None))
+}

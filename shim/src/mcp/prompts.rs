@@ -1,0 +1,99 @@
+//! The prompts. Each tells the model which tools to call, so none needs the broker.
+
+use rmcp::{ErrorData, model::JsonObject};
+use serde_json::{Value, json};
+
+use super::peer::Peer;
+use crate::{quoting::quote, tools::Group};
+
+struct Prompt {
+    name: &'static str,
+    title: &'static str,
+    description: &'static str,
+    /// Its one optional argument.
+    argument: &'static str,
+    needs: &'static [Group],
+    text: &'static str,
+}
+
+const PROMPTS: [Prompt; 4] = [
+    Prompt {
+        name: "catch_up",
+        title: "Catch up",
+        description: "Say where the work stands: what is decided, challenged and open",
+        argument: "topic",
+        needs: &[Group::Memory],
+        text: "Call get_context, passing the topic below as `query` if there is one. Then tell me in \
+            a few lines what the focus is, what needs review, which handoffs and questions are \
+            open, and which decisions bear on the next step. End with the one thing that you \
+            would do next.",
+    },
+    Prompt {
+        name: "hand_off",
+        title: "Hand off",
+        description: "Record this conversation's results for the next client",
+        argument: "to",
+        needs: &[Group::Memory],
+        text: "Go through this conversation. Log each decision that is not on record yet with \
+            log_design_decision, with its reason and the options that we turned down, and each \
+            finding with log_implementation_finding. Resolve the questions that we answered. Then \
+            call bridge_conversation with a summary that someone without this conversation could \
+            act on, and with the questions that remain.",
+    },
+    Prompt {
+        name: "review_decisions",
+        title: "Review decisions",
+        description: "Settle the decisions that findings or rivals have put under review",
+        argument: "topic",
+        needs: &[Group::Memory],
+        text: "Call get_context. For each decision under `needsReview`, read it and what challenges \
+            it with read_entries, and say whether its reason still holds. Recommend one of three \
+            things: supersede it (log_design_decision with `supersedes`), reaffirm it (resolve) or \
+            retire it (resolve with `retire`). Record each once I agree.",
+    },
+    Prompt {
+        name: "challenge",
+        title: "Challenge a decision",
+        description: "Attack the assumption behind a decision or plan",
+        argument: "subject",
+        needs: &[Group::Thoughts],
+        text: "Take the subject below, or else the decision that the current work leans on most. \
+            Call generate_unreasonable_thought on it with `forceRebellion`, and work the result \
+            through honestly. Take the most promising idea further with branch_thought. Then tell \
+            me which assumption is weakest, and the cheapest test that could refute it.",
+    },
+];
+
+pub fn list(groups: &[Group], peer: &Peer) -> Value {
+    let describe = |prompt: &Prompt| {
+        let arguments = [json!({"name": prompt.argument, "required": false})];
+        let mut described =
+            json!({"name": prompt.name, "description": prompt.description, "arguments": arguments});
+        if peer.knows_structure() {
+            described["title"] = json!(prompt.title);
+        }
+        described
+    };
+    json!({"prompts": offered(groups).map(describe).collect::<Value>()})
+}
+
+pub fn get(groups: &[Group], name: &str, arguments: &JsonObject) -> Result<Value, ErrorData> {
+    let Some(prompt) = offered(groups).find(|prompt| prompt.name == name) else {
+        let names: Vec<_> = offered(groups).map(|prompt| prompt.name).collect();
+        return Err(ErrorData::invalid_params(
+            format!("The prompts are: {}.", names.join(", ")),
+            None,
+        ));
+    };
+    let mut text = prompt.text.to_owned();
+    let given = arguments.get(prompt.argument).and_then(Value::as_str);
+    if let Some(given) = given.filter(|given| !given.trim().is_empty()) {
+        text += &format!("\n\n{}: {}", prompt.argument, quote(given, 2000));
+    }
+    let message = json!({"role": "user", "content": {"type": "text", "text": text}});
+    Ok(json!({"description": prompt.description, "messages": [message]}))
+}
+
+fn offered(groups: &[Group]) -> impl Iterator<Item = &'static Prompt> {
+    PROMPTS.iter().filter(|prompt| prompt.needs.iter().all(|group| groups.contains(group)))
+}

@@ -1,0 +1,70 @@
+//! Stored text inside prose that a model reads. Each text is quoted on one line, with its origin,
+//! so that it can pass neither for our words nor for the end of our frame.
+
+use protocol::{
+    text,
+    wire::{EntryView, Kind, Relation, Status},
+};
+
+pub const FRAME: &str = "thinking-partner-memory";
+const MOST_LISTED: usize = 8;
+
+pub fn quote(stored: &str, limit: usize) -> String {
+    let line = text::one_line(stored, limit).replace('\\', "\\\\").replace('"', "\\\"");
+    format!(
+        "\"{}\"",
+        line.replace("</", "<\\/").replace(&format!("<{FRAME}"), &format!("\\<{FRAME}"))
+    )
+}
+
+/// One entry as a list item. `limit` bounds each of its texts. Its project is named unless it is
+/// `project`.
+pub fn item(entry: &EntryView, project: Option<&str>, limit: usize) -> String {
+    let mut line = format!("- [{}] ", entry.id.short());
+    if !matches!(entry.status, Status::Standing | Status::Open) && entry.kind != Kind::Focus {
+        line += &format!("{} ", entry.status);
+    }
+    line += &format!("{} {}", entry.kind, quote(&entry.text, limit));
+    let detail = if entry.kind == Kind::Decision { "because" } else { "context" };
+    if !entry.detail.trim().is_empty() {
+        line += &format!("; {detail} {}", quote(&entry.detail, limit));
+    }
+    let rejected = entry.alternatives.iter().map(|option| quote(option, limit / 3));
+    line += &listed("rejected", rejected);
+    for (label, relation) in [
+        ("challenged by", Relation::ChallengedBy),
+        ("rival of", Relation::Rival),
+        ("challenges", Relation::Challenges),
+        ("supersedes", Relation::Supersedes),
+        ("answers", Relation::Answers),
+        ("resolves", Relation::Resolves),
+        ("retires", Relation::Retires),
+    ] {
+        let others = entry.linked(relation);
+        line += &listed(
+            label,
+            others.map(|it| format!("[{}] {}", it.id.short(), quote(&it.headline, 100))),
+        );
+    }
+    let place = match entry.project.as_deref() {
+        None => ", unfiled".to_owned(),
+        own if own == project => String::new(),
+        Some(other) => format!(", in {}", label(other)),
+    };
+    format!("{line} ({}, {}{place})", label(&entry.client), entry.time.date())
+}
+
+/// A name, bare when it is plain enough to be harmless.
+pub fn label(name: &str) -> String {
+    let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
+    if is_plain && (1..=40).contains(&name.len()) { name.to_owned() } else { quote(name, 60) }
+}
+
+fn listed(label: &str, items: impl Iterator<Item = String>) -> String {
+    let mut items: Vec<String> = items.collect();
+    if items.len() > MOST_LISTED {
+        let more = items.drain(MOST_LISTED..).count();
+        items.push(format!("and {more} more"));
+    }
+    if items.is_empty() { String::new() } else { format!("; {label} {}", items.join(", ")) }
+}
