@@ -1,0 +1,46 @@
+//! What the machine itself needs for a sync and for a round trip between two threads.
+
+use std::{
+    fs::File,
+    io::{self, Read, Seek, Write},
+    path::Path,
+    thread,
+};
+
+use crate::table::{Table, median, millis, time};
+
+pub fn measure(table: &mut Table, directory: &Path) {
+    let mut file = File::create(directory.join("floor")).unwrap();
+    let mut sync = |is_overwrite: bool| {
+        let once = |_| {
+            if is_overwrite {
+                file.rewind().unwrap();
+            }
+            time(|| file.write_all(&[1; 4096]).and_then(|()| file.sync_data()).unwrap())
+        };
+        millis(median((0..200).map(once).collect()))
+    };
+    table.add("Floor: `fdatasync` of 4 KiB appended, ms", sync(false));
+    table.add("Floor: `fdatasync` of 4 KiB overwritten, ms", sync(true));
+
+    let ((mut far_in, mut near_out), (mut near_in, mut far_out)) = channel();
+    thread::spawn(move || {
+        let mut byte = [0];
+        while far_in.read_exact(&mut byte).and_then(|()| far_out.write_all(&byte)).is_ok() {}
+    });
+    let trip =
+        |_| time(|| near_out.write_all(&[1]).and_then(|()| near_in.read_exact(&mut [0])).unwrap());
+    table.add("Floor: socket round trip, ms", millis(median((0..2000).map(trip).collect())));
+}
+
+/// Each direction's reading and writing end.
+#[cfg(unix)]
+fn channel() -> ((impl Read, impl Write), (impl Read, impl Write)) {
+    let pair = || io::Result::unwrap(std::os::unix::net::UnixStream::pair());
+    (pair(), pair())
+}
+
+#[cfg(windows)]
+fn channel() -> ((impl Read, impl Write), (impl Read, impl Write)) {
+    (io::pipe().unwrap(), io::pipe().unwrap())
+}

@@ -1,0 +1,162 @@
+//! Speed and memory through real processes on stdio, ours and the peers' interleaved in one run:
+//! `cargo bench --bench speed -- [--peers DIR] [--model DIR] [--sizes 1000,10000]`.
+
+#[path = "../../tests/support/mod.rs"]
+mod support;
+
+mod contenders;
+mod corpus;
+mod extras;
+mod floors;
+mod pipe;
+mod table;
+
+use std::{
+    path::PathBuf,
+    thread,
+    time::{Duration, Instant},
+};
+
+use clap::Parser;
+use serde_json::json;
+
+use contenders::Contender;
+use corpus::Corpus;
+use pipe::Pipe;
+use table::{Table, median, millis, time};
+
+const ROUNDS: usize = 10;
+/// A slow peer gets fewer calls in a round, and not a longer one.
+const ROUND_LIMIT: Duration = Duration::from_millis(300);
+const WRITERS: usize = 16;
+
+#[derive(Parser)]
+struct Args {
+    /// Where the peers are installed, as docs/performance.md says
+    #[arg(long)]
+    peers: Option<PathBuf>,
+    /// A folder with an embedding model, to measure search by meaning too
+    #[arg(long)]
+    model: Option<PathBuf>,
+    #[arg(long, value_delimiter = ',', default_value = "1000,10000,100000")]
+    sizes: Vec<usize>,
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+fn main() {
+    let args = Args::parse();
+    let mut table = Table::default();
+    for &size in &args.sizes {
+        eprintln!("measuring at {size} entries");
+        table.start_column(size);
+        let mut corpus = Corpus::new(1);
+        let notes: Vec<_> = (0..size).map(|_| corpus.note()).collect();
+        let (ours, imported) = Contender::ours(&notes);
+        table.add("Import, s", format!("{:.2}", imported.as_secs_f64()));
+        let peers = args.peers.iter().flat_map(|folder| Contender::peers(folder, &notes));
+        let contenders: Vec<Contender> = [ours].into_iter().chain(peers).collect();
+        floors::measure(&mut table, &contenders[0].sandbox.home);
+        compare(&mut table, &contenders, &mut corpus);
+        alone(&mut table, &contenders[0], &mut corpus);
+        extras::sync(&mut table, &notes, &mut corpus);
+        if let Some(model) = args.model.as_ref().filter(|_| size == 10_000) {
+            extras::meaning(&mut table, &notes, &mut corpus, model);
+        }
+    }
+    table.print();
+}
+
+fn compare(table: &mut Table, contenders: &[Contender], corpus: &mut Corpus) {
+    let mut pipes: Vec<Pipe> = contenders.iter().map(Contender::connect).collect();
+    interleave(table, "Search", contenders, 30, |at| {
+        contenders[at].search(&mut pipes[at], &corpus.marker())
+    });
+    interleave(table, "Write", contenders, 20, |at| {
+        contenders[at].write(&mut pipes[at], &corpus.note())
+    });
+    drop(pipes);
+    interleave(table, "Spawn to first result", contenders, 3, |at| {
+        let (start, mut pipe) = (Instant::now(), contenders[at].connect());
+        contenders[at].search(&mut pipe, &corpus.marker());
+        start.elapsed()
+    });
+}
+
+/// Measures each contender in turn, round after round, so that the machine's moods hit all alike.
+fn interleave(
+    table: &mut Table,
+    what: &str,
+    contenders: &[Contender],
+    calls: usize,
+    mut measure: impl FnMut(usize) -> Duration,
+) {
+    let mut samples = vec![Vec::new(); contenders.len()];
+    for round in 0..=ROUNDS {
+        for (at, samples) in samples.iter_mut().enumerate() {
+            let start = Instant::now();
+            let turns = (0..calls).take_while(|&call| call == 0 || start.elapsed() < ROUND_LIMIT);
+            let times: Vec<_> = turns.map(|_| measure(at)).collect();
+            // The first round warms up.
+            samples.extend(times.into_iter().filter(|_| round > 0));
+        }
+    }
+    for (contender, samples) in contenders.iter().zip(samples) {
+        table.add(&format!("{what}, {}, ms", contender.name), millis(median(samples)));
+    }
+}
+
+fn alone(table: &mut Table, ours: &Contender, corpus: &mut Corpus) {
+    let mut pipe = ours.connect();
+    let focus = corpus.note();
+    pipe.call("set_focus", json!({"topic": focus.topic, "context": focus.text}));
+    let mut add = |what: &str, samples: Vec<Duration>| table.add(what, millis(median(samples)));
+    add("`get_context`, ms", (0..200).map(|_| pipe.call("get_context", json!({}))).collect());
+    add(
+        "Search for a question, ms",
+        (0..200).map(|_| ours.search(&mut pipe, &corpus.note().text)).collect(),
+    );
+    for event in ["SessionStart", "UserPromptSubmit"] {
+        let input = |prompt| json!({"hook_event_name": event, "session_id": "s", "cwd": ours.directory, "prompt": prompt});
+        let runs =
+            (0..40).map(|_| input(corpus.note().text)).map(|it| time(|| ours.sandbox.hook(&it)));
+        add(&format!("Hook at {event}, ms"), runs.collect());
+    }
+    table.add("Resident memory of the shim, MB", table::resident(pipe.pid()));
+    table.add(
+        "Resident memory of the broker, MB",
+        table::resident(ours.sandbox.broker_pid().unwrap()),
+    );
+    drop(pipe);
+
+    let cold = |_| {
+        ours.sandbox.broker(&["stop"]).ok();
+        let (start, mut pipe) = (Instant::now(), ours.connect());
+        pipe.call("get_context", json!({}));
+        start.elapsed()
+    };
+    table.add(
+        "Spawn to first briefing with no broker, ms",
+        millis(median((0..9).map(cold).collect())),
+    );
+    ours.search(&mut ours.connect(), &corpus.marker());
+    table.add("Writes a second, 1 writer", writes_a_second(ours, 1, 320));
+    table.add("Writes a second, 16 writers", writes_a_second(ours, WRITERS, 60));
+}
+
+fn writes_a_second(ours: &Contender, writers: usize, each: usize) -> String {
+    let prepare = |writer| {
+        let (mut corpus, mut pipe) = (Corpus::new((100 * writers + writer) as u64), ours.connect());
+        ours.write(&mut pipe, &corpus.note());
+        (pipe, (0..each).map(|_| corpus.note()).collect::<Vec<_>>())
+    };
+    let mut prepared: Vec<_> = (0..writers).map(prepare).collect();
+    let elapsed = time(|| {
+        thread::scope(|scope| {
+            for (pipe, notes) in &mut prepared {
+                scope.spawn(|| notes.iter().map(|note| ours.write(pipe, note)).sum::<Duration>());
+            }
+        });
+    });
+    format!("{:.0}", (writers * each) as f64 / elapsed.as_secs_f64())
+}
