@@ -100,6 +100,26 @@ impl Sandbox {
             .collect()
     }
 
+    /// Stores entries of any age, each given by `kind`, `days_ago` and its stored fields.
+    /// Returns their short ids.
+    pub fn backdate(&self, project: Option<&str>, entries: &[Value]) -> Vec<String> {
+        let (mut lines, mut ids) = (String::new(), Vec::new());
+        for entry in entries {
+            let (mut entry, id) = (entry.clone(), protocol::EntryId::random());
+            let days = entry.as_object_mut().unwrap().remove("days_ago").unwrap_or_default();
+            let time = protocol::Time::now().minus(protocol::DAY * days.as_u64().unwrap_or(0) as u32);
+            (entry["v"], entry["id"], entry["time"]) = (1.into(), id.to_string().into(), time.to_string().into());
+            lines += &format!("{entry}\n");
+            ids.push(id.short());
+        }
+        let file = self.home.join("backdated.jsonl");
+        fs::write(&file, lines).unwrap();
+        let mut args = vec!["import", file.to_str().unwrap()];
+        args.extend(project.into_iter().flat_map(|project| ["--project", project]));
+        self.broker(&args).ok();
+        ids
+    }
+
     pub fn status(&self) -> Value {
         serde_json::from_str(&self.broker(&["status", "--json"]).stdout).unwrap()
     }

@@ -1,0 +1,86 @@
+//! `related` and `rejectedBefore` on model-labelled pairs. Each fixture is one project's decisions,
+//! then new entries with the decisions that they should bring up. `shop` set the thresholds, and
+//! `notes-app` was held out. `cargo test kinship -- --nocapture` prints the figures.
+
+use std::collections::HashMap;
+
+use serde_json::{Value, json};
+
+use crate::support::{Sandbox, each, text};
+
+#[derive(Default)]
+struct Tally {
+    right: u32,
+    false_alarms: u32,
+    missed: u32,
+}
+
+#[test]
+fn help_at_the_moment_of_writing_is_precise_and_finds_most() {
+    for (name, pairs) in [
+        ("shop", include_str!("fixtures/pairs/shop.jsonl")),
+        ("notes-app", include_str!("fixtures/pairs/notes-app.jsonl")),
+    ] {
+        for (field, Tally { right, false_alarms, missed }) in measure(pairs) {
+            println!("{name}, {field}: {right} right, {false_alarms} false alarms, {missed} missed");
+            assert!(false_alarms * 6 <= right && missed * 2 <= right, "{name}, {field}");
+        }
+    }
+}
+
+fn measure(pairs: &str) -> [(&'static str, Tally); 2] {
+    let sandbox = Sandbox::new();
+    let mut client = sandbox.code(&sandbox.repository("project"));
+    let mut tallies = [("related", Tally::default()), ("rejectedBefore", Tally::default())];
+    let mut keys = HashMap::new();
+    for entry in pairs.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
+        let (tool, record) = match entry.get("decision") {
+            Some(_) => ("log_design_decision", "decision"),
+            None => ("log_implementation_finding", "discovery"),
+        };
+        let result = client.call(tool, entry.clone());
+        let id = &result[record]["id"];
+        if let Some(key) = entry.get("key") {
+            keys.insert(text(id).to_owned(), key.clone());
+            continue;
+        }
+        for (field, tally) in &mut tallies {
+            let ids = result.get(*field).map(|list| each(list, "id")).unwrap_or_default();
+            let shown: Vec<Value> = ids.into_iter().map(|id| keys[id].clone()).collect();
+            let expected = entry[*field].as_array().unwrap();
+            let right = shown.iter().filter(|key| expected.contains(key)).count() as u32;
+            tally.right += right;
+            tally.false_alarms += shown.len() as u32 - right;
+            tally.missed += expected.len() as u32 - right;
+            if shown != *expected {
+                println!("  {field} gave {} for {entry}", json!(shown));
+            }
+        }
+        client.call("forget", json!({"id": id}));
+    }
+    tallies
+}
+
+#[test]
+fn a_superseded_decision_still_warns_of_what_it_rejected_but_is_not_related() {
+    let sandbox = Sandbox::new();
+    let mut client = sandbox.desktop();
+    let first = client.decide_with("Use Postgres for storage", json!({"alternatives": ["MongoDB"]}));
+    let second = client.decide_with("Use SQLite for storage", json!({"supersedes": [first]}));
+    let third = json!({"decision": "Use MongoDB for storage", "reasoning": "Documents vary"});
+    let result = client.call("log_design_decision", third);
+    assert_eq!(each(&result["related"], "id"), [second]);
+    assert_eq!(each(&result["rejectedBefore"], "id"), [first]);
+    assert_eq!(result["rejectedBefore"][0]["status"], "superseded");
+}
+
+#[test]
+fn a_shared_topic_is_not_the_same_matter() {
+    let sandbox = Sandbox::new();
+    let mut client = sandbox.desktop();
+    client.call("set_focus", json!({"topic": "payment service"}));
+    client.decide_with("Use integer cents for amounts", json!({"alternatives": ["floats"]}));
+    let other = json!({"decision": "Use Sentry for error reports", "reasoning": "It is simpler"});
+    let result = client.call("log_design_decision", other);
+    assert_eq!((&result["related"], &result["rejectedBefore"]), (&json!([]), &json!([])));
+}
