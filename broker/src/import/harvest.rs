@@ -1,0 +1,106 @@
+//! Gathers what the readers find: one record for each id, with no secrets, and every problem once.
+
+use std::{collections::hash_map, fmt::Display, sync::Arc};
+
+use foldhash::{HashMap, HashSet};
+use protocol::{EntryId, text::one_line};
+use unicode_normalization::UnicodeNormalization;
+
+use super::{Format, Import, Problem, Redacted};
+use crate::memory::{
+    entry::{Author, Entry},
+    record::Record,
+    secrets,
+};
+
+/// Problems quote names and values from the file, so they are kept short and printable.
+const PROBLEM_BYTES: usize = 400;
+
+#[derive(Default)]
+pub struct Harvest {
+    /// The file being read, as problems name it.
+    pub source: String,
+    pub records: Vec<Record>,
+    pub problems: Vec<Problem>,
+    positions: HashMap<EntryId, usize>,
+    redacted_ids: HashSet<EntryId>,
+    redacted: Redacted,
+}
+
+impl Harvest {
+    pub fn of(source: impl Display) -> Self {
+        Self { source: source.to_string(), ..Self::default() }
+    }
+
+    pub fn add(&mut self, mut entry: Entry) {
+        self.redact(&mut entry);
+        self.keep(Record::new(entry));
+    }
+
+    /// True when `entry` held a secret.
+    pub fn redact(&mut self, entry: &mut Entry) -> bool {
+        let kinds = secrets::redact_entry(entry);
+        if kinds.is_empty() {
+            return false;
+        }
+        self.redacted_ids.insert(entry.id);
+        self.redacted.kinds.extend(kinds);
+        true
+    }
+
+    /// Takes a record as it is. Two under one id are settled as the store would settle them.
+    pub fn keep(&mut self, record: Record) {
+        match self.positions.entry(record.entry.id) {
+            hash_map::Entry::Occupied(position) => {
+                let held = &mut self.records[*position.get()];
+                if record.beats(held) {
+                    *held = record;
+                }
+            }
+            hash_map::Entry::Vacant(position) => {
+                position.insert(self.records.len());
+                self.records.push(record);
+            }
+        }
+    }
+
+    /// Reports what was worked around. An empty `place` is the whole file.
+    pub fn note(&mut self, place: impl Display, cause: impl Display) {
+        self.report(&place.to_string(), &cause.to_string(), false);
+    }
+
+    /// Reports what could not be read.
+    pub fn leave_out(&mut self, place: impl Display, cause: impl Display) {
+        self.report(&place.to_string(), &cause.to_string(), true);
+    }
+
+    fn report(&mut self, place: &str, cause: &str, left_out: bool) {
+        let comma = if place.is_empty() { "" } else { ", " };
+        let place = one_line(&format!("{}{comma}{place}", self.source), PROBLEM_BYTES);
+        let mut cause = cause.to_owned();
+        secrets::redact(&mut cause);
+        self.problems.push(Problem { place, cause: one_line(&cause, PROBLEM_BYTES), left_out });
+    }
+
+    pub fn finish(mut self, format: Format) -> Import {
+        // Both sides of a conflict hold most records, and so share most problems.
+        let mut seen = HashSet::default();
+        self.problems.retain(|problem| seen.insert(problem.clone()));
+        let redacted = Redacted { entries: self.redacted_ids.len(), ..self.redacted };
+        Import { format, records: self.records, problems: self.problems, redacted }
+    }
+}
+
+/// An imported entry's author has no device, which would differ between machines.
+pub fn author(client: &str) -> Arc<Author> {
+    Arc::new(Author { client: client.to_owned(), ..Author::default() })
+}
+
+/// The id that follows from `parts`, whether or not an editor has taken their accents apart.
+pub fn derive_id(parts: &[&str]) -> EntryId {
+    if parts.iter().all(|part| part.is_ascii()) {
+        return EntryId::derive(parts);
+    }
+    let composed: Vec<String> = parts.iter().map(|part| part.nfc().collect()).collect();
+    EntryId::derive(&composed.iter().map(String::as_str).collect::<Vec<_>>())
+}

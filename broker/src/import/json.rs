@@ -1,0 +1,260 @@
+//! JSON as the old servers leave it: with conflict markers, cut short, overwritten in part, or
+//! repaired by hand.
+
+use std::{borrow::Cow, fmt, io};
+
+use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::{Map, Value};
+
+use super::harvest::Harvest;
+use crate::files;
+
+pub type Object = Map<String, Value>;
+
+/// What could be read of one version of a file.
+pub enum Document {
+    Whole(Value),
+    /// The records that are intact in a damaged stretch, in order.
+    Salvaged(Vec<Value>),
+}
+
+/// Decodes a file of JSON. A byte that is not UTF-8 becomes a NUL, which JSON allows nowhere: only
+/// the record that holds it fails, and none comes in with altered text.
+pub fn decode(bytes: Vec<u8>, harvest: &mut Harvest) -> io::Result<String> {
+    let is_utf16 = matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, ..] | [_, 0, ..]);
+    if is_utf16 || str::from_utf8(&bytes).is_ok() {
+        return files::decode(bytes);
+    }
+    let valid: Vec<&str> = bytes.utf8_chunks().map(|chunk| chunk.valid()).collect();
+    harvest.note(format_args!("line {}", line_breaks(valid[0]) + 1), "it is not UTF-8");
+    Ok(valid.join("\0").trim_start_matches('\u{feff}').to_owned())
+}
+
+/// The lines of JSON Lines that hold something, with their numbers.
+pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let end = if text.contains('\n') { '\n' } else { '\r' };
+    // Files that were joined have a byte order mark where each began.
+    let lines = text.split(end).map(|line| line.trim_start_matches('\u{feff}').trim());
+    (1..).zip(lines).filter(|(_, line)| !line.is_empty())
+}
+
+/// Every version in `text`. `is_record` tells a record from what merely holds records.
+pub fn documents(
+    text: &str,
+    is_record: fn(&Object) -> bool,
+    harvest: &mut Harvest,
+) -> Vec<Document> {
+    let text = mend_surrogates(text);
+    let sides = match conflict_sides(&text) {
+        Some((line, sides)) => {
+            harvest.note(format_args!("line {line}"), "a merge conflict; both sides were read");
+            sides.map(Cow::Owned).into()
+        }
+        None => vec![text],
+    };
+    let mut documents = Vec::new();
+    for side in &sides {
+        let Ok((value, end)) = leading_value(side) else {
+            let (records, faults) = salvage(side, is_record);
+            for (line, cause) in faults {
+                let cause = format_args!("{cause}; only the whole records around it were read");
+                harvest.leave_out(format_args!("line {line}"), cause);
+            }
+            documents.push(Document::Salvaged(records));
+            continue;
+        };
+        documents.push(Document::Whole(value));
+        if !side[end..].trim().is_empty() {
+            harvest.note(
+                format_args!("line {}", line_breaks(&side[..end]) + 1),
+                "the remains of an earlier version follow; only whole records were read from them",
+            );
+            documents.push(Document::Salvaged(salvage(&side[end..], is_record).0));
+        }
+    }
+    documents
+}
+
+/// A field as text, whatever its type. Absent and null are empty.
+pub fn text(value: Option<&Value>) -> String {
+    match value {
+        None | Some(Value::Null) => String::new(),
+        Some(Value::String(text)) => text.clone(),
+        Some(other) => other.to_string(),
+    }
+}
+
+/// A field as a list of texts: from a list, a list within a string, or a single value.
+pub fn texts(value: Option<&Value>) -> Vec<String> {
+    let within = value.and_then(Value::as_str).and_then(|text| serde_json::from_str(text).ok());
+    let within: Option<Vec<Value>> = within;
+    let mut texts: Vec<_> = match within.as_ref().or(value.and_then(Value::as_array)) {
+        Some(items) => items.iter().map(|item| text(Some(item))).collect(),
+        None => vec![text(value)],
+    };
+    texts.retain(|text| !text.trim().is_empty());
+    texts
+}
+
+/// The members of a list, through any nesting. Anything else but null is a list of itself.
+pub fn members(value: Option<&Value>) -> Vec<&Value> {
+    match value {
+        None | Some(Value::Null) => Vec::new(),
+        Some(Value::Array(items)) => items.iter().flat_map(|item| members(Some(item))).collect(),
+        Some(single) => vec![single],
+    }
+}
+
+/// Says what is wrong without serde's position, which counts from where parsing began.
+pub fn cause(error: &serde_json::Error) -> String {
+    if error.is_eof() {
+        return "the JSON is cut off".into();
+    }
+    let message = error.to_string();
+    format!("malformed JSON ({})", message.split(" at line ").next().unwrap_or_default())
+}
+
+/// JavaScript writes half an emoji as an escape that is no character. It becomes U+FFFD.
+pub fn mend_surrogates(text: &str) -> Cow<'_, str> {
+    let unit = |at: usize| {
+        let digits = text.get(at..at + 6)?.strip_prefix("\\u")?;
+        u16::from_str_radix(digits, 16).ok()
+    };
+    let mut mended = Cow::Borrowed(text);
+    let mut next = 0;
+    for (at, _) in text.match_indices('\\') {
+        if at < next {
+            continue;
+        }
+        next = at + 2;
+        match unit(at) {
+            Some(0xd800..0xdc00) if matches!(unit(at + 6), Some(0xdc00..0xe000)) => next = at + 12,
+            Some(0xd800..0xe000) => mended.to_mut().replace_range(at + 2..at + 6, "fffd"),
+            _ => {}
+        }
+    }
+    mended
+}
+
+/// The line of the first conflict marker, and the file as each side had it. Lines keep their
+/// numbers. Markers fall inside records, so neither side can be read with the other in place.
+fn conflict_sides(text: &str) -> Option<(usize, [String; 2])> {
+    let first = text.lines().position(|line| line.starts_with("<<<<<<<"))?;
+    let mut sides = [String::new(), String::new()];
+    // For each open conflict, the side that the lines now belong to. The common base is neither's.
+    let mut open: Vec<Option<usize>> = Vec::new();
+    for line in text.lines() {
+        match (line.get(..7), open.last_mut()) {
+            (Some("<<<<<<<"), _) => open.push(Some(0)),
+            (Some("|||||||"), Some(owner)) => *owner = None,
+            (Some("======="), Some(owner)) => *owner = Some(1),
+            (Some(">>>>>>>"), Some(_)) => drop(open.pop()),
+            (_, None) => sides.iter_mut().for_each(|side| side.push_str(line)),
+            (_, Some(Some(owner))) => sides[*owner].push_str(line),
+            (_, Some(None)) => {}
+        }
+        sides.iter_mut().for_each(|side| side.push('\n'));
+    }
+    Some((first + 1, sides))
+}
+
+/// The intact records in `text`, and the lines at which reading failed.
+fn salvage(text: &str, is_record: fn(&Object) -> bool) -> (Vec<Value>, Vec<(usize, String)>) {
+    let (mut records, mut faults) = (Vec::new(), Vec::new());
+    let (mut at, mut line) = (0, 1);
+    while at < text.len() {
+        let rest = &text[at..];
+        let mut read = rest.chars().next().map_or(1, char::len_utf8);
+        match leading_value(rest) {
+            Ok((Value::Object(object), end)) if is_record(&object) => {
+                records.push(Value::Object(object));
+                read = end;
+            }
+            Ok(_) => {}
+            Err(error) => faults.push((line + error.line().saturating_sub(1), cause(&error))),
+        }
+        // Within a string a quote is escaped, so a brace and then a quote open an object.
+        let mut braces = rest[read..].match_indices('{').map(|(brace, _)| read + brace);
+        let next = braces.find(|brace| rest[brace + 1..].trim_start().starts_with('"'));
+        let next = next.unwrap_or(rest.len());
+        line += line_breaks(&rest[..next]);
+        at += next;
+    }
+    faults.sort();
+    faults.dedup_by_key(|(line, _)| *line);
+    (records, faults)
+}
+
+fn line_breaks(text: &str) -> usize {
+    text.bytes().filter(|&byte| byte == b'\n').count()
+}
+
+/// The value that `text` starts with, and where it ends.
+fn leading_value(text: &str) -> serde_json::Result<(Value, usize)> {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter();
+    let Unmerged(value) = values.next().unwrap_or(Ok(Unmerged(Value::Null)))?;
+    Ok((value, values.byte_offset()))
+}
+
+/// A value in which an object that repeats keys is a list of two: one with the first of each key,
+/// one with the last. That is what deleting conflict markers leaves of two records.
+struct Unmerged(Value);
+
+impl<'de> Deserialize<'de> for Unmerged {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Unmerge).map(Self)
+    }
+}
+
+struct Unmerge;
+
+macro_rules! visit_scalars {
+    ($($method:ident($type:ty)),*) => {
+        $(fn $method<E>(self, scalar: $type) -> Result<Value, E> {
+            Ok(scalar.into())
+        })*
+    };
+}
+
+impl<'de> Visitor<'de> for Unmerge {
+    type Value = Value;
+
+    visit_scalars!(
+        visit_bool(bool),
+        visit_i64(i64),
+        visit_u64(u64),
+        visit_f64(f64),
+        visit_str(&str)
+    );
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("JSON")
+    }
+
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Value, A::Error> {
+        let mut items = Vec::new();
+        while let Some(Unmerged(item)) = list.next_element()? {
+            items.push(item);
+        }
+        Ok(items.into())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<Value, A::Error> {
+        let (mut first, mut repeated) = (Object::new(), Object::new());
+        while let Some((key, Unmerged(value))) = fields.next_entry::<String, _>()? {
+            let object = if first.contains_key(&key) { &mut repeated } else { &mut first };
+            object.insert(key, value);
+        }
+        if repeated.is_empty() {
+            return Ok(first.into());
+        }
+        for (key, value) in &first {
+            repeated.entry(key).or_insert_with(|| value.clone());
+        }
+        Ok(vec![first, repeated].into())
+    }
+}
