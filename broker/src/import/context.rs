@@ -191,9 +191,7 @@ impl Shape {
             };
         }
         if written.is_none() {
-            let remedy =
-                if created.is_some() { "its id gave the time" } else { "it is dated 1970" };
-            harvest.note(place, format_args!("`{}` is not a clear time; {remedy}", self.time));
+            harvest.note(place, dates::unclear(self.time, created));
         }
         let author = author(&client);
         let mut entry =

@@ -14,6 +14,12 @@ pub fn undated() -> Time {
     Time::default()
 }
 
+/// Says that the field `key` gave no time, and whether the record's id did.
+pub fn unclear(key: &str, from_id: Option<Time>) -> String {
+    let instead = if from_id.is_some() { "its id gave the time" } else { "it is dated 1970" };
+    format!("`{key}` is not a clear time; {instead}")
+}
+
 const MONTHS: [&str; 12] = [
     "january",
     "february",

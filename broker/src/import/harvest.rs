@@ -1,6 +1,6 @@
 //! Gathers what the readers find: one record for each id, with no secrets, and every problem once.
 
-use std::{collections::hash_map, fmt::Display, sync::Arc};
+use std::{collections::hash_map, fmt::Display, path::Path, sync::Arc};
 
 use foldhash::{HashMap, HashSet};
 use protocol::{EntryId, text::one_line};
@@ -19,7 +19,7 @@ const PROBLEM_BYTES: usize = 400;
 #[derive(Default)]
 pub struct Harvest {
     /// The file being read, as problems name it.
-    pub source: String,
+    source: String,
     pub records: Vec<Record>,
     pub problems: Vec<Problem>,
     positions: HashMap<EntryId, usize>,
@@ -28,8 +28,10 @@ pub struct Harvest {
 }
 
 impl Harvest {
-    pub fn of(source: impl Display) -> Self {
-        Self { source: source.to_string(), ..Self::default() }
+    /// Places the problems that follow in `file`.
+    pub fn at(&mut self, file: &Path) -> &mut Self {
+        self.source = file.display().to_string();
+        self
     }
 
     pub fn add(&mut self, mut entry: Entry) {
@@ -62,6 +64,13 @@ impl Harvest {
                 self.records.push(record);
             }
         }
+    }
+
+    /// Takes another harvest's records, and not its problems.
+    pub fn absorb(&mut self, other: Self) {
+        other.records.into_iter().for_each(|record| self.keep(record));
+        self.redacted_ids.extend(other.redacted_ids);
+        self.redacted.kinds.extend(other.redacted.kinds);
     }
 
     /// Reports what was worked around. An empty `place` is the whole file.

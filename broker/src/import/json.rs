@@ -3,6 +3,7 @@
 
 use std::{borrow::Cow, fmt, io};
 
+use anyhow::bail;
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
@@ -30,12 +31,29 @@ pub fn decode(bytes: Vec<u8>, harvest: &mut Harvest) -> io::Result<String> {
     Ok(valid.join("\0").trim_start_matches('\u{feff}').to_owned())
 }
 
-/// The lines of JSON Lines that hold something, with their numbers.
-pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+/// Reads JSON Lines, and reports each line that fails. It fails itself only when all of them do.
+pub fn read_lines(
+    text: &str,
+    read_line: fn(&str, &mut Harvest) -> anyhow::Result<()>,
+    harvest: &mut Harvest,
+) -> anyhow::Result<()> {
     let end = if text.contains('\n') { '\n' } else { '\r' };
     // Files that were joined have a byte order mark where each began.
     let lines = text.split(end).map(|line| line.trim_start_matches('\u{feff}').trim());
-    (1..).zip(lines).filter(|(_, line)| !line.is_empty())
+    let (mut any_read, mut first_failure) = (false, None);
+    for (number, line) in (1..).zip(lines).filter(|(_, line)| !line.is_empty()) {
+        match read_line(line, harvest) {
+            Ok(()) => any_read = true,
+            Err(cause) => {
+                harvest.leave_out(format_args!("line {number}"), &cause);
+                first_failure.get_or_insert((number, cause));
+            }
+        }
+    }
+    match first_failure.filter(|_| !any_read) {
+        Some((number, cause)) => bail!("no line of it can be read; line {number}: {cause}"),
+        None => Ok(()),
+    }
 }
 
 /// Every version in `text`. `is_record` tells a record from what merely holds records.

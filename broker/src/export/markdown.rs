@@ -1,0 +1,226 @@
+//! Decisions as Markdown records, one a file, with an index. `import` reads them back.
+//!
+//! The same memory gives the same bytes. Stored text is escaped, so it cannot become markup. Each
+//! file ends in a checksum, and one without the right checksum is somebody's work and is left alone.
+
+mod escape;
+
+use std::{
+    collections::{HashMap, HashSet},
+    fs,
+    io::{self, ErrorKind, Write},
+    path::Path,
+};
+
+use anyhow::Context;
+use protocol::{
+    EntryId, text,
+    wire::{EntryView, Kind, Mention, Relation, Status},
+};
+use serde::Serialize;
+use unicode_normalization::UnicodeNormalization;
+
+pub use self::escape::unescape;
+use self::escape::{escape, inline};
+use crate::files;
+
+/// The words that the importer looks for.
+pub mod label {
+    pub const ID: &str = "thinking-partner-id";
+    pub const STATUS: &str = "Status";
+    pub const DECISION: &str = "Decision";
+    pub const REASONING: &str = "Reasoning";
+    pub const REJECTED: &str = "Rejected options";
+    pub const FILES: &str = "Files";
+    pub const TOPIC: &str = "Topic";
+    pub const SOURCE: &str = "Source";
+    pub const SUPERSEDES: &str = "Supersedes";
+    pub const SUPERSEDED_BY: &str = "Superseded by";
+    /// By a record that the memory does not hold.
+    pub const SUPERSEDED: &str = "Superseded";
+    pub const CHALLENGED_BY: &str = "Challenged by";
+    pub const RETIRED: &str = "Retired";
+}
+
+/// The second is for a folder whose `README.md` is somebody else's.
+const INDEX_NAMES: [&str; 2] = ["README.md", "index.md"];
+const SEAL: &str = "<!-- Exported by thinking-partner, and kept up to date unless edited. ";
+const SLUG_BYTES: usize = 48;
+
+/// What an export did. The lists hold file names.
+#[derive(Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Outcome {
+    pub decisions: usize,
+    pub written: usize,
+    pub unchanged: usize,
+    /// Edited since, or never ours.
+    pub left_alone: Vec<String>,
+    /// Exported records whose decisions are not in this export: forgotten, moved, or a colleague's.
+    pub strays: Vec<String>,
+}
+
+/// Writes the decisions among `entries`. The others lend their whole text to the records that
+/// mention them.
+pub fn write(entries: &[EntryView], project: &str, dir: &Path) -> anyhow::Result<Outcome> {
+    let failed = |path: &Path| format!("cannot write {}", path.display());
+    fs::create_dir_all(dir).with_context(|| failed(dir))?;
+    let by_id = entries.iter().map(|entry| (entry.id, entry)).collect();
+    let mut decisions: Vec<_> = entries.iter().filter(|e| e.kind == Kind::Decision).collect();
+    decisions.sort_by_key(|decision| (decision.time, decision.id));
+
+    let is_free = |name: &&str| !matches!(look(&dir.join(name)), Found::Foreign);
+    let index_name = INDEX_NAMES.into_iter().find(is_free).unwrap_or(INDEX_NAMES[0]);
+    let records = decisions.iter().map(|decision| (file_name(decision), record(decision, &by_id)));
+    let mut outcome = Outcome { decisions: decisions.len(), ..Outcome::default() };
+    let mut names = HashSet::from(INDEX_NAMES.map(String::from));
+    for (name, page) in records.chain([(index_name.to_owned(), index(&decisions, project))]) {
+        let (path, page) = (dir.join(&name), seal(page));
+        match look(&path) {
+            Found::Foreign => outcome.left_alone.push(name.clone()),
+            Found::Ours(old) if old == page => outcome.unchanged += 1,
+            found => {
+                save(&path, &page, &found).with_context(|| failed(&path))?;
+                outcome.written += 1;
+            }
+        }
+        names.insert(name);
+    }
+    for file in fs::read_dir(dir)? {
+        let name = file?.file_name().to_string_lossy().into_owned();
+        let is_stray = name.ends_with(".md") && !names.contains(&name);
+        if is_stray && matches!(look(&dir.join(&name)), Found::Ours(_)) {
+            outcome.strays.push(name);
+        }
+    }
+    outcome.strays.sort();
+    Ok(outcome)
+}
+
+enum Found {
+    Nothing,
+    Ours(String),
+    Foreign,
+}
+
+fn look(path: &Path) -> Found {
+    match fs::symlink_metadata(path) {
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Found::Nothing,
+        Ok(found) if found.is_file() => {
+            // Git may have checked it out with CRLF.
+            let page = fs::read_to_string(path).unwrap_or_default().replace("\r\n", "\n");
+            let is_sealed =
+                page.rfind(SEAL).is_some_and(|end| seal(page[..end].to_owned()) == page);
+            if is_sealed { Found::Ours(page) } else { Found::Foreign }
+        }
+        _ => Found::Foreign,
+    }
+}
+
+fn save(path: &Path, page: &str, found: &Found) -> io::Result<()> {
+    if matches!(found, Found::Ours(_)) {
+        return files::replace(path, page.as_bytes());
+    }
+    // Half a file has no checksum, and would be left alone for ever.
+    let written = fs::File::create_new(path)?.write_all(page.as_bytes());
+    written.inspect_err(|_| drop(fs::remove_file(path)))
+}
+
+fn seal(page: String) -> String {
+    let checksum = EntryId::derive(&[&page]).short();
+    format!("{page}{SEAL}{checksum} -->\n")
+}
+
+/// Follows from what never changes, in characters that every file system takes alike.
+fn file_name(decision: &EntryView) -> String {
+    let letters = text::headline(&decision.text).nfkd().collect::<String>().to_ascii_lowercase();
+    let letters = letters.replace(unicode_normalization::char::is_combining_mark, "");
+    let mut slug = String::new();
+    for word in letters.split(|c: char| !c.is_ascii_alphanumeric()).filter(|w| !w.is_empty()) {
+        if slug.len() + word.len() > SLUG_BYTES {
+            break;
+        }
+        slug.extend([word, "-"]);
+    }
+    format!("{}-{slug}{}.md", decision.time.date(), decision.id.short())
+}
+
+fn record(decision: &EntryView, by_id: &HashMap<EntryId, &EntryView>) -> String {
+    let (status, sentence) = match decision.status {
+        Status::Superseded => ("superseded", "Superseded."),
+        Status::Retired => ("deprecated", "Retired."),
+        Status::Challenged => ("accepted", "Accepted, and in need of review."),
+        _ => ("accepted", "Accepted."),
+    };
+    let labels =
+        [(label::TOPIC, decision.topic.as_deref()), (label::SOURCE, Some(&decision.client))];
+    let labels = labels.into_iter().filter_map(|(label, value)| {
+        Some(format!("- {label}: {}\n", inline(value.filter(|value| !value.trim().is_empty())?)))
+    });
+    let mut links: Vec<_> = decision.links.iter().collect();
+    links.sort_by_key(|(relation, other)| {
+        (*relation, by_id.get(&other.id).map(|o| o.time), other.id)
+    });
+    let ties = links.into_iter().filter_map(|(relation, other)| tie(*relation, other, by_id));
+    let list =
+        |items: &[String]| items.iter().map(|item| format!("- {}\n", inline(item))).collect();
+    let sections = [
+        (label::STATUS, format!("{sentence}\n\n{}", labels.chain(ties).collect::<String>())),
+        (label::DECISION, escape(&decision.text)),
+        (label::REASONING, escape(&decision.detail)),
+        (label::REJECTED, list(&decision.alternatives)),
+        (label::FILES, list(&decision.files)),
+    ];
+    let mut page = format!(
+        "---\nstatus: {status}\ndate: {}\n{}: \"{}\"\n---\n\n# {}\n\n",
+        decision.time,
+        label::ID,
+        decision.id,
+        inline(&text::headline(&decision.text)),
+    );
+    for (heading, body) in sections.iter().filter(|(_, body)| !body.trim().is_empty()) {
+        page.extend(["## ", heading, "\n\n", body.trim(), "\n\n"]);
+    }
+    page
+}
+
+/// A line on how `other` stands to the decision, with its id and time for the importer.
+fn tie(
+    relation: Relation,
+    other: &Mention,
+    by_id: &HashMap<EntryId, &EntryView>,
+) -> Option<String> {
+    let label = match relation {
+        Relation::Supersedes => label::SUPERSEDES,
+        Relation::SupersededBy if other.kind == Kind::Resolution => label::SUPERSEDED,
+        Relation::SupersededBy => label::SUPERSEDED_BY,
+        Relation::ChallengedBy => label::CHALLENGED_BY,
+        Relation::OnceChallengedBy => "Once challenged by",
+        Relation::Rival => "Rival",
+        Relation::ResolvedBy => "Reaffirmed",
+        Relation::RetiredBy => label::RETIRED,
+        Relation::Answers => "Answers",
+        _ => return None,
+    };
+    let (words, time) = match by_id.get(&other.id) {
+        Some(whole) if whole.kind == Kind::Decision => (link(whole), format!(" {}", whole.time)),
+        Some(whole) => (inline(&whole.text), format!(" {}", whole.time)),
+        None => (inline(&other.headline), String::new()),
+    };
+    Some(format!("- {label}: {words} <!-- {}{time} -->\n", other.id))
+}
+
+fn index(decisions: &[&EntryView], project: &str) -> String {
+    let mut page = format!("# Decisions of {}\n\n", inline(project));
+    page.push_str("| Date | Decision | Topic | Status |\n|---|---|---|---|\n");
+    for decision in decisions {
+        let topic = inline(decision.topic.as_deref().unwrap_or_default());
+        let (date, status) = (decision.time.date(), decision.status);
+        page.push_str(&format!("| {date} | {} | {topic} | {status} |\n", link(decision)));
+    }
+    page + "\n"
+}
+
+fn link(decision: &EntryView) -> String {
+    format!("[{}]({})", inline(&text::headline(&decision.text)), file_name(decision))
+}

@@ -1,0 +1,259 @@
+//! A folder of Markdown decision records.
+//!
+//! A record's id follows from its words, and not from its status, date or file name. An accepted one
+//! is a decision, and a proposed one is a question that the decision will answer. When its status
+//! changes, a further entry or link says so.
+
+mod exported;
+mod folder;
+mod page;
+mod standing;
+mod written;
+
+use std::path::Path;
+
+use anyhow::ensure;
+use foldhash::HashMap;
+use protocol::{EntryId, Time};
+
+use self::{
+    exported::{Fidelity, Quotes},
+    folder::File,
+    page::Page,
+    standing::{Reference, Stage, Standing},
+};
+use super::{
+    dates::{self, Reading},
+    harvest::{Harvest, author, derive_id},
+};
+use crate::memory::entry::{Entry, Kind, Rel};
+
+const AUTHOR: &str = "decision record";
+
+struct DecisionRecord<'a> {
+    file: &'a File,
+    number: Option<u32>,
+    decision: Entry,
+    standing: Standing,
+    origin: Origin,
+}
+
+enum Origin {
+    Written {
+        /// The question that stands for it while it is proposed.
+        proposal: EntryId,
+    },
+    Exported,
+}
+
+pub fn read(path: &Path, harvest: &mut Harvest) -> anyhow::Result<()> {
+    let earlier_problems = harvest.problems.len();
+    let files = folder::read(path, harvest)?;
+    let mut quotes = Quotes::default();
+    let mut records = Vec::new();
+    for file in &files {
+        match DecisionRecord::read(file, &mut quotes) {
+            Some(record) => records.push(record),
+            None => harvest.at(&file.path).note("", "passed over: it has no Decision section"),
+        }
+    }
+    date(&mut records, harvest);
+    let failure = harvest.problems[earlier_problems..].iter().find(|problem| problem.left_out);
+    ensure!(
+        !records.is_empty(),
+        failure.map_or_else(|| super::UNKNOWN_FORMAT.to_owned(), ToString::to_string)
+    );
+    let replaced = link(&mut records, harvest);
+    for (record, is_replaced) in records.into_iter().zip(replaced) {
+        record.add_to(is_replaced, harvest);
+    }
+    quotes.add_to(harvest);
+    Ok(())
+}
+
+impl<'a> DecisionRecord<'a> {
+    fn read(file: &'a File, quotes: &mut Quotes) -> Option<Self> {
+        let page = Page::parse(&file.text);
+        if let Some((decision, says_why_it_ended)) = exported::read(&page, quotes) {
+            let mut standing = Standing::default();
+            if !says_why_it_ended {
+                standing.take_status(page.front("status").unwrap_or_default());
+            }
+            return Some(Self { file, number: None, decision, standing, origin: Origin::Exported });
+        }
+        let record = written::read(&page, &file.stem)?;
+        let words = [&record.text, &record.detail].map(|text| page::squeeze(text));
+        let id = derive_id(&[AUTHOR, &words[0], &words[1]]);
+        // A proposal is reworded until it is accepted, so only its number and title identify it.
+        let number = record.number.map(|number| number.to_string()).unwrap_or_default();
+        let proposal = derive_id(&[AUTHOR, "proposal", &number, &record.title]);
+        let decision = Entry {
+            author: author(AUTHOR),
+            text: record.text,
+            detail: record.detail,
+            alternatives: record.alternatives,
+            links: vec![Rel::Answers.to(proposal)],
+            ..Entry::new(id, Kind::Decision, dates::undated())
+        };
+        let origin = Origin::Written { proposal };
+        Some(Self { file, number: record.number, decision, standing: record.standing, origin })
+    }
+
+    fn is_proposed(&self) -> bool {
+        self.standing.stage == Some(Stage::Proposed)
+    }
+
+    fn day(&self) -> Option<Reading> {
+        let stated = self.standing.date.as_deref();
+        let mut around = stated.into_iter().chain(self.standing.wording.iter().map(String::as_str));
+        let elsewhere = || {
+            let in_name = || standing::iso_date(&self.file.stem);
+            let digits = || self.file.stem.split('-').next().filter(|digits| digits.len() == 8);
+            dates::read(around.find_map(standing::iso_date).or_else(in_name).or_else(digits)?)
+        };
+        stated.and_then(dates::read).or_else(elsewhere)
+    }
+
+    fn add_to(self, is_replaced: bool, harvest: &mut Harvest) {
+        let Self { file, mut decision, standing, origin, .. } = self;
+        let wording = standing.wording.join(" ");
+        let ending = match standing.stage {
+            _ if is_replaced => None,
+            Some(Stage::Withdrawn) => Some(("retired", Rel::Retires)),
+            Some(Stage::Superseded) => Some(("superseded", Rel::Supersedes)),
+            _ => None,
+        };
+        if let Some((word, rel)) = ending {
+            let id = derive_id(&[AUTHOR, word, &decision.id.to_string()]);
+            let status = if wording.is_empty() { word } else { &wording };
+            harvest.add(Entry {
+                author: author(AUTHOR),
+                text: format!("The decision record's status is: {status}"),
+                links: vec![rel.to(decision.id)],
+                ..Entry::new(id, Kind::Resolution, decision.time.next())
+            });
+        }
+        if standing.stage.is_none() && !wording.is_empty() && standing.supersedes.is_empty() {
+            let cause =
+                format_args!("the status {wording:?} is unknown, and was taken as accepted");
+            harvest.at(&file.path).note("", cause);
+        }
+        match origin {
+            Origin::Exported => exported::transcribe(decision, Fidelity::Record, harvest),
+            Origin::Written { proposal } if standing.stage == Some(Stage::Proposed) => {
+                decision.text.insert_str(0, "Proposed: ");
+                let (alternatives, links) = Default::default();
+                harvest.add(Entry {
+                    id: proposal,
+                    kind: Kind::Question,
+                    alternatives,
+                    links,
+                    ..decision
+                });
+            }
+            Origin::Written { .. } => harvest.add(decision),
+        }
+    }
+}
+
+/// Gives each record its time. A date such as 01/02/2024 is read as the folder's other dates must
+/// be. Where they do not tell, the record is left out: a wrong time could never be corrected.
+fn date(records: &mut Vec<DecisionRecord>, harvest: &mut Harvest) {
+    let (mut days_first, mut months_first) = (true, true);
+    for reading in records.iter().filter_map(DecisionRecord::day) {
+        if let Reading::Slashed { day_first, month_first } = reading {
+            days_first &= day_first.is_some();
+            months_first &= month_first.is_some();
+        }
+    }
+    let settle = |reading: Reading| -> Option<Time> {
+        reading.certain().or(match reading {
+            Reading::Slashed { day_first, .. } if days_first && !months_first => day_first,
+            Reading::Slashed { month_first, .. } if months_first && !days_first => month_first,
+            _ => None,
+        })
+    };
+    records.retain_mut(|record| {
+        let harvest = harvest.at(&record.file.path);
+        match (&record.origin, record.day().map(settle), &record.standing.date) {
+            (Origin::Exported, ..) => {}
+            (_, Some(Some(time)), _) => record.decision.time = time,
+            (_, Some(None), date) => {
+                let date = date.as_deref().unwrap_or_default();
+                let cause =
+                    format_args!("the date {date} can be read two ways; write it as YYYY-MM-DD");
+                harvest.leave_out("", cause);
+                return false;
+            }
+            (_, None, Some(date)) => {
+                harvest.note("", format_args!("{date:?} is no date; it is dated 1970"))
+            }
+            (_, None, None) => harvest.note("", "it gives no date, and is dated 1970"),
+        }
+        true
+    });
+}
+
+/// Links each record to those that it supersedes, whichever of the two says so. Tells for each
+/// whether another replaces it.
+fn link(records: &mut [DecisionRecord], harvest: &mut Harvest) -> Vec<bool> {
+    let index = Index::of(records);
+    let mut pairs = Vec::new();
+    for (at, record) in records.iter().enumerate() {
+        let mut find = |reference: &Reference| {
+            let found = index.find(reference, record.file.folder()).filter(|&other| other != at);
+            if found.is_none() {
+                let name =
+                    reference.stem.clone().or(reference.number.map(|n| format!("record {n}")));
+                let cause =
+                    format_args!("it names {}, which was not found", name.unwrap_or_default());
+                harvest.at(&record.file.path).note("", cause);
+            }
+            found
+        };
+        pairs.extend(record.standing.supersedes.iter().filter_map(&mut find).map(|old| (at, old)));
+        pairs.extend(
+            record.standing.superseded_by.iter().filter_map(&mut find).map(|new| (new, at)),
+        );
+    }
+    pairs.retain(|&(new, _)| !records[new].is_proposed());
+    // In order of id, so that when a link is added later, the fuller entry has the lower bytes.
+    pairs.sort_by_key(|&(new, old)| (new, records[old].decision.id));
+    pairs.dedup();
+    let mut replaced = vec![false; records.len()];
+    for (new, old) in pairs {
+        let link = Rel::Supersedes.to(records[old].decision.id);
+        records[new].decision.links.push(link);
+        records[old].standing.stage = Some(Stage::Superseded);
+        replaced[old] = true;
+    }
+    replaced
+}
+
+/// The positions of records, by what others call them.
+#[derive(Default)]
+struct Index<'a> {
+    by_stem: HashMap<&'a str, Vec<(&'a Path, usize)>>,
+    by_number: HashMap<u32, Vec<(&'a Path, usize)>>,
+}
+
+impl<'a> Index<'a> {
+    fn of(records: &[DecisionRecord<'a>]) -> Self {
+        let mut index = Self::default();
+        for (at, DecisionRecord { file, number, .. }) in records.iter().enumerate() {
+            index.by_stem.entry(&file.stem).or_default().push((file.folder(), at));
+            if let Some(number) = number {
+                index.by_number.entry(*number).or_default().push((file.folder(), at));
+            }
+        }
+        index
+    }
+
+    /// The only record that fits, or else the only one in `folder`: each may count from 1.
+    fn find(&self, reference: &Reference, folder: &Path) -> Option<usize> {
+        let by_stem = reference.stem.as_deref().and_then(|stem| self.by_stem.get(stem));
+        let fitting = by_stem.or_else(|| self.by_number.get(&reference.number?))?;
+        let mut near = fitting.iter().filter(|(place, _)| fitting.len() == 1 || *place == folder);
+        near.next().filter(|_| near.next().is_none()).map(|&(_, at)| at)
+    }
+}

@@ -1,0 +1,170 @@
+//! A decision record that a person wrote, in Nygard's style or MADR's.
+
+use super::{
+    page::{self, Page, Section},
+    standing::{self, Standing, patterns},
+};
+
+patterns! {
+    TITLE_NUMBER = r"(?i)^\[?(?:adr[ _#-]*\d+\]?\s*(?:[.:)-]|–|—)?|\d+\s*(?:[.:)-]|–|—)\s|0\d+\s)\s*";
+    CHOSEN = r#"(?i)chosen option[*_\s]*:[*_\s]*(?:["“]([^"”]+)["”]|(.+?)(?:,? because|\.\s|\.?$))"#;
+    OPTION_LABEL = r"(?i)^(?:option|alternative) +\w+ *(?:[.:)-]|–|—) *";
+}
+
+pub struct Written {
+    pub title: String,
+    pub number: Option<u32>,
+    /// The title, and the section that states the decision.
+    pub text: String,
+    /// Every other section.
+    pub detail: String,
+    pub alternatives: Vec<String>,
+    pub standing: Standing,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    /// What stands above the first section.
+    Head,
+    Status,
+    Date,
+    Decision,
+    /// All that were weighed, the chosen one among them.
+    Options,
+    Alternatives,
+    Links,
+    Other,
+}
+
+/// `None` when the page is no decision record.
+pub fn read(page: &Page, stem: &str) -> Option<Written> {
+    let first = page.sections.get(1).filter(|first| role(&first.heading) == Role::Other);
+    let titled = first.filter(|first| {
+        page.front("title").is_none() || first.level == pulldown_cmark::HeadingLevel::H1
+    });
+    let heading =
+        titled.map(|first| first.heading.as_str()).or(page.front("title")).unwrap_or(stem);
+    let mut standing = Standing::default();
+    for (key, value) in &page.front {
+        standing.take_labelled(&format!("{key}: {value}"));
+    }
+
+    let (mut decision, mut detail, mut options) = (None, Vec::new(), None);
+    for (index, section) in page.sections.iter().enumerate() {
+        let is_head = index <= usize::from(titled.is_some());
+        let role = if is_head { Role::Head } else { role(&section.heading) };
+        if !is_head && standing.take_field(&section.heading) {
+            detail.push(without_standing(section.body, Role::Head, &mut standing));
+            continue;
+        }
+        let body = without_standing(section.body, role, &mut standing);
+        match role {
+            Role::Decision if decision.is_none() && !body.is_empty() => decision = Some(body),
+            Role::Head => detail.push(body),
+            Role::Status | Role::Date | Role::Links if body.is_empty() => {}
+            _ => detail.push(format!("{}:\n{body}", section.heading.trim_end_matches(':'))),
+        }
+        if matches!(role, Role::Options | Role::Alternatives) {
+            options.get_or_insert_with(|| (role, listed(&page.sections[index..])));
+        }
+    }
+
+    let number = standing::number(stem).or_else(|| standing::number(heading));
+    let states_decision = page.sections.iter().any(|s| role(&s.heading) == Role::Decision);
+    let is_named = number.is_some() || stem.starts_with(|c: char| c.is_ascii_digit());
+    if !states_decision && !(is_named && standing.stage.is_some()) {
+        return None;
+    }
+    let title = TITLE_NUMBER.replace(heading, "");
+    let title = if title.is_empty() { heading } else { &title }.to_owned();
+    let alternatives = options.map(|(role, all)| turned_down(all, role, decision.as_deref()));
+    let detail: Vec<_> = detail.iter().map(|part| part.trim()).filter(|p| !p.is_empty()).collect();
+    Some(Written {
+        text: decision.map_or_else(|| title.clone(), |decision| format!("{title}: {decision}")),
+        title,
+        number,
+        detail: detail.join("\n\n"),
+        alternatives: alternatives.unwrap_or_default(),
+        standing,
+    })
+}
+
+fn role(heading: &str) -> Role {
+    let name = heading.trim_matches(|c: char| !c.is_alphabetic()).to_lowercase();
+    match name.as_str() {
+        "status" => Role::Status,
+        "date" => Role::Date,
+        "decision" | "decisions" | "the decision" | "decision outcome" | "outcome" => {
+            Role::Decision
+        }
+        "options" | "considered options" | "options considered" => Role::Options,
+        "alternatives"
+        | "alternatives considered"
+        | "considered alternatives"
+        | "rejected alternatives"
+        | "rejected options" => Role::Alternatives,
+        "links" | "more information" | "related" | "related decisions" | "references" => {
+            Role::Links
+        }
+        _ => Role::Other,
+    }
+}
+
+/// What remains of `body` once `standing` has taken the lines that are its own.
+fn without_standing(body: &str, role: Role, standing: &mut Standing) -> String {
+    let mut remains = |line: &&str| match role {
+        Role::Head | Role::Links => !standing.take_labelled(line),
+        Role::Status => {
+            if !standing.take_field(line) {
+                standing.take_status(line);
+            }
+            false
+        }
+        Role::Date if standing.date.is_none() => {
+            standing.take_date(line);
+            false
+        }
+        _ => true,
+    };
+    let lines: Vec<_> = body.lines().map(str::trim_end).filter(&mut remains).collect();
+    lines.join("\n").trim().to_owned()
+}
+
+/// The options in the first of `sections`: its subheadings, or else its list.
+fn listed(sections: &[Section]) -> Vec<String> {
+    let below = sections[1..].iter().take_while(|section| section.level > sections[0].level);
+    let level = below.clone().map(|section| section.level).min();
+    match level {
+        Some(level) => below.filter(|s| s.level == level).map(|s| s.heading.clone()).collect(),
+        None => page::items(sections[0].body),
+    }
+}
+
+/// Calling the chosen option rejected would be worse than naming none. They are all in the detail.
+fn turned_down(options: Vec<String>, role: Role, decision: Option<&str>) -> Vec<String> {
+    let decision = page::plain(decision.unwrap_or_default());
+    let chosen = CHOSEN.captures(&decision).and_then(|found| found.get(1).or(found.get(2)));
+    let chosen = chosen.map(|chosen| words(chosen.as_str())).unwrap_or_default();
+    let names: Vec<String> = options.iter().map(|option| words(option)).collect();
+    let only = |fits: &dyn Fn(&str) -> bool| {
+        let mut fitting = (0..names.len()).filter(|&at| fits(&names[at]));
+        fitting.next().filter(|_| fitting.next().is_none())
+    };
+    let position = only(&|name| name == chosen)
+        .or_else(|| only(&|name| name.contains(" chosen ") || name.ends_with(" selected ")))
+        .or_else(|| {
+            only(&|name| !chosen.is_empty() && (name.contains(&chosen) || chosen.contains(name)))
+        });
+    if position.is_none() && (role == Role::Options || !chosen.is_empty()) {
+        return Vec::new();
+    }
+    let others = options.iter().enumerate().filter(|(at, _)| Some(*at) != position);
+    others.map(|(_, option)| OPTION_LABEL.replace(option, "").into_owned()).collect()
+}
+
+/// In lower case and between single spaces, so that one text can be sought in another by words.
+fn words(text: &str) -> String {
+    let spaced =
+        text.to_lowercase().replace(|c: char| !c.is_alphanumeric() && !"+#".contains(c), " ");
+    format!(" {} ", page::squeeze(&spaced))
+}

@@ -1,0 +1,28 @@
+//! Our own JSON Lines. A line keeps its exact bytes, unless a secret must be taken out of it.
+
+use serde_json::Value;
+
+use super::{harvest::Harvest, json};
+use crate::memory::{record::Record, secrets};
+
+pub fn read_line(line: &str, harvest: &mut Harvest) -> anyhow::Result<()> {
+    let parse = |line: &str| Record::parse(line.as_bytes());
+    let mut record = parse(line).or_else(|_| parse(&json::mend_surrogates(line)))?;
+    if harvest.redact(&mut record.entry) {
+        // Not written anew from the entry, which would drop the fields of a later release.
+        let mut fields = serde_json::from_slice(&record.bytes)?;
+        redact(&mut fields);
+        record = parse(&fields.to_string())?;
+    }
+    harvest.keep(record);
+    Ok(())
+}
+
+fn redact(value: &mut Value) {
+    match value {
+        Value::String(text) => drop(secrets::redact(text)),
+        Value::Array(items) => items.iter_mut().for_each(redact),
+        Value::Object(fields) => fields.values_mut().for_each(redact),
+        _ => {}
+    }
+}
