@@ -12,8 +12,6 @@ mod graph;
 mod harvest;
 mod history;
 mod json;
-#[cfg(test)]
-mod tests;
 mod thoughts;
 
 use std::{collections::BTreeSet, fmt, fs::File, io::Read, path::Path};

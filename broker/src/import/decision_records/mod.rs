@@ -99,8 +99,8 @@ impl<'a> DecisionRecord<'a> {
         Some(Self { file, number: record.number, decision, standing: record.standing, origin })
     }
 
-    fn is_proposed(&self) -> bool {
-        self.standing.stage == Some(Stage::Proposed)
+    fn took_effect(&self) -> bool {
+        !matches!(self.standing.stage, Some(Stage::Proposed | Stage::Rejected))
     }
 
     fn day(&self) -> Option<Reading> {
@@ -119,7 +119,7 @@ impl<'a> DecisionRecord<'a> {
         let wording = standing.wording.join(" ");
         let ending = match standing.stage {
             _ if is_replaced => None,
-            Some(Stage::Withdrawn) => Some(("retired", Rel::Retires)),
+            Some(Stage::Rejected | Stage::Withdrawn) => Some(("retired", Rel::Retires)),
             Some(Stage::Superseded) => Some(("superseded", Rel::Supersedes)),
             _ => None,
         };
@@ -216,7 +216,7 @@ fn link(records: &mut [DecisionRecord], harvest: &mut Harvest) -> Vec<bool> {
             record.standing.superseded_by.iter().filter_map(&mut find).map(|new| (new, at)),
         );
     }
-    pairs.retain(|&(new, _)| !records[new].is_proposed());
+    pairs.retain(|&(new, _)| records[new].took_effect());
     // In order of id, so that when a link is added later, the fuller entry has the lower bytes.
     pairs.sort_by_key(|&(new, old)| (new, records[old].decision.id));
     pairs.dedup();

@@ -8,6 +8,7 @@ use super::page;
 pub enum Stage {
     Proposed,
     Accepted,
+    Rejected,
     Withdrawn,
     Superseded,
 }
@@ -89,8 +90,10 @@ impl Standing {
             "proposed" | "proposal" | "draft" | "pending" | "rfc" | "open" => Some(Stage::Proposed),
             "accepted" | "approved" | "adopted" | "active" | "decided" | "implemented" | "done"
             | "final" | "amended" => Some(Stage::Accepted),
-            "deprecated" | "rejected" | "declined" | "withdrawn" | "abandoned" | "obsolete"
-            | "retired" | "reverted" => Some(Stage::Withdrawn),
+            "rejected" | "declined" | "abandoned" => Some(Stage::Rejected),
+            "deprecated" | "withdrawn" | "obsolete" | "retired" | "reverted" => {
+                Some(Stage::Withdrawn)
+            }
             "superseded" | "superceded" | "replaced" => Some(Stage::Superseded),
             _ => None,
         };

@@ -72,7 +72,8 @@ pub fn read(page: &Page, stem: &str) -> Option<Written> {
     let number = standing::number(stem).or_else(|| standing::number(heading));
     let states_decision = page.sections.iter().any(|s| role(&s.heading) == Role::Decision);
     let is_named = number.is_some() || stem.starts_with(|c: char| c.is_ascii_digit());
-    if !states_decision && !(is_named && standing.stage.is_some()) {
+    let is_record = states_decision || (is_named && standing.stage.is_some());
+    if !is_record {
         return None;
     }
     let title = TITLE_NUMBER.replace(heading, "");
