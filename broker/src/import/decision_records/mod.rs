@@ -216,7 +216,9 @@ fn link(records: &mut [DecisionRecord], harvest: &mut Harvest) -> Vec<bool> {
             record.standing.superseded_by.iter().filter_map(&mut find).map(|new| (new, at)),
         );
     }
-    pairs.retain(|&(new, _)| records[new].took_effect());
+    pairs.retain(|&(new, old)| {
+        records[new].took_effect() && records[new].decision.id != records[old].decision.id
+    });
     // In order of id, so that when a link is added later, the fuller entry has the lower bytes.
     pairs.sort_by_key(|&(new, old)| (new, records[old].decision.id));
     pairs.dedup();

@@ -8,6 +8,7 @@ use super::{
 patterns! {
     TITLE_NUMBER = r"(?i)^\[?(?:adr[ _#-]*\d+\]?\s*(?:[.:)-]|–|—)?|\d+\s*(?:[.:)-]|–|—)\s|0\d+\s)\s*";
     CHOSEN = r#"(?i)chosen option[*_\s]*:[*_\s]*(?:["“]([^"”]+)["”]|(.+?)(?:,? because|\.\s|\.?$))"#;
+    CHOSEN_LABEL = r"(?i)^chosen option: *";
     OPTION_LABEL = r"(?i)^(?:option|alternative) +\w+ *(?:[.:)-]|–|—) *";
 }
 
@@ -81,7 +82,10 @@ pub fn read(page: &Page, stem: &str) -> Option<Written> {
     let alternatives = options.map(|(role, all)| turned_down(all, role, decision.as_deref()));
     let detail: Vec<_> = detail.iter().map(|part| part.trim()).filter(|p| !p.is_empty()).collect();
     Some(Written {
-        text: decision.map_or_else(|| title.clone(), |decision| format!("{title}: {decision}")),
+        text: decision.map_or_else(
+            || title.clone(),
+            |decision| format!("{title}: {}", CHOSEN_LABEL.replace(&decision, "")),
+        ),
         title,
         number,
         detail: detail.join("\n\n"),
