@@ -165,7 +165,7 @@ impl Shape {
         let (mut text, mut detail) = (field(self.text), self.detail.map(field).unwrap_or_default());
         let list = json::texts(self.list.and_then(|key| record.get(key)));
         let (topic, to) = (filled(self.topic), filled("to_tool"));
-        let client = field(self.client).trim().to_owned();
+        let client = field(self.client).trim().to_lowercase();
 
         // The old id is the time once more, in a form that no editor respells.
         let created = field("id").parse().ok().filter(|&ms| ms > 100_000_000_000);

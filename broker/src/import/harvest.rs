@@ -105,11 +105,14 @@ pub fn author(client: &str) -> Arc<Author> {
     Arc::new(Author { client: client.to_owned(), ..Author::default() })
 }
 
-/// The id that follows from `parts`, whether or not an editor has taken their accents apart.
+/// The id that follows from `parts`, however an editor has spaced them or spelled their accents.
 pub fn derive_id(parts: &[&str]) -> EntryId {
-    if parts.iter().all(|part| part.is_ascii()) {
-        return EntryId::derive(parts);
-    }
-    let composed: Vec<String> = parts.iter().map(|part| part.nfc().collect()).collect();
-    EntryId::derive(&composed.iter().map(String::as_str).collect::<Vec<_>>())
+    let compose = |part: String| if part.is_ascii() { part } else { part.nfc().collect() };
+    let parts: Vec<String> = parts.iter().map(|part| compose(squeeze(part))).collect();
+    EntryId::derive(&parts.iter().map(String::as_str).collect::<Vec<_>>())
+}
+
+/// The words of `text`, with one space between them.
+pub fn squeeze(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

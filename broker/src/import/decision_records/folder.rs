@@ -72,6 +72,8 @@ fn is_furniture(stem: &str) -> bool {
 
 fn read_file(path: &Path) -> anyhow::Result<File> {
     let text = files::decode(load(path)?)?.replace("\r\n", "\n").replace('\r', "\n");
+    // After a `#`, a space pasted from a web page would hide the heading.
+    let text = text.replace('\u{a0}', " ");
     Ok(File { path: path.to_owned(), stem: stem(path), text })
 }
 

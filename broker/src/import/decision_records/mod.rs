@@ -82,8 +82,7 @@ impl<'a> DecisionRecord<'a> {
             return Some(Self { file, number: None, decision, standing, origin: Origin::Exported });
         }
         let record = written::read(&page, &file.stem)?;
-        let words = [&record.text, &record.detail].map(|text| page::squeeze(text));
-        let id = derive_id(&[AUTHOR, &words[0], &words[1]]);
+        let id = derive_id(&[AUTHOR, &record.text, &record.detail]);
         // A proposal is reworded until it is accepted, so only its number and title identify it.
         let number = record.number.map(|number| number.to_string()).unwrap_or_default();
         let proposal = derive_id(&[AUTHOR, "proposal", &number, &record.title]);

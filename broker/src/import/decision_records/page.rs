@@ -2,6 +2,8 @@
 
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
+use crate::import::harvest::squeeze;
+
 pub struct Page<'a> {
     /// Keys in lower case. A list is its items, joined with commas.
     pub front: Vec<(String, String)>,
@@ -70,10 +72,6 @@ pub fn items(markdown: &str) -> Vec<String> {
         }
     }
     items.iter().map(|item| squeeze(item)).filter(|item| !item.is_empty()).collect()
-}
-
-pub fn squeeze(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 fn push_text(event: &Event, text: &mut String) {

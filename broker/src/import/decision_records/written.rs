@@ -4,6 +4,7 @@ use super::{
     page::{self, Page, Section},
     standing::{self, Standing, patterns},
 };
+use crate::import::harvest::squeeze;
 
 patterns! {
     TITLE_NUMBER = r"(?i)^\[?(?:adr[ _#-]*\d+\]?\s*(?:[.:)-]|–|—)?|\d+\s*(?:[.:)-]|–|—)\s|0\d+\s)\s*";
@@ -171,5 +172,5 @@ fn turned_down(options: Vec<String>, role: Role, decision: Option<&str>) -> Vec<
 fn words(text: &str) -> String {
     let spaced =
         text.to_lowercase().replace(|c: char| !c.is_alphanumeric() && !"+#".contains(c), " ");
-    format!(" {} ", page::squeeze(&spaced))
+    format!(" {} ", squeeze(&spaced))
 }
