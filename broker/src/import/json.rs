@@ -4,6 +4,7 @@
 use std::{borrow::Cow, fmt, io};
 
 use anyhow::bail;
+use protocol::text::floor_boundary;
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
@@ -189,7 +190,16 @@ fn salvage(text: &str, is_record: fn(&Object) -> bool) -> (Vec<Value>, Vec<(usiz
                 read = end;
             }
             Ok(_) => {}
-            Err(error) => faults.push((line + error.line().saturating_sub(1), cause(&error))),
+            Err(error) => {
+                let (lines_read, cause) = (error.line().saturating_sub(1), cause(&error));
+                // Each level of an endless nest would be read to the same depth again.
+                if cause.contains("recursion limit") {
+                    let above: usize =
+                        rest.split_inclusive('\n').take(lines_read).map(str::len).sum();
+                    read = read.max(floor_boundary(rest, above + error.column()));
+                }
+                faults.push((line + lines_read, cause));
+            }
         }
         // Within a string a quote is escaped, so a brace and then a quote open an object.
         let mut braces = rest[read..].match_indices('{').map(|(brace, _)| read + brace);
