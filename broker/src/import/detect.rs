@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Format, context, history::Repository};
+use super::{Format, context, harvest::Harvest, history::Repository};
 
 pub const CONTEXT_FILE: &str = "context.json";
 
@@ -21,7 +21,6 @@ const RECORD_FOLDERS: [&str; 7] = [
     "doc/architecture/decisions",
 ];
 
-#[derive(PartialEq)]
 pub enum Source {
     /// One of the JSON formats.
     File(PathBuf),
@@ -31,15 +30,20 @@ pub enum Source {
     DecisionRecords(PathBuf),
 }
 
-pub fn sources(path: &Path) -> Vec<Source> {
+pub fn sources(path: &Path, harvest: &mut Harvest) -> Vec<Source> {
     if !path.is_dir() {
         let source = if is_markdown(path) { Source::DecisionRecords } else { Source::File };
         return vec![source(path.to_owned())];
     }
     let files = KNOWN_FILES.iter().map(|name| path.join(name)).filter(|file| file.is_file());
     let folders = RECORD_FOLDERS.iter().map(|name| path.join(name)).filter(|dir| dir.is_dir());
-    let found: Vec<_> =
-        files.map(Source::File).chain(folders.map(Source::DecisionRecords)).collect();
+    let mut found: Vec<_> = files.map(Source::File).collect();
+    if found.is_empty() {
+        found.extend(folders.map(Source::DecisionRecords));
+    } else {
+        // They go to a project, and the servers' files to none.
+        folders.for_each(|folder| harvest.at(&folder).note("", "import this folder by itself"));
+    }
     if !found.is_empty() {
         return found;
     }

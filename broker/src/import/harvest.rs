@@ -22,6 +22,7 @@ pub struct Harvest {
     source: String,
     pub records: Vec<Record>,
     pub problems: Vec<Problem>,
+    pub titles: Vec<String>,
     positions: HashMap<EntryId, usize>,
     redacted_ids: HashSet<EntryId>,
     redacted: Redacted,
@@ -96,7 +97,13 @@ impl Harvest {
         let mut seen = HashSet::default();
         self.problems.retain(|problem| seen.insert(problem.clone()));
         let redacted = Redacted { entries: self.redacted_ids.len(), ..self.redacted };
-        Import { format, records: self.records, problems: self.problems, redacted }
+        Import {
+            format,
+            records: self.records,
+            problems: self.problems,
+            redacted,
+            titles: self.titles,
+        }
     }
 }
 

@@ -17,6 +17,8 @@ mod thoughts;
 use std::{collections::BTreeSet, fmt, fs::File, io::Read, path::Path};
 
 use anyhow::{Context, bail, ensure};
+use foldhash::HashSet;
+use protocol::wire::EntryView;
 use serde::Serialize;
 
 use self::{detect::Source, harvest::Harvest, history::Repository};
@@ -35,6 +37,8 @@ pub struct Import {
     pub records: Vec<Record>,
     pub problems: Vec<Problem>,
     pub redacted: Redacted,
+    /// The titles of the decision records that people wrote.
+    titles: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -49,7 +53,7 @@ pub enum Format {
     /// The official memory server's `memory.jsonl`.
     MemoryGraph,
     DecisionRecords,
-    /// A folder that holds more than one of the others.
+    /// A folder that holds the files of more than one server.
     Mixed,
 }
 
@@ -72,8 +76,8 @@ pub struct Redacted {
 
 /// Reads a file or a folder in any format. It fails only when nothing at all can be read.
 pub fn read(path: &Path) -> anyhow::Result<Import> {
-    let sources = detect::sources(path);
     let mut harvest = Harvest::default();
+    let sources = detect::sources(path, &mut harvest);
     let mut formats = Vec::new();
     let mut failure = None;
     for source in &sources {
@@ -158,6 +162,19 @@ fn too_large(size: u64) -> String {
     format!(
         "it holds {size} MiB, and the limit is {limit} MiB a file; split it and import each part"
     )
+}
+
+impl Import {
+    /// Those of `held` that came from a decision record which now reads differently.
+    pub fn earlier_wordings<'a>(&self, held: &'a [EntryView]) -> Vec<&'a EntryView> {
+        let ids: HashSet<_> = self.records.iter().map(|record| record.entry.id).collect();
+        let is_titled = |text: &str| {
+            let mut rests = self.titles.iter().filter_map(|title| text.strip_prefix(title));
+            rests.any(|rest| rest.is_empty() || rest.starts_with(": "))
+        };
+        let imported = held.iter().filter(|entry| entry.client == decision_records::AUTHOR);
+        imported.filter(|entry| !ids.contains(&entry.id) && is_titled(&entry.text)).collect()
+    }
 }
 
 impl fmt::Display for Format {

@@ -28,7 +28,7 @@ use super::{
 };
 use crate::memory::entry::{Entry, Kind, Rel};
 
-const AUTHOR: &str = "decision record";
+pub const AUTHOR: &str = "decision record";
 
 struct DecisionRecord<'a> {
     file: &'a File,
@@ -42,6 +42,7 @@ enum Origin {
     Written {
         /// The question that stands for it while it is proposed.
         proposal: EntryId,
+        title: String,
     },
     Exported,
 }
@@ -94,7 +95,7 @@ impl<'a> DecisionRecord<'a> {
             links: vec![Rel::Answers.to(proposal)],
             ..Entry::new(id, Kind::Decision, dates::undated())
         };
-        let origin = Origin::Written { proposal };
+        let origin = Origin::Written { proposal, title: record.title };
         Some(Self { file, number: record.number, decision, standing: record.standing, origin })
     }
 
@@ -139,7 +140,7 @@ impl<'a> DecisionRecord<'a> {
         }
         match origin {
             Origin::Exported => exported::transcribe(decision, Fidelity::Record, harvest),
-            Origin::Written { proposal } if standing.stage == Some(Stage::Proposed) => {
+            Origin::Written { proposal, .. } if standing.stage == Some(Stage::Proposed) => {
                 decision.text.insert_str(0, "Proposed: ");
                 let (alternatives, links) = Default::default();
                 harvest.add(Entry {
@@ -150,7 +151,10 @@ impl<'a> DecisionRecord<'a> {
                     ..decision
                 });
             }
-            Origin::Written { .. } => harvest.add(decision),
+            Origin::Written { title, .. } => {
+                harvest.titles.push(title);
+                harvest.add(decision);
+            }
         }
     }
 }
