@@ -1,0 +1,259 @@
+//! `broker import`.
+
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+    process::ExitCode,
+    time::Duration,
+};
+
+use anyhow::{Context, Result, bail};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use protocol::{
+    Place, Word,
+    text::{self, count},
+    wire::{Call, EntryView, Imported, Kind, ProjectRef, ProjectSummary, Search, Status},
+};
+use serde_json::{Value, json};
+
+use super::{
+    link::{JsonArg, Link, ProjectArg},
+    terminal,
+};
+use crate::{
+    import::{self, Format, Import},
+    memory::entry::Entry,
+};
+
+/// Other clients' writes get their turn between batches.
+const BATCH_BYTES: usize = 4 << 20;
+/// A batch can be one entry as large as a file may be.
+const BATCH_LIMIT: Duration = Duration::from_secs(600);
+/// Of each list, a person sees this many. JSON has them all.
+const MOST_LISTED: usize = 20;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// context.json, .thoughts/, memory.jsonl, an export, or a folder of decision records
+    path: PathBuf,
+    /// Say what would be added, and store nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// The project for entries that have none [default: for decision records their repository or
+    /// else this directory, and for the rest none]
+    #[arg(long, value_name = "NAME_OR_PATH")]
+    project: Option<String>,
+    #[command(flatten)]
+    format: JsonArg,
+}
+
+struct Summary {
+    import: Import,
+    dry_run: bool,
+    counts: Imported,
+    project: Option<String>,
+    /// Topics with their numbers of entries, largest first. Absent when nothing stays unfiled.
+    unfiled: Option<Vec<(String, u32)>>,
+    reworded: Vec<EntryView>,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let mut link = Link::open(&ProjectArg { project: args.project })?;
+    link.limit = BATCH_LIMIT;
+    let path = protocol::expand_tilde(&args.path);
+    let progress = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
+    progress.set_message("Reading");
+    progress.enable_steady_tick(Duration::from_millis(100));
+    let import = import::read(&path)?;
+
+    // The current directory says nothing about where another program's data belongs.
+    let here = link.caller.directory.take();
+    if import.format == Format::DecisionRecords && link.caller.named.is_none() {
+        link.caller.named = repository_of(&path).or(here).map(ProjectRef::Place);
+    }
+    let counts = send(&import, args.dry_run, &mut link, &progress)?;
+    progress.finish_and_clear();
+
+    let project = link.project.clone();
+    let summary = Summary {
+        unfiled: if project.is_some() { None } else { unfiled(&import, args.dry_run, &mut link)? },
+        reworded: reworded(&import, &mut link)?,
+        dry_run: args.dry_run,
+        import,
+        counts,
+        project,
+    };
+    terminal::mention_notes(&link.notes);
+    terminal::mention_notes(&summary.problems());
+    match args.format.json {
+        true => terminal::print_json(&summary.json())?,
+        false => terminal::print(&summary.lines().join("\n"))?,
+    };
+    match summary.import.problems.iter().filter(|problem| problem.left_out).count() {
+        0 => Ok(ExitCode::SUCCESS),
+        faults => bail!(
+            "the source cannot be read in {}. Mend it and import it again, which adds only what \
+             is missing",
+            count(faults, "place", "places")
+        ),
+    }
+}
+
+fn repository_of(path: &Path) -> Option<Place> {
+    let path = dunce::canonicalize(path).ok()?;
+    let folder = if path.is_dir() { &path } else { path.parent()? };
+    Place::of(folder).filter(|place| place.checkout.is_some())
+}
+
+fn send(import: &Import, dry_run: bool, link: &mut Link, bar: &ProgressBar) -> Result<Imported> {
+    bar.set_style(ProgressStyle::with_template("Importing {wide_bar} {human_pos}/{human_len}")?);
+    bar.set_length(import.records.len() as u64);
+    let mut records = import.records.iter().peekable();
+    let mut total = Imported::default();
+    loop {
+        let (mut lines, mut bytes) = (Vec::new(), 0);
+        while let Some(record) = records.next_if(|_| bytes < BATCH_BYTES) {
+            bytes += record.bytes.len();
+            lines.push(String::from_utf8(record.bytes.clone())?);
+        }
+        let sent = lines.len() as u64;
+        let batch: Imported = link.ask(Call::Import { lines, dry_run }).with_context(|| {
+            let added = entries(total.added);
+            format!("the import stopped after {added}, and is safe to repeat")
+        })?;
+        total = Imported { added: total.added + batch.added, known: total.known + batch.known };
+        bar.inc(sent);
+        if records.peek().is_none() {
+            return Ok(total);
+        }
+    }
+}
+
+fn unfiled(import: &Import, dry_run: bool, link: &mut Link) -> Result<Option<Vec<(String, u32)>>> {
+    let without_project = || shown(import).map(|(_, it)| it).filter(|it| it.project.is_none());
+    if without_project().next().is_none() {
+        return Ok(None);
+    }
+    if !dry_run {
+        // Some may have been filed since an earlier import, which only the broker knows.
+        let projects: Vec<ProjectSummary> = link.ask(Call::Projects)?;
+        return Ok(projects.into_iter().find(|it| it.id.is_none()).map(|unfiled| unfiled.topics));
+    }
+    let topics = tally(without_project().filter_map(|entry| entry.topic.as_ref()));
+    let mut topics: Vec<_> = topics.into_iter().map(|(topic, n)| (topic.clone(), n)).collect();
+    topics.sort_by_key(|&(_, n)| std::cmp::Reverse(n));
+    Ok(Some(topics))
+}
+
+fn reworded(import: &Import, link: &mut Link) -> Result<Vec<EntryView>> {
+    if import.format != Format::DecisionRecords {
+        return Ok(Vec::new());
+    }
+    let (kinds, statuses) = (vec![Kind::Decision], vec![Status::Standing, Status::Challenged]);
+    let mut held = link.all_entries(Search { kinds, statuses, ..Search::default() })?;
+    held.retain(|entry| entry.project == link.project);
+    // A search remarks on a project that a dry run has not created.
+    link.notes.clear();
+    Ok(import.earlier_wordings(&held).into_iter().cloned().collect())
+}
+
+impl Summary {
+    fn kinds(&self) -> BTreeMap<Kind, u32> {
+        tally(shown(&self.import).map(|(kind, _)| kind))
+    }
+
+    fn json(&self) -> Value {
+        let topics = self.unfiled.iter().flatten();
+        json!({
+            "format": self.import.format,
+            "dryRun": self.dry_run,
+            "project": self.project,
+            "added": self.counts.added,
+            "known": self.counts.known,
+            "kinds": self.kinds(),
+            "redacted": self.import.redacted,
+            "unfiledTopics": Value::from_iter(topics.map(|(it, n)| json!({"topic": it, "entries": n}))),
+            "reworded": Value::from_iter(self.reworded.iter().map(|entry| entry.id.short())),
+            "problems": self.import.problems,
+        })
+    }
+
+    fn lines(&self) -> Vec<String> {
+        let Self { import, counts, .. } = self;
+        let kinds = self.kinds().into_iter().map(|(kind, n)| {
+            let plural = if kind == Kind::Focus { "foci".into() } else { format!("{kind}s") };
+            count(n as usize, kind.word(), &plural)
+        });
+        let kinds = kinds.reduce(|list, kind| format!("{list}, {kind}"));
+        let verb = if self.dry_run { "Would add" } else { "Added" };
+        let place = self.project.as_deref().map(|name| format!(" to {}", text::headline(name)));
+        let known = (counts.known > 0).then(|| format!("; {} already known", counts.known));
+        let mut lines = vec![
+            format!("Read {}: {}.", import.format, kinds.as_deref().unwrap_or("no entries")),
+            format!(
+                "{verb} {}{}{}.",
+                entries(counts.added),
+                place.unwrap_or_default(),
+                known.unwrap_or_default()
+            ),
+        ];
+        if import.redacted.entries > 0 {
+            lines.push(format!(
+                "Secrets were redacted in {} ({}). The source still holds them.",
+                count(import.redacted.entries, "entry", "entries"),
+                Vec::from_iter(import.redacted.kinds.iter().copied()).join(", ")
+            ));
+        }
+        if !self.reworded.is_empty() {
+            lines.push("These look like earlier wordings, which `broker forget ID` hides:".into());
+            let name =
+                |it: &EntryView| format!("  {} {}", terminal::id(it.id), text::headline(&it.text));
+            lines.extend(first_few(self.reworded.iter().map(name)));
+        }
+        if let Some(topics) = &self.unfiled {
+            lines.push(
+                "Some entries are unfiled. Import again with --project to file them all.".into(),
+            );
+            if !topics.is_empty() {
+                lines.push(
+                    "Or file each topic with `broker project file TOPIC --project NAME_OR_PATH`:"
+                        .into(),
+                );
+            }
+            lines.extend(first_few(
+                topics.iter().map(|(it, n)| format!("  {} ({n})", text::headline(it))),
+            ));
+        }
+        lines
+    }
+
+    /// What was left out comes first, so that a cut spares it.
+    fn problems(&self) -> Vec<String> {
+        let mut problems = Vec::from_iter(&self.import.problems);
+        problems.sort_by_key(|problem| !problem.left_out);
+        let label = |left_out| if left_out { "unreadable" } else { "note" };
+        first_few(problems.iter().map(|it| format!("{}: {it}", label(it.left_out))))
+    }
+}
+
+/// The entries that the broker counts: bookkeeping and tombstones are not among them.
+fn shown(import: &Import) -> impl Iterator<Item = (Kind, &Entry)> {
+    let entries = import.records.iter().map(|record| &record.entry).filter(|entry| !entry.purged);
+    entries.filter_map(|entry| Some((entry.kind.shown()?, entry)))
+}
+
+fn tally<T: Ord>(items: impl Iterator<Item = T>) -> BTreeMap<T, u32> {
+    let mut counts = BTreeMap::new();
+    items.for_each(|item| *counts.entry(item).or_default() += 1);
+    counts
+}
+
+fn first_few(lines: impl ExactSizeIterator<Item = String>) -> Vec<String> {
+    let more = lines.len().saturating_sub(MOST_LISTED);
+    let rest = (more > 0).then(|| format!("  and {more} more, which --json lists"));
+    lines.take(MOST_LISTED).chain(rest).collect()
+}
+
+fn entries(n: u32) -> String {
+    count(n as usize, "entry", "entries")
+}
