@@ -17,7 +17,6 @@ use protocol::{
     EntryId, text,
     wire::{EntryView, Kind, Mention, Relation, Status},
 };
-use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
 
 pub use self::escape::unescape;
@@ -48,8 +47,7 @@ const SEAL: &str = "<!-- Exported by thinking-partner, and kept up to date unles
 const SLUG_BYTES: usize = 48;
 
 /// What an export did. The lists hold file names.
-#[derive(Debug, Default, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Default)]
 pub struct Outcome {
     pub decisions: usize,
     pub written: usize,
