@@ -1,7 +1,9 @@
 //! Everything that remembers, and the commands that people type.
 
 pub mod cli;
+pub mod export;
 pub mod files;
+pub mod import;
 pub mod memory;
 pub mod search;
 mod server;

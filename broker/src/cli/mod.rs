@@ -5,6 +5,7 @@ mod correct;
 mod daemon;
 mod demo;
 mod export;
+mod import;
 mod json;
 mod link;
 mod list;
@@ -47,6 +48,8 @@ enum Command {
     Forget(correct::ForgetArgs),
     /// List, rename and merge projects, and move entries between them
     Project(project::Args),
+    /// Bring in the old servers' data, an export, a memory graph or decision records
+    Import(import::Args),
     /// Write the memory out
     Export(export::Args),
     /// Say whether the broker runs, without starting it. Exits 3 when it does not
@@ -81,6 +84,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Resolve(args) => correct::resolve(args),
         Command::Forget(args) => correct::forget(args),
         Command::Project(args) => project::run(args),
+        Command::Import(args) => import::run(args),
         Command::Export(args) => export::run(args),
         Command::Status(args) => status::run(args),
         Command::Run(args) => daemon::run(args),

@@ -1,0 +1,3 @@
+//! The memory in forms for people to read.
+
+pub mod markdown;
