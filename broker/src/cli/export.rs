@@ -2,33 +2,52 @@
 
 use std::{
     io::{self, BufWriter, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::ExitCode,
 };
 
-use anyhow::{Context, Result};
-use protocol::wire::{Call, Exported};
+use anyhow::{Context, Result, bail};
+use protocol::{
+    text,
+    wire::{Call, Exported, Kind, Search},
+};
 
-use super::link::{Link, ProjectArg};
+use super::{
+    link::{Link, ProjectArg},
+    terminal,
+};
+use crate::export::markdown;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[arg(long, value_enum, default_value = "jsonl")]
     format: Format,
-    /// Where to write [default: stdout]
+    /// Where to write: a file [default: stdout], or for Markdown a folder
     #[arg(long, value_name = "PATH")]
     out: Option<PathBuf>,
+    /// For Markdown, a project's name or path, or * for all [default: this directory's]
+    #[arg(long, value_name = "NAME_OR_PATH")]
+    project: Option<String>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
     /// The whole store, one entry a line, as `broker import` reads it
     Jsonl,
+    /// A project's decisions, one record a file, with an index
+    Markdown,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let mut link = Link::open(&ProjectArg::default())?;
+    if matches!(args.format, Format::Jsonl) && args.project.is_some() {
+        bail!("JSON Lines hold the whole store; --project goes with --format markdown");
+    }
+    let mut link = Link::open(&ProjectArg { project: args.project })?;
     match (args.format, args.out) {
+        (Format::Markdown, None) => {
+            bail!("name a folder for the records, as in --out docs/decisions")
+        }
+        (Format::Markdown, Some(folder)) => return write_markdown(&mut link, &folder),
         (Format::Jsonl, None) => write_lines(&mut link, io::stdout().lock())?,
         (Format::Jsonl, Some(path)) => {
             // An earlier export stays as it is until this one is whole.
@@ -56,4 +75,33 @@ fn write_lines(link: &mut Link, out: impl Write) -> Result<()> {
         lines.iter().try_for_each(|line| writeln!(out, "{line}"))?;
         after = through;
     }
+}
+
+fn write_markdown(link: &mut Link, folder: &Path) -> Result<ExitCode> {
+    let kinds = vec![Kind::Decision, Kind::Finding, Kind::Question, Kind::Resolution];
+    let mut entries = link.all_entries(Search { kinds, ..Search::default() })?;
+    // A project also sees what is unfiled, which may have no business in its repository.
+    let seen = entries.len();
+    entries
+        .retain(|it| it.kind != Kind::Decision || link.project.is_none() || it.project.is_some());
+    let project = link.project.as_deref().unwrap_or("all projects");
+    let outcome = markdown::write(&entries, project, folder)?;
+
+    let mut notes = link.notes.clone();
+    if entries.len() < seen {
+        let unfiled = text::count(seen - entries.len(), "unfiled decision", "unfiled decisions");
+        notes.push(format!("Left out {unfiled}; `broker project file` moves entries here."));
+    }
+    let about =
+        |names: &[String], what| Vec::from_iter(names.iter().map(|it| format!("{it} {what}.")));
+    notes.extend(about(&outcome.left_alone, "was left alone: it is edited, or no export wrote it"));
+    notes.extend(about(&outcome.strays, "holds a decision that is not in this export"));
+    terminal::mention_notes(&notes);
+    terminal::print(&text::printable(&format!(
+        "Exported {} of {project} to {}: {} written, {} unchanged.",
+        text::count(outcome.decisions, "decision", "decisions"),
+        folder.display(),
+        text::count(outcome.written, "file", "files"),
+        outcome.unchanged
+    )))
 }
