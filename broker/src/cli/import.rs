@@ -22,7 +22,7 @@ use super::{
 };
 use crate::{
     import::{self, Format, Import},
-    memory::entry::Entry,
+    memory::{entry::Entry, record::Record},
 };
 
 /// Other clients' writes get their turn between batches.
@@ -71,20 +71,29 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if import.format == Format::DecisionRecords && link.caller.named.is_none() {
         link.caller.named = repository_of(&path).or(here).map(ProjectRef::Place);
     }
-    let counts = send(&import, args.dry_run, &mut link, &progress)?;
+    let mut counts = send(&import.records, args.dry_run, &mut link, &progress)?;
+    let project = link.project.clone();
+    let mut notes = std::mem::take(&mut link.notes);
+    let mut in_force = Vec::new();
+    if import.format == Format::DecisionRecords {
+        in_force = decisions_in_force(&mut link)?;
+        if !args.dry_run {
+            counts.added +=
+                send(&import.missing_endings(&in_force), false, &mut link, &progress)?.added;
+        }
+    }
     progress.finish_and_clear();
 
-    let project = link.project.clone();
     let summary = Summary {
         unfiled: if project.is_some() { None } else { unfiled(&import, args.dry_run, &mut link)? },
-        reworded: reworded(&import, &mut link)?,
+        reworded: import.earlier_wordings(&in_force).into_iter().cloned().collect(),
         dry_run: args.dry_run,
         import,
         counts,
         project,
     };
-    terminal::mention_notes(&link.notes);
-    terminal::mention_notes(&summary.problems());
+    notes.extend(summary.problems());
+    terminal::mention_notes(&notes);
     match args.format.json {
         true => terminal::print_json(&summary.json())?,
         false => terminal::print(&summary.lines().join("\n"))?,
@@ -105,10 +114,10 @@ fn repository_of(path: &Path) -> Option<Place> {
     Place::of(folder).filter(|place| place.checkout.is_some())
 }
 
-fn send(import: &Import, dry_run: bool, link: &mut Link, bar: &ProgressBar) -> Result<Imported> {
+fn send(records: &[Record], dry_run: bool, link: &mut Link, bar: &ProgressBar) -> Result<Imported> {
     bar.set_style(ProgressStyle::with_template("Importing {wide_bar} {human_pos}/{human_len}")?);
-    bar.set_length(import.records.len() as u64);
-    let mut records = import.records.iter().peekable();
+    bar.set_length(records.len() as u64);
+    let mut records = records.iter().peekable();
     let mut total = Imported::default();
     loop {
         let (mut lines, mut bytes) = (Vec::new(), 0);
@@ -145,16 +154,11 @@ fn unfiled(import: &Import, dry_run: bool, link: &mut Link) -> Result<Option<Vec
     Ok(Some(topics))
 }
 
-fn reworded(import: &Import, link: &mut Link) -> Result<Vec<EntryView>> {
-    if import.format != Format::DecisionRecords {
-        return Ok(Vec::new());
-    }
+fn decisions_in_force(link: &mut Link) -> Result<Vec<EntryView>> {
     let (kinds, statuses) = (vec![Kind::Decision], vec![Status::Standing, Status::Challenged]);
-    let mut held = link.all_entries(Search { kinds, statuses, ..Search::default() })?;
-    held.retain(|entry| entry.project == link.project);
-    // A search remarks on a project that a dry run has not created.
-    link.notes.clear();
-    Ok(import.earlier_wordings(&held).into_iter().cloned().collect())
+    let mut seen = link.all_entries(Search { kinds, statuses, ..Search::default() })?;
+    seen.retain(|entry| entry.project == link.project);
+    Ok(seen)
 }
 
 impl Summary {

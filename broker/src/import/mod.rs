@@ -17,8 +17,6 @@ mod thoughts;
 use std::{collections::BTreeSet, fmt, fs::File, io::Read, path::Path};
 
 use anyhow::{Context, bail, ensure};
-use foldhash::HashSet;
-use protocol::wire::EntryView;
 use serde::Serialize;
 
 use self::{detect::Source, harvest::Harvest, history::Repository};
@@ -162,19 +160,6 @@ fn too_large(size: u64) -> String {
     format!(
         "it holds {size} MiB, and the limit is {limit} MiB a file; split it and import each part"
     )
-}
-
-impl Import {
-    /// Those of `held` that came from a decision record which now reads differently.
-    pub fn earlier_wordings<'a>(&self, held: &'a [EntryView]) -> Vec<&'a EntryView> {
-        let ids: HashSet<_> = self.records.iter().map(|record| record.entry.id).collect();
-        let is_titled = |text: &str| {
-            let mut rests = self.titles.iter().filter_map(|title| text.strip_prefix(title));
-            rests.any(|rest| rest.is_empty() || rest.starts_with(": "))
-        };
-        let imported = held.iter().filter(|entry| entry.client == decision_records::AUTHOR);
-        imported.filter(|entry| !ids.contains(&entry.id) && is_titled(&entry.text)).collect()
-    }
 }
 
 impl fmt::Display for Format {

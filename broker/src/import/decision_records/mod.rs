@@ -4,6 +4,7 @@
 //! is a decision, and a proposed one is a question that the decision will answer. When its status
 //! changes, a further entry or link says so.
 
+mod drift;
 mod exported;
 mod folder;
 mod page;
@@ -28,7 +29,7 @@ use super::{
 };
 use crate::memory::entry::{Entry, Kind, Rel};
 
-pub const AUTHOR: &str = "decision record";
+const AUTHOR: &str = "decision record";
 
 struct DecisionRecord<'a> {
     file: &'a File,
@@ -117,21 +118,14 @@ impl<'a> DecisionRecord<'a> {
     fn add_to(self, is_replaced: bool, harvest: &mut Harvest) {
         let Self { file, mut decision, standing, origin, .. } = self;
         let wording = standing.wording.join(" ");
-        let ending = match standing.stage {
+        let rel = match standing.stage {
             _ if is_replaced => None,
-            Some(Stage::Rejected | Stage::Withdrawn) => Some(("retired", Rel::Retires)),
-            Some(Stage::Superseded) => Some(("superseded", Rel::Supersedes)),
+            Some(Stage::Rejected | Stage::Withdrawn) => Some(Rel::Retires),
+            Some(Stage::Superseded) => Some(Rel::Supersedes),
             _ => None,
         };
-        if let Some((word, rel)) = ending {
-            let id = derive_id(&[AUTHOR, word, &decision.id.to_string()]);
-            let status = if wording.is_empty() { word } else { &wording };
-            harvest.add(Entry {
-                author: author(AUTHOR),
-                text: format!("The decision record's status is: {status}"),
-                links: vec![rel.to(decision.id)],
-                ..Entry::new(id, Kind::Resolution, decision.time.next())
-            });
+        if let Some(rel) = rel {
+            harvest.add(ending(decision.id, decision.time, rel, &wording));
         }
         if standing.stage.is_none() && !wording.is_empty() && standing.supersedes.is_empty() {
             let cause =
@@ -156,6 +150,19 @@ impl<'a> DecisionRecord<'a> {
                 harvest.add(decision);
             }
         }
+    }
+}
+
+/// The entry that retires a decision, or supersedes it where no successor does.
+fn ending(decision: EntryId, decided: Time, rel: Rel, wording: &str) -> Entry {
+    let word = if rel == Rel::Retires { "retired" } else { "superseded" };
+    let status = if wording.is_empty() { word } else { wording };
+    let id = derive_id(&[AUTHOR, word, &decision.to_string()]);
+    Entry {
+        author: author(AUTHOR),
+        text: format!("The decision record's status is: {status}"),
+        links: vec![rel.to(decision)],
+        ..Entry::new(id, Kind::Resolution, decided.next())
     }
 }
 
