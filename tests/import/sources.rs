@@ -157,6 +157,7 @@ fn our_own_lines_keep_their_bytes_but_for_secrets() {
     let import = read("all.jsonl", format!("{later}\nnot JSON\n{leaky}\n"));
     assert_eq!(lines(&import), [later, leaky.replace(&token, "[REDACTED GitHub token]")].into());
     assert_eq!(import.redacted.entries, 1);
+    assert!(import.problems.iter().any(|it| it.cause.starts_with("1 entry of an unknown kind")));
     assert!(matches!(&left_out(&import)[..], [it] if it.contains("line 2: not a valid entry")));
 }
 

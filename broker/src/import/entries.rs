@@ -3,9 +3,22 @@
 use serde_json::Value;
 
 use super::{harvest::Harvest, json};
-use crate::memory::{record::Record, secrets};
+use crate::memory::{entry::Kind, record::Record, secrets};
 
-pub fn read_line(line: &str, harvest: &mut Harvest) -> anyhow::Result<()> {
+pub fn read(text: &str, harvest: &mut Harvest) -> anyhow::Result<()> {
+    json::read_lines(text, read_line, harvest)?;
+    let unknown = harvest.records.iter().filter(|it| it.entry.kind == Kind::Unknown).count();
+    if unknown > 0 {
+        let entries = protocol::text::count(unknown, "entry", "entries");
+        harvest.note(
+            "",
+            format_args!("{entries} of an unknown kind or format will be kept, but not shown"),
+        );
+    }
+    Ok(())
+}
+
+fn read_line(line: &str, harvest: &mut Harvest) -> anyhow::Result<()> {
     let parse = |line: &str| Record::parse(line.as_bytes());
     let mut record = parse(line).or_else(|_| parse(&json::mend_surrogates(line)))?;
     if harvest.redact(&mut record.entry) {

@@ -128,7 +128,7 @@ fn read_file(path: &Path, harvest: &mut Harvest) -> anyhow::Result<Format> {
         Some(Format::Context) => context::read(&text, harvest),
         _ if text.trim().is_empty() => bail!("it is empty"),
         Some(Format::Thoughts) => thoughts::read(&text, harvest),
-        Some(Format::Entries) => json::read_lines(&text, entries::read_line, harvest),
+        Some(Format::Entries) => entries::read(&text, harvest),
         Some(Format::MemoryGraph) => json::read_lines(&text, graph::read_line, harvest),
         _ => bail!(UNKNOWN_FORMAT),
     };
