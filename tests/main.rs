@@ -2,5 +2,24 @@
 
 mod support;
 
+mod arguments;
+mod asking;
+mod briefing;
+mod commands;
+mod compatibility;
+mod durability;
+mod fuzz;
+mod hooks;
 mod import;
+mod kinship;
+#[cfg(unix)]
+mod lifecycle;
+mod news;
+mod projects;
+mod revisions;
+mod search;
+#[cfg(unix)]
+mod soak;
+mod standing;
 mod story;
+mod thoughts;
