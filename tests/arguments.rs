@@ -18,10 +18,14 @@ fn values_are_coerced_by_their_declared_shape_only() {
         let call = json!({"decision": r#" ["kept as text"] "#, "reasoning": 5, "alternatives": given, "topic": "", "extra": 1});
         let decision = client.call("log_design_decision", call)["decision"].take();
         assert_eq!((&decision["alternatives"], &decision["reasoning"]), (&stored, &json!("5")));
-        assert_eq!((&decision["decision"], decision.get("topic")), (&json!(r#" ["kept as text"] "#), None));
+        assert_eq!(
+            (&decision["decision"], decision.get("topic")),
+            (&json!(r#" ["kept as text"] "#), None)
+        );
     }
     for limit in [json!("2"), json!(2.0), json!(" 2.5 ")] {
-        let filters = json!({"limit": limit, "kind": "DECISION", "status": "", "file": null, "query": ""});
+        let filters =
+            json!({"limit": limit, "kind": "DECISION", "status": "", "file": null, "query": ""});
         assert_eq!(each(&client.call("search_context", filters)["hits"], "id").len(), 2);
     }
     assert_eq!(client.call("search_thoughts", json!({"isRebellion": "False"}))["count"], 0);
@@ -48,8 +52,16 @@ fn a_refusal_names_the_field_and_stores_nothing() {
         ("log_question", json!({"question": long}), "64 KiB"),
         ("log_design_decision", json!({"decision": half, "reasoning": half}), "64 KiB"),
         ("log_design_decision", json!({"decision": "d", "reasoning": swallowed}), "`alternatives`"),
-        ("bridge_conversation", json!({"summary": "s", "open_questions": vec!["q"; 101]}), "100 items"),
-        ("branch_thought", json!({"thoughtId": "x", "direction": "up"}), "more_extreme, opposite, tangential"),
+        (
+            "bridge_conversation",
+            json!({"summary": "s", "open_questions": vec!["q"; 101]}),
+            "100 items",
+        ),
+        (
+            "branch_thought",
+            json!({"thoughtId": "x", "direction": "up"}),
+            "more_extreme, opposite, tangential",
+        ),
         ("branch_thought", json!({"thoughtId": "thought_1", "direction": "opposite"}), "thought_1"),
         ("reflect", json!({"question": "q", "max_tokens": 4001}), "from 1 to 4000"),
         ("reflect", json!({"question": "q", "temperature": -1}), "from 0 to 2"),
@@ -57,7 +69,8 @@ fn a_refusal_names_the_field_and_stores_nothing() {
         assert_contains(&client.refusal(tool, arguments), said);
     }
     assert_eq!(sandbox.export(), Vec::<Value>::new());
-    let xml = "<config><alternatives>a</alternatives><parameter name=\"files\">b</parameter></config>";
+    let xml =
+        "<config><alternatives>a</alternatives><parameter name=\"files\">b</parameter></config>";
     client.decide_with("Keep the XML", json!({"reasoning": xml}));
 }
 
@@ -66,19 +79,25 @@ fn every_malformed_line_is_answered_and_the_connection_lives_on() {
     let sandbox = Sandbox::new();
     let mut client = sandbox.desktop();
     let call = |id: u64, question: &str| {
-        format!(r#"{{"jsonrpc":"2.0","method":"tools/call","params":{{"name":"log_question","arguments":{{"question":"{question}"}}}},"id":{id}}}"#)
+        format!(
+            r#"{{"jsonrpc":"2.0","method":"tools/call","params":{{"name":"log_question","arguments":{{"question":"{question}"}}}},"id":{id}}}"#
+        )
     };
     client.send_line(call(101, r"Half \ud83e emoji").as_bytes());
     assert_eq!(client.finish(101).unwrap()["question"]["question"], "Half \u{fffd} emoji");
     client.send_line(call(102, &"x".repeat(5 << 20)).as_bytes());
     assert_contains(&client.finish(102).unwrap_err(), "64 KiB");
-    for (line, code) in [(&b"{\"id\": 1,"[..], -32700), (b"\xff\xfe", -32700), (b"42", -32600), (b"[]", -32600)] {
+    for (line, code) in
+        [(&b"{\"id\": 1,"[..], -32700), (b"\xff\xfe", -32700), (b"42", -32600), (b"[]", -32600)]
+    {
         client.send_line(line);
         assert_eq!(client.next(|message| message["id"].is_null())["error"]["code"], code);
     }
     client.send(&json!({"jsonrpc": "2.0", "id": 103}));
     assert_eq!(client.reply(103)["error"]["code"], -32600);
-    for (method, params) in [("no/such", json!({})), ("tools/call", json!({})), ("tools/call", json!({"name": "nope"}))] {
+    for (method, params) in
+        [("no/such", json!({})), ("tools/call", json!({})), ("tools/call", json!({"name": "nope"}))]
+    {
         assert!(client.request(method, params)["error"].is_object());
     }
     client.send(&json!([{"jsonrpc": "2.0", "id": 104, "method": "ping"}, {"jsonrpc": "2.0", "id": 105, "method": "ping"}]));
@@ -91,9 +110,14 @@ fn the_largest_entries_fit_every_result_and_can_be_read_whole() {
     let sandbox = Sandbox::new();
     let mut client = sandbox.desktop();
     let (reasoning, option) = ("语\u{1f980}\"\u{1} ".repeat(4000), "é".repeat(9000));
-    let id = client.decide_with("Large", json!({"reasoning": reasoning, "alternatives": ["short", option]}));
-    let questions: Vec<_> = (0..100).map(|n| format!("{n} {}", "\u{1f980}\"".repeat(100))).collect();
-    let bridge = client.call("bridge_conversation", json!({"summary": "s".repeat(9000), "open_questions": questions}));
+    let id = client
+        .decide_with("Large", json!({"reasoning": reasoning, "alternatives": ["short", option]}));
+    let questions: Vec<_> =
+        (0..100).map(|n| format!("{n} {}", "\u{1f980}\"".repeat(100))).collect();
+    let bridge = client.call(
+        "bridge_conversation",
+        json!({"summary": "s".repeat(9000), "open_questions": questions}),
+    );
     assert_eq!(each(&bridge["questions"], "id").len(), 100);
     for scope in ["current", "recent", "all"] {
         client.call("get_context", json!({"scope": scope}));
@@ -103,7 +127,8 @@ fn the_largest_entries_fit_every_result_and_can_be_read_whole() {
     loop {
         let mut page = client.call("read_entries", json!({"ids": id, "cursor": cursor}));
         whole += page["entries"][0]["reasoning"].as_str().unwrap_or_default();
-        options.extend(page["entries"][0]["alternatives"].as_array().into_iter().flatten().map(text));
+        options
+            .extend(page["entries"][0]["alternatives"].as_array().into_iter().flatten().map(text));
         cursor = page["nextCursor"].take();
         if cursor.is_null() {
             break;
@@ -118,7 +143,8 @@ fn cuts_fall_between_characters_wherever_those_stand() {
     let mut client = sandbox.desktop();
     for offset in 0..8 {
         let text = format!("{}{}", "a".repeat(offset), "语\u{1f980}".repeat(400));
-        client.decide_with(&text, json!({"reasoning": text, "alternatives": [text], "topic": text}));
+        client
+            .decide_with(&text, json!({"reasoning": text, "alternatives": [text], "topic": text}));
         client.call("generate_unreasonable_thought", json!({"problem": text}));
     }
     assert_eq!(client.search("语").len(), 10);
@@ -128,9 +154,13 @@ fn cuts_fall_between_characters_wherever_those_stand() {
 #[test]
 fn secrets_are_redacted_before_storage_and_the_caller_is_told() {
     let sandbox = Sandbox::new();
-    let (token, hash) = (format!("ghp_{}", "aB3".repeat(12)), "9fceb02d0ae598e95dc970b74767f19372d61af8");
+    let (token, hash) =
+        (format!("ghp_{}", "aB3".repeat(12)), "9fceb02d0ae598e95dc970b74767f19372d61af8");
     let repository = sandbox.repository("app");
-    sandbox.git(&repository, &["remote", "add", "origin", "https://me:hunter2pw@example.com/me/app.git"]);
+    sandbox.git(
+        &repository,
+        &["remote", "add", "origin", "https://me:hunter2pw@example.com/me/app.git"],
+    );
     let call = json!({"decision": format!("Use {token}"), "reasoning": format!("Since {hash}: postgres://me:hunter2pw@db/x"), "alternatives": [token]});
     let result = sandbox.code(&repository).call("log_design_decision", call);
     assert_eq!(result["redacted"].as_array().unwrap().len(), 2);

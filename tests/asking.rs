@@ -16,13 +16,28 @@ fn sample(text: &str, stop: &str) -> Value {
 fn with_no_model_the_caller_gets_a_brief_with_the_record_in_it() {
     let sandbox = Sandbox::new();
     let mut client = sandbox.desktop();
-    let decision = client.decide_with("Keep the job queue in Postgres", json!({"alternatives": ["RabbitMQ"]}));
+    let decision =
+        client.decide_with("Keep the job queue in Postgres", json!({"alternatives": ["RabbitMQ"]}));
     let finding = client.find("Polling locks up checkout", json!({"challenges": decision}));
     let unrelated = client.decide("Use a serif font");
-    let result = client.call("reflect", json!({"question": "Is the queue design sound?", "context": "Peak is near"}));
-    assert_eq!((text(&result["metadata"]["source"]), &result["metadata"]["tokens_estimated"]), ("self", &json!(true)));
+    let result = client.call(
+        "reflect",
+        json!({"question": "Is the queue design sound?", "context": "Peak is near"}),
+    );
+    assert_eq!(
+        (text(&result["metadata"]["source"]), &result["metadata"]["tokens_estimated"]),
+        ("self", &json!(true))
+    );
     let brief = text(&result["reflection"]);
-    for part in ["not an answer", "Is the queue design sound?", "Peak is near", &decision, "RabbitMQ", &finding, text(&result["id"])] {
+    for part in [
+        "not an answer",
+        "Is the queue design sound?",
+        "Peak is near",
+        &decision,
+        "RabbitMQ",
+        &finding,
+        text(&result["id"]),
+    ] {
         assert_contains(brief, part);
     }
     assert!(!brief.contains(&unrelated));
@@ -39,11 +54,19 @@ fn sampling_returns_the_clients_own_answer_while_other_calls_go_on() {
     let request = client.incoming("sampling/createMessage");
     let params = &request["params"];
     assert_eq!((text(&params["systemPrompt"]), &params["maxTokens"]), ("Be brief", &json!(500)));
-    assert_eq!(params["messages"][0]["content"]["text"], "Question: Why?\n\nContext: Because\n\nRhyme");
+    assert_eq!(
+        params["messages"][0]["content"]["text"],
+        "Question: Why?\n\nContext: Because\n\nRhyme"
+    );
     client.context();
-    client.send(&json!({"jsonrpc": "2.0", "id": request["id"], "result": sample("An answer", "maxTokens")}));
+    client.send(
+        &json!({"jsonrpc": "2.0", "id": request["id"], "result": sample("An answer", "maxTokens")}),
+    );
     let result = client.finish(call).unwrap();
-    assert_eq!((text(&result["reflection"]), text(&result["metadata"]["source"])), ("An answer", "sampling"));
+    assert_eq!(
+        (text(&result["reflection"]), text(&result["metadata"]["source"])),
+        ("An answer", "sampling")
+    );
     assert_eq!(result["metadata"]["truncated"], true);
     assert_eq!(client.entry(text(&result["id"]))["reflection"], "An answer");
 }
@@ -52,12 +75,14 @@ fn sampling_returns_the_clients_own_answer_while_other_calls_go_on() {
 fn a_stateless_client_samples_in_a_second_round_and_nothing_is_written_before() {
     let sandbox = Sandbox::new();
     let mut client = sampler(&sandbox, MODERN);
-    let mut call = json!({"name": "generate_unreasonable_thought", "arguments": {"problem": "Slow builds"}});
+    let mut call =
+        json!({"name": "generate_unreasonable_thought", "arguments": {"problem": "Slow builds"}});
     let first = client.result("tools/call", call.clone());
     assert!(first["resultType"] == "input_required" && sandbox.export().is_empty());
     let (key, request) = first["inputRequests"].as_object().unwrap().iter().next().unwrap();
     assert_contains(&request["params"]["messages"].to_string(), "Slow builds");
-    (call["requestState"], call["inputResponses"]) = (first["requestState"].clone(), json!({key: sample("Never build", "endTurn")}));
+    (call["requestState"], call["inputResponses"]) =
+        (first["requestState"].clone(), json!({key: sample("Never build", "endTurn")}));
     let second = client.ask("tools/call", call);
     let result = client.finish(second).unwrap();
     assert_eq!((text(&result["origin"]), text(&result["preview"])), ("model", "Never build"));
@@ -83,7 +108,10 @@ fn a_refused_or_unusable_sample_falls_through_and_says_why() {
     let mut command = sandbox.shim_command();
     command.env("THINKING_PARTNER_SAMPLING_TIMEOUT_MS", "50");
     let mut silent = Client::start_as(&mut command, "editor", LATEST, json!({"sampling": {}}));
-    assert_contains(text(&silent.call("reflect", json!({"question": "Why?"}))["metadata"]["fallback"][0]), "timeout");
+    assert_contains(
+        text(&silent.call("reflect", json!({"question": "Why?"}))["metadata"]["fallback"][0]),
+        "timeout",
+    );
 }
 
 #[cfg(unix)]
@@ -108,7 +136,11 @@ mod command {
         configure(&sandbox, "yes", 60);
         assert_eq!(client.call("reflect", asked.clone())["metadata"]["truncated"], true);
 
-        for (script, seconds, why) in [("echo half; echo broken >&2; exit 3", 60, "broken"), ("true", 60, "printed nothing"), ("sleep 600", 1, "timed out")] {
+        for (script, seconds, why) in [
+            ("echo half; echo broken >&2; exit 3", 60, "broken"),
+            ("true", 60, "printed nothing"),
+            ("sleep 600", 1, "timed out"),
+        ] {
             configure(&sandbox, script, seconds);
             let metadata = client.call("reflect", asked.clone())["metadata"].take();
             assert_eq!(metadata["source"], "self");

@@ -6,7 +6,13 @@ use serde_json::{Value, json};
 
 use crate::support::{Sandbox, assert_contains, each, text};
 
-const LISTS: [&str; 5] = ["recentDecisions", "recentDiscoveries", "conversationBridges", "openQuestions", "focusHistory"];
+const LISTS: [&str; 5] = [
+    "recentDecisions",
+    "recentDiscoveries",
+    "conversationBridges",
+    "openQuestions",
+    "focusHistory",
+];
 
 #[test]
 fn an_old_decision_on_the_topic_beats_3000_newer_entries_and_paging_reaches_them_all() {
@@ -14,7 +20,8 @@ fn an_old_decision_on_the_topic_beats_3000_newer_entries_and_paging_reaches_them
     let reasoning = "Sessions must be revocable at once, which signed tokens cannot be.";
     let old = json!({"kind": "decision", "topic": "Auth", "text": "Keep sessions on the server", "detail": reasoning, "alternatives": ["JWT"], "days_ago": 400});
     let filler = |n: usize| {
-        let kind = ["decision", "finding", "decision", "question", "handoff", "focus"][n % if n < 120 { 6 } else { 4 }];
+        let kind = ["decision", "finding", "decision", "question", "handoff", "focus"]
+            [n % if n < 120 { 6 } else { 4 }];
         json!({"kind": kind, "topic": format!("matter {}", n % 50), "text": format!("Note {n}"), "days_ago": n % 9 + 1})
     };
     let entries: Vec<Value> = [old].into_iter().chain((0..3000).map(filler)).collect();
@@ -26,12 +33,21 @@ fn an_old_decision_on_the_topic_beats_3000_newer_entries_and_paging_reaches_them
     let briefing = code.call("get_context", json!({}));
     assert!(briefing.to_string().len() <= 6000);
     let decisions = briefing["context"]["recentDecisions"].as_array().unwrap();
-    assert!(decisions.iter().any(|it| it["reasoning"] == reasoning && it["alternatives"] == json!(["JWT"])));
+    assert!(
+        decisions
+            .iter()
+            .any(|it| it["reasoning"] == reasoning && it["alternatives"] == json!(["JWT"]))
+    );
     assert_eq!(decisions[0]["truncated"], true);
     let all = entries.iter().filter(|entry| entry["kind"] == "decision").count() + 1;
     assert_eq!(briefing["context"]["omitted"]["decisions"], all - decisions.len());
-    let hook = sandbox.hook(&json!({"hook_event_name": "SessionStart", "cwd": sandbox.directory("shop")})).unwrap();
-    assert!(hook.len() <= 6000 && hook.contains(reasoning) && hook.contains("Left out: "), "{hook}");
+    let hook = sandbox
+        .hook(&json!({"hook_event_name": "SessionStart", "cwd": sandbox.directory("shop")}))
+        .unwrap();
+    assert!(
+        hook.len() <= 6000 && hook.contains(reasoning) && hook.contains("Left out: "),
+        "{hook}"
+    );
 
     let mut cursor = briefing["nextCursor"].clone();
     while !cursor.is_null() {
@@ -47,8 +63,11 @@ fn an_old_decision_on_the_topic_beats_3000_newer_entries_and_paging_reaches_them
 #[test]
 fn a_query_or_the_words_of_the_focus_choose_across_topics() {
     let sandbox = Sandbox::new();
-    let mut entries = vec![json!({"kind": "decision", "text": "Resize images at upload", "days_ago": 90})];
-    entries.extend((0..60).map(|n| json!({"kind": "decision", "text": format!("Note {n}"), "topic": "misc"})));
+    let mut entries =
+        vec![json!({"kind": "decision", "text": "Resize images at upload", "days_ago": 90})];
+    entries.extend(
+        (0..60).map(|n| json!({"kind": "decision", "text": format!("Note {n}"), "topic": "misc"})),
+    );
     let old = sandbox.backdate(Some("shop"), &entries).remove(0);
     let mut code = sandbox.code(&sandbox.repository("shop"));
     let mut shows = |asked: Value| code.call("get_context", asked).to_string().contains(&old);
@@ -61,7 +80,10 @@ fn a_query_or_the_words_of_the_focus_choose_across_topics() {
 #[test]
 fn patterns_cite_their_entries_and_follow_the_record() {
     let sandbox = Sandbox::new();
-    let stale = sandbox.backdate(Some("shop"), &[json!({"kind": "question", "text": "Who is on call?", "days_ago": 45})]);
+    let stale = sandbox.backdate(
+        Some("shop"),
+        &[json!({"kind": "question", "text": "Who is on call?", "days_ago": 45})],
+    );
     let shop = sandbox.repository("shop");
     let mut code = sandbox.code(&shop);
     assert_eq!(each(&code.context()["patterns"], "kind"), ["stale_question"]);
@@ -77,15 +99,23 @@ fn patterns_cite_their_entries_and_follow_the_record() {
     .map(|(finding, project)| code.find(finding, json!({"project": project})));
     recurring.reverse();
     let troubles = ["Leaks handles", "Rounds wrongly", "Ignores locale"];
-    let mut troubles = troubles.map(|it| code.find(it, json!({"code_context": "in src/tax.rs:40"})));
+    let mut troubles =
+        troubles.map(|it| code.find(it, json!({"code_context": "in src/tax.rs:40"})));
     troubles.reverse();
 
     let patterns = code.context()["patterns"].take();
-    assert_eq!(each(&patterns, "kind"), ["recurring_finding", "reversed_decision", "troubled_file", "stale_question"]);
-    let cited: Value = patterns.as_array().unwrap().iter().map(|it| it["entries"].clone()).collect();
+    assert_eq!(
+        each(&patterns, "kind"),
+        ["recurring_finding", "reversed_decision", "troubled_file", "stale_question"]
+    );
+    let cited: Value =
+        patterns.as_array().unwrap().iter().map(|it| it["entries"].clone()).collect();
     assert_eq!(cited, json!([recurring, lineage, troubles, stale]));
     assert_contains(text(&patterns[0]["summary"]), "across 3 projects");
-    assert_contains(&sandbox.broker_in(&shop, &["patterns"]).ok(), "src/tax.rs has drawn 3 findings");
+    assert_contains(
+        &sandbox.broker_in(&shop, &["patterns"]).ok(),
+        "src/tax.rs has drawn 3 findings",
+    );
 
     for id in [&recurring[0], &lineage[0], &troubles[0], &stale[0]] {
         code.call("forget", json!({"id": id}));

@@ -16,14 +16,21 @@ fn the_six_memory_tools_keep_their_fields() {
     let sandbox = Sandbox::new();
     let mut client = sandbox.desktop();
     let focus = client.call("set_focus", json!({"topic": "auth", "tool": "desktop"}));
-    assert_has(&focus["focus"], json!({"topic": "auth", "context": "", "tool": "desktop", "status": "active"}));
+    assert_has(
+        &focus["focus"],
+        json!({"topic": "auth", "context": "", "tool": "desktop", "status": "active"}),
+    );
     assert!(focus["message"].is_string() && text(&focus["focus"]["startedAt"]).len() == 24);
 
-    let decision = client.call("log_design_decision", json!({"decision": "JWT", "reasoning": "Stateless"}));
+    let decision =
+        client.call("log_design_decision", json!({"decision": "JWT", "reasoning": "Stateless"}));
     let fields = json!({"decision": "JWT", "reasoning": "Stateless", "alternatives": [], "topic": "auth", "source": "desktop"});
     assert_has(&decision["decision"], fields.clone());
     let finding = client.call("log_implementation_finding", json!({"finding": "Clock skew"}));
-    assert_has(&finding["discovery"], json!({"finding": "Clock skew", "code_context": "", "topic": "auth"}));
+    assert_has(
+        &finding["discovery"],
+        json!({"finding": "Clock skew", "code_context": "", "topic": "auth"}),
+    );
     let handoff = json!({"from_tool": "code", "to_tool": "desktop", "summary": "Done", "open_questions": ["Why?"]});
     let bridge = client.call("bridge_conversation", handoff.clone());
     assert_has(&bridge["bridge"], handoff.clone());
@@ -32,8 +39,13 @@ fn the_six_memory_tools_keep_their_fields() {
     let for_code = client.call("get_context", json!({"tool": "code"}))["context"].take();
     assert_has(&for_code["recentDecisions"][0], fields);
     assert_has(&for_code["conversationBridges"][0], handoff);
-    assert_eq!(for_code["implementationRelevant"], json!([{"id": decision["decision"]["id"], "headline": "JWT"}]));
-    assert!(for_code.get("implementationFindings").is_none() && for_code.get("focusHistory").is_none());
+    assert_eq!(
+        for_code["implementationRelevant"],
+        json!([{"id": decision["decision"]["id"], "headline": "JWT"}])
+    );
+    assert!(
+        for_code.get("implementationFindings").is_none() && for_code.get("focusHistory").is_none()
+    );
     let for_desktop = client.call("get_context", json!({"tool": "desktop", "scope": "recent"}));
     assert_eq!(each(&for_desktop["context"]["implementationFindings"], "headline"), ["Clock skew"]);
 }
@@ -42,7 +54,10 @@ fn the_six_memory_tools_keep_their_fields() {
 fn the_focus_history_lists_ended_foci_newest_first() {
     let sandbox = Sandbox::new();
     let mut client = sandbox.desktop();
-    assert_has(&client.call("get_focus_history", json!({})), json!({"currentFocus": null, "history": []}));
+    assert_has(
+        &client.call("get_focus_history", json!({})),
+        json!({"currentFocus": null, "history": []}),
+    );
     for topic in ["a", "b", "b", "c"] {
         client.call("set_focus", json!({"topic": topic}));
     }
@@ -65,7 +80,10 @@ fn the_raycast_client_finds_the_history_on_the_first_page_of_all() {
     raycast.send(&json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": offer}));
     assert_eq!(raycast.reply(0)["result"]["protocolVersion"], "2024-11-05");
     for topic in 0..12 {
-        raycast.call("set_focus", json!({"topic": format!("t{topic}"), "context": "", "tool": "desktop"}));
+        raycast.call(
+            "set_focus",
+            json!({"topic": format!("t{topic}"), "context": "", "tool": "desktop"}),
+        );
     }
     (0..60).for_each(|n| drop(raycast.decide(&format!("Decision {n} {}", "word ".repeat(40)))));
     let all = raycast.call("get_context", json!({"tool": "desktop", "scope": "all"}));
@@ -86,9 +104,15 @@ fn the_three_resources_keep_their_bodies() {
     let decisions = client.resource("thinking-partner://recent-decisions");
     assert!(each(&decisions, "id").iter().eq(ids.iter().rev().take(10)));
     let bridge = client.resource("thinking-partner://conversation-bridge");
-    assert_eq!((&bridge["currentFocus"]["topic"], &bridge["recentBridges"][0]["summary"]), (&json!("auth"), &json!("Done")));
+    assert_eq!(
+        (&bridge["currentFocus"]["topic"], &bridge["recentBridges"][0]["summary"]),
+        (&json!("auth"), &json!("Done"))
+    );
     assert_eq!(bridge["pendingQuestions"].as_array().unwrap().len(), 6);
-    assert_eq!(client.resource(&format!("thinking-partner://entry/{}", ids[0]))["decision"], "Decision 0");
+    assert_eq!(
+        client.resource(&format!("thinking-partner://entry/{}", ids[0]))["decision"],
+        "Decision 0"
+    );
     let unknown = client.request("resources/read", json!({"uri": "thinking-partner://other"}));
     assert_eq!(unknown["error"]["code"], -32002);
 }

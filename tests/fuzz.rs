@@ -6,8 +6,30 @@ use serde_json::{Map, Value, json};
 use crate::support::{Ran, Sandbox, text};
 
 const PIECES: [&str; 24] = [
-    "", " ", "a", "queue", "Redis ", "*", ".", "..", "/", "-", "1-1", "0.0", "C++", "\"", "\\", "\n", "\u{0}",
-    "\u{1b}[2J", "语", "\u{1f980}", "İß", "e\u{301}", "</x><files>", "7d",
+    "",
+    " ",
+    "a",
+    "queue",
+    "Redis ",
+    "*",
+    ".",
+    "..",
+    "/",
+    "-",
+    "1-1",
+    "0.0",
+    "C++",
+    "\"",
+    "\\",
+    "\n",
+    "\u{0}",
+    "\u{1b}[2J",
+    "语",
+    "\u{1f980}",
+    "İß",
+    "e\u{301}",
+    "</x><files>",
+    "7d",
 ];
 
 fn cases(usual: u64) -> u64 {
@@ -16,7 +38,9 @@ fn cases(usual: u64) -> u64 {
 
 fn nonsense(rng: &mut Rng, ids: &[Value], depth: u8) -> Value {
     match rng.u8(..if depth > 1 { 9 } else { 12 }) {
-        0 => [json!(null), json!(true), json!(-1), json!(0), json!(3), json!(1e300)][rng.usize(..6)].clone(),
+        0 => [json!(null), json!(true), json!(-1), json!(0), json!(3), json!(1e300)]
+            [rng.usize(..6)]
+        .clone(),
         1..=3 => rng.choice(ids).cloned().unwrap_or_default(),
         4 => json!(rng.choice(PIECES).unwrap().repeat(rng.usize(..3000))),
         5..=8 => json!((0..rng.u8(..8)).map(|_| rng.choice(PIECES).unwrap()).collect::<String>()),
@@ -36,7 +60,9 @@ fn no_arguments_make_a_tool_panic_or_overrun_its_budget() {
         let schema = &tool["inputSchema"];
         let mut arguments = Map::new();
         for (name, property) in schema["properties"].as_object().unwrap() {
-            if schema["required"].as_array().is_some_and(|it| it.contains(&json!(name))) || rng.u8(..5) == 0 {
+            if schema["required"].as_array().is_some_and(|it| it.contains(&json!(name)))
+                || rng.u8(..5) == 0
+            {
                 let word = property["enum"].as_array().and_then(|words| rng.choice(words).cloned());
                 arguments.insert(name.clone(), word.unwrap_or_else(|| nonsense(&mut rng, &ids, 0)));
             }
@@ -46,7 +72,9 @@ fn no_arguments_make_a_tool_panic_or_overrun_its_budget() {
             Ok(result) => {
                 accepted += 1;
                 let records = result.as_object().unwrap().values();
-                ids.extend(records.filter_map(|it| it.get("id")).chain(result.get("thoughtId")).cloned());
+                ids.extend(
+                    records.filter_map(|it| it.get("id")).chain(result.get("thoughtId")).cloned(),
+                );
             }
         }
     }
@@ -85,14 +113,19 @@ fn no_bytes_on_its_socket_harm_the_broker() {
     client.decide("Survive");
     let pid = sandbox.broker_pid();
     let hello = format!("{}\n", serde_json::to_string(&protocol::hello::Hello::ours()).unwrap());
-    let search = protocol::wire::Search { query: Some("survive".into()), limit: 3, ..Default::default() };
-    let request = protocol::wire::Request { caller: Default::default(), call: protocol::wire::Call::Search(search) };
+    let search =
+        protocol::wire::Search { query: Some("survive".into()), limit: 3, ..Default::default() };
+    let request = protocol::wire::Request {
+        caller: Default::default(),
+        call: protocol::wire::Call::Search(search),
+    };
     let sound = [hello.as_bytes(), &protocol::frame::encode(&request).unwrap()].concat();
     for _ in 0..cases(700) / 2 {
         let mut bytes = sound.clone();
         let first = if rng.u8(..4) == 0 { 0 } else { hello.len() };
         (0..rng.u8(1..4)).for_each(|_| bytes[rng.usize(first..sound.len())] = rng.u8(..));
-        let mut socket = std::os::unix::net::UnixStream::connect(sandbox.data.join("broker.sock")).unwrap();
+        let mut socket =
+            std::os::unix::net::UnixStream::connect(sandbox.data.join("broker.sock")).unwrap();
         let _ = socket.write_all(&bytes).and_then(|()| socket.shutdown(std::net::Shutdown::Write));
         let _ = socket.read_to_end(&mut Vec::new());
     }

@@ -18,7 +18,8 @@ impl<'a> Conversation<'a> {
     }
 
     fn event(&self, name: &str, mut more: Value) -> Value {
-        (more["hook_event_name"], more["session_id"], more["cwd"]) = (json!(name), json!(self.id), json!(self.directory));
+        (more["hook_event_name"], more["session_id"], more["cwd"]) =
+            (json!(name), json!(self.id), json!(self.directory));
         more
     }
 
@@ -31,7 +32,8 @@ impl<'a> Conversation<'a> {
     }
 
     fn edit(&self, tool: &str, input: Value) -> Option<String> {
-        self.sandbox.hook(&self.event("PreToolUse", json!({"tool_name": tool, "tool_input": input})))
+        self.sandbox
+            .hook(&self.event("PreToolUse", json!({"tool_name": tool, "tool_input": input})))
     }
 }
 
@@ -40,14 +42,22 @@ fn a_conversation_is_briefed_at_each_start_but_not_twice_by_plugin_and_setup() {
     let sandbox = Sandbox::new();
     let conversation = Conversation::new(&sandbox, "one", &sandbox.repository("shop"));
     assert_eq!(conversation.start("startup"), None);
-    sandbox.desktop().decide_with("Use passkeys", json!({"reasoning": "No resets", "alternatives": ["SMS"]}));
+    sandbox
+        .desktop()
+        .decide_with("Use passkeys", json!({"reasoning": "No resets", "alternatives": ["SMS"]}));
     for source in ["resume", "clear", "compact"] {
         let briefing = conversation.start(source).unwrap();
-        assert_contains(&briefing, r#"decision "Use passkeys"; because "No resets"; rejected "SMS" (desktop, "#);
+        assert_contains(
+            &briefing,
+            r#"decision "Use passkeys"; because "No resets"; rejected "SMS" (desktop, "#,
+        );
         assert!(briefing.is_ascii());
     }
     let again = conversation.event("SessionStart", json!({"source": "compact"})).to_string();
-    let plugin = Ran::of(sandbox.shim_command().arg("hook").env("CLAUDE_PLUGIN_ROOT", "/p"), again.as_bytes());
+    let plugin = Ran::of(
+        sandbox.shim_command().arg("hook").env("CLAUDE_PLUGIN_ROOT", "/p"),
+        again.as_bytes(),
+    );
     assert_eq!(plugin.hook_context(), None);
 }
 
@@ -56,7 +66,12 @@ fn a_prompt_brings_what_others_wrote_once_and_never_its_own_writes() {
     let sandbox = Sandbox::new();
     let shop = sandbox.repository("shop");
     let conversation = Conversation::new(&sandbox, "one", &shop);
-    let agent = |id| Client::start(sandbox.shim_command().current_dir(&shop).env("CLAUDE_CODE_SESSION_ID", id), "claude-code");
+    let agent = |id| {
+        Client::start(
+            sandbox.shim_command().current_dir(&shop).env("CLAUDE_CODE_SESSION_ID", id),
+            "claude-code",
+        )
+    };
     conversation.start("startup");
     agent("one").decide("Own, by its label");
     // After `/clear`, the server still carries the old conversation's id.
@@ -108,7 +123,8 @@ fn an_edit_brings_what_is_tied_to_the_file_once_a_conversation() {
     assert!(tied.contains("Never block here") && tied.contains("Timeouts leak sockets"), "{tied}");
     assert_eq!(conversation.edit("Write", edit), None);
 
-    let patch = json!({"command": "*** Begin Patch\n*** Update File: net/pool.rs\n@@\n*** End Patch"});
+    let patch =
+        json!({"command": "*** Begin Patch\n*** Update File: net/pool.rs\n@@\n*** End Patch"});
     let codex = Conversation::new(&sandbox, "two", &sandbox.directory("shop/src"));
     assert_eq!(codex.edit("apply_patch", patch), Some(tied));
 }

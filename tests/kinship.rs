@@ -1,6 +1,6 @@
 //! `related` and `rejectedBefore` on model-labelled pairs. Each fixture is one project's decisions,
-//! then new entries with the decisions that they should bring up. `shop` set the thresholds, and
-//! `notes-app` was held out. `cargo test kinship -- --nocapture` prints the figures.
+//! then new entries with the decisions that they should bring up. `pipeline` had no part in setting
+//! the thresholds. `cargo test kinship -- --nocapture` prints the figures.
 
 use std::collections::HashMap;
 
@@ -20,9 +20,12 @@ fn help_at_the_moment_of_writing_is_precise_and_finds_most() {
     for (name, pairs) in [
         ("shop", include_str!("fixtures/pairs/shop.jsonl")),
         ("notes-app", include_str!("fixtures/pairs/notes-app.jsonl")),
+        ("pipeline", include_str!("fixtures/pairs/pipeline.jsonl")),
     ] {
         for (field, Tally { right, false_alarms, missed }) in measure(pairs) {
-            println!("{name}, {field}: {right} right, {false_alarms} false alarms, {missed} missed");
+            println!(
+                "{name}, {field}: {right} right, {false_alarms} false alarms, {missed} missed"
+            );
             assert!(false_alarms * 6 <= right && missed * 2 <= right, "{name}, {field}");
         }
     }
@@ -65,7 +68,8 @@ fn measure(pairs: &str) -> [(&'static str, Tally); 2] {
 fn a_superseded_decision_still_warns_of_what_it_rejected_but_is_not_related() {
     let sandbox = Sandbox::new();
     let mut client = sandbox.desktop();
-    let first = client.decide_with("Use Postgres for storage", json!({"alternatives": ["MongoDB"]}));
+    let first =
+        client.decide_with("Use Postgres for storage", json!({"alternatives": ["MongoDB"]}));
     let second = client.decide_with("Use SQLite for storage", json!({"supersedes": [first]}));
     let third = json!({"decision": "Use MongoDB for storage", "reasoning": "Documents vary"});
     let result = client.call("log_design_decision", third);

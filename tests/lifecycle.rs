@@ -10,7 +10,9 @@ use std::{
 
 use serde_json::json;
 
-use crate::support::{BROKER, Client, Ran, SHIM, Sandbox, assert_contains, each, is_alive, signal, wait_until};
+use crate::support::{
+    BROKER, Client, Ran, SHIM, Sandbox, assert_contains, each, is_alive, signal, wait_until,
+};
 
 #[test]
 fn status_never_starts_the_broker_and_stop_waits_for_it() {
@@ -21,7 +23,10 @@ fn status_never_starts_the_broker_and_stop_waits_for_it() {
     client.decide("One");
     let status = sandbox.status();
     assert_eq!((&status["pid"], &status["entries"]), (&json!(sandbox.broker_pid()), &json!(1)));
-    assert_eq!((each(&status["clients"], "name"), each(&status["clients"], "project")), (vec!["code"], vec!["shop"]));
+    assert_eq!(
+        (each(&status["clients"], "name"), each(&status["clients"], "project")),
+        (vec!["code"], vec!["shop"])
+    );
     assert_contains(&sandbox.broker(&["run"]).failure(), "already running");
     sandbox.broker(&["stop"]).ok();
     assert_eq!(sandbox.broker(&["status"]).code, Some(3));
@@ -32,10 +37,16 @@ fn status_never_starts_the_broker_and_stop_waits_for_it() {
 fn shims_that_start_together_share_one_broker() {
     let sandbox = Sandbox::new();
     let mut clients: Vec<_> = (0..20).map(|_| sandbox.desktop()).collect();
-    let calls: Vec<_> = clients.iter_mut().map(|it| it.begin("log_question", json!({"question": "Who?"}))).collect();
+    let calls: Vec<_> = clients
+        .iter_mut()
+        .map(|it| it.begin("log_question", json!({"question": "Who?"})))
+        .collect();
     clients.iter_mut().zip(calls).for_each(|(client, call)| drop(client.finish(call).unwrap()));
     assert_eq!(each(&sandbox.status()["clients"], "name").len(), 20);
-    assert_eq!(fs::read_to_string(sandbox.data.join("broker.log")).unwrap().matches(" serves ").count(), 1);
+    assert_eq!(
+        fs::read_to_string(sandbox.data.join("broker.log")).unwrap().matches(" serves ").count(),
+        1
+    );
 }
 
 #[test]
@@ -65,12 +76,15 @@ fn a_write_is_never_acknowledged_into_a_deleted_store() {
 fn a_frozen_broker_gives_a_timeout_and_the_repeated_write_applies_once() {
     let sandbox = Sandbox::new();
     sandbox.desktop().context();
-    let mut client = Client::start(sandbox.shim_command().env("THINKING_PARTNER_TIMEOUT_MS", "400"), "any");
+    let mut client =
+        Client::start(sandbox.shim_command().env("THINKING_PARTNER_TIMEOUT_MS", "400"), "any");
     wait_until("the client is connected", || client.try_call("get_context", json!({})).is_ok());
     let (pid, write) = (sandbox.broker_pid().unwrap(), json!({"question": "Once?"}));
     signal(pid, libc::SIGSTOP);
     let refusal = client.refusal("log_question", write.clone());
-    assert!(refusal.contains("outcome of this write is unknown") && refusal.contains("broker stop"));
+    assert!(
+        refusal.contains("outcome of this write is unknown") && refusal.contains("broker stop")
+    );
     client.result("tools/list", json!({}));
     sandbox.desktop().result("resources/list", json!({}));
     signal(pid, libc::SIGCONT);
@@ -147,7 +161,10 @@ fn a_shim_without_its_broker_says_so_and_looks_no_further() {
     let alone = install(&sandbox.directory("bin"), SHIM, protocol::hello::version());
     let mut command = sandbox.command(alone);
     command.env("PATH", Path::new(BROKER).parent().unwrap());
-    assert_contains(&Client::start(&mut command, "any").refusal("get_context", json!({})), "Install both programs");
+    assert_contains(
+        &Client::start(&mut command, "any").refusal("get_context", json!({})),
+        "Install both programs",
+    );
 }
 
 #[test]
@@ -175,7 +192,8 @@ pub fn install(directory: &Path, program: &str, version: &str) -> PathBuf {
     bytes[at..at + old.len()].copy_from_slice(&new);
     // Another process writes it: one of our threads could fork while we held it open for writing.
     let copy = directory.join(Path::new(program).file_name().unwrap());
-    let script = r#"cat > "$0" && chmod +x "$0" && if command -v codesign; then codesign -f -s - "$0"; fi"#;
+    let script =
+        r#"cat > "$0" && chmod +x "$0" && if command -v codesign; then codesign -f -s - "$0"; fi"#;
     Ran::of(std::process::Command::new("sh").args(["-c", script]).arg(&copy), &bytes).ok();
     copy
 }

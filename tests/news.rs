@@ -48,7 +48,10 @@ fn a_subscriber_hears_of_changes_to_what_it_watches_even_after_a_restart() {
 fn a_stateless_client_listens_and_can_still_hang_up() {
     let sandbox = Sandbox::new();
     let mut watcher = Client::start_as(&mut sandbox.shim_command(), "any", MODERN, json!({}));
-    watcher.ask("subscriptions/listen", json!({"notifications": {"resourceSubscriptions": [DECISIONS]}}));
+    watcher.ask(
+        "subscriptions/listen",
+        json!({"notifications": {"resourceSubscriptions": [DECISIONS]}}),
+    );
     watcher.incoming("notifications/subscriptions/acknowledged");
     sandbox.desktop().decide("One");
     assert_eq!(watcher.incoming(UPDATED)["params"]["uri"], DECISIONS);

@@ -25,8 +25,14 @@ fn a_repository_is_one_project_across_subdirectories_worktrees_and_clones() {
     let worktree = main.with_file_name("fix");
     sandbox.git(&main, &["worktree", "add", "-q", worktree.to_str().unwrap()]);
     let file = worktree.join("src/db.rs");
-    let result = sandbox.code(&worktree).call("log_design_decision", json!({"decision": "Shared", "reasoning": "r", "files": [file]}));
-    assert_eq!((&result["project"], &result["decision"]["files"]), (&json!("api"), &json!(["src/db.rs"])));
+    let result = sandbox.code(&worktree).call(
+        "log_design_decision",
+        json!({"decision": "Shared", "reasoning": "r", "files": [file]}),
+    );
+    assert_eq!(
+        (&result["project"], &result["decision"]["files"]),
+        (&json!("api"), &json!(["src/db.rs"]))
+    );
     for directory in [&main, &clone, &sandbox.directory("one/api/packages/web")] {
         assert_eq!(decisions_in(&sandbox, directory), ["Shared"]);
     }
@@ -56,21 +62,34 @@ fn a_project_keeps_its_memory_as_it_becomes_a_repository_moves_and_changes_its_r
     for step in 1..=4 {
         match step {
             1 => drop(sandbox.repository("draft")),
-            2 => path = Some(path.with_file_name("moved")).inspect(|to| fs::rename(&path, to).unwrap()).unwrap(),
-            3 => drop(sandbox.git(&path, &["remote", "add", "origin", "https://example.com/me/first"])),
-            _ => drop(sandbox.git(&path, &["remote", "set-url", "origin", "https://example.com/us/second"])),
+            2 => {
+                path = Some(path.with_file_name("moved"))
+                    .inspect(|to| fs::rename(&path, to).unwrap())
+                    .unwrap()
+            }
+            3 => drop(
+                sandbox.git(&path, &["remote", "add", "origin", "https://example.com/me/first"]),
+            ),
+            _ => drop(
+                sandbox
+                    .git(&path, &["remote", "set-url", "origin", "https://example.com/us/second"]),
+            ),
         }
         assert_eq!(decisions_in(&sandbox, &path).len(), step);
         sandbox.code(&path).decide(&format!("Step {step}"));
     }
-    assert_eq!(each(&sandbox.broker(&["project", "list", "--json"]).json()["projects"], "name"), ["second"]);
+    assert_eq!(
+        each(&sandbox.broker(&["project", "list", "--json"]).json()["projects"], "name"),
+        ["second"]
+    );
 }
 
 #[test]
 fn a_write_goes_to_the_first_project_that_is_given() {
     let sandbox = Sandbox::new();
     let shop = sandbox.repository("shop");
-    let mut pinned = Client::start(sandbox.shim_command().args(["--project", "pin"]).current_dir(&shop), "any");
+    let mut pinned =
+        Client::start(sandbox.shim_command().args(["--project", "pin"]).current_dir(&shop), "any");
     assert_eq!(ask(&mut pinned, json!({"project": "Named"}))["project"], "Named");
     assert_eq!(ask(&mut pinned, json!({"project": "nAMED"}))["project"], "Named");
     assert_eq!(ask(&mut pinned, json!({}))["project"], "pin");
@@ -78,7 +97,10 @@ fn a_write_goes_to_the_first_project_that_is_given() {
 
     let mut desktop = Client::start(sandbox.shim_command().current_dir("/"), "claude-ai");
     let unfiled = ask(&mut desktop, json!({}));
-    assert_eq!((&unfiled["project"], &unfiled["suggestedProjects"][0]), (&Value::Null, &json!("shop")));
+    assert_eq!(
+        (&unfiled["project"], &unfiled["suggestedProjects"][0]),
+        (&Value::Null, &json!("shop"))
+    );
     desktop.call("set_focus", json!({"topic": "t", "project": "pin"}));
     assert_eq!(ask(&mut desktop, json!({}))["project"], "pin");
     let linked = json!({"id": question["question"]["id"], "resolution": "Here"});
@@ -89,8 +111,16 @@ fn a_write_goes_to_the_first_project_that_is_given() {
 #[test]
 fn an_editor_that_starts_in_the_home_directory_is_placed_by_its_roots() {
     let sandbox = Sandbox::new();
-    let root = format!("file:///{}", sandbox.repository("my shop").display().to_string().trim_start_matches('/'));
-    let mut editor = Client::start_as(&mut sandbox.shim_command(), "cursor-vscode", LATEST, json!({"roots": {}}));
+    let root = format!(
+        "file:///{}",
+        sandbox.repository("my shop").display().to_string().trim_start_matches('/')
+    );
+    let mut editor = Client::start_as(
+        &mut sandbox.shim_command(),
+        "cursor-vscode",
+        LATEST,
+        json!({"roots": {}}),
+    );
     let call = editor.begin("log_question", json!({"question": "Where?"}));
     let id = editor.incoming("roots/list")["id"].take();
     editor.send(&json!({"jsonrpc": "2.0", "id": id, "result": {"roots": [{"uri": root.replace(' ', "%20")}]}}));
@@ -107,7 +137,10 @@ fn parallel_agents_share_the_focus_and_never_relabel_each_others_work() {
     sandbox.code(&sandbox.repository("other")).call("set_focus", json!({"topic": "elsewhere"}));
     sandbox.kill_broker();
     let context = first.context();
-    assert_eq!((text(&context["currentFocus"]["topic"]), text(&context["yourFocus"]["topic"])), ("billing", "auth"));
+    assert_eq!(
+        (text(&context["currentFocus"]["topic"]), text(&context["yourFocus"]["topic"])),
+        ("billing", "auth")
+    );
     assert!(second.context().get("yourFocus").is_none());
     assert_eq!(ask(&mut first, json!({}))["question"]["topic"], "auth");
     assert_eq!(ask(&mut third, json!({}))["question"]["topic"], "billing");
@@ -140,7 +173,10 @@ fn an_old_unfiled_entry_shows_in_a_project_only_when_relevant() {
     let mut code = sandbox.code(&sandbox.repository("shop"));
     assert_eq!(code.context()["recentDecisions"], json!([]));
     for asked in [json!({"query": "passkey"}), json!({"scope": "all"})] {
-        assert_eq!(each(&code.call("get_context", asked)["context"]["recentDecisions"], "id").len(), 1);
+        assert_eq!(
+            each(&code.call("get_context", asked)["context"]["recentDecisions"], "id").len(),
+            1
+        );
     }
 }
 
@@ -169,10 +205,22 @@ fn people_rename_merge_and_file() {
     let by_id = desktop.decide_with("By id", json!({"project": "third"}));
 
     sandbox.broker_in(&shop, &["project", "rename", "Web shop"]).ok();
-    assert_contains(&sandbox.broker_in(&shop, &["project", "merge", "store"]).ok(), "1 entry into Web shop");
-    assert_contains(&sandbox.broker_in(&shop, &["project", "file", "loose", &by_id]).ok(), "2 entries");
-    assert_contains(&sandbox.broker_in(&shop, &["project", "merge", "nothing"]).failure(), "No project");
+    assert_contains(
+        &sandbox.broker_in(&shop, &["project", "merge", "store"]).ok(),
+        "1 entry into Web shop",
+    );
+    assert_contains(
+        &sandbox.broker_in(&shop, &["project", "file", "loose", &by_id]).ok(),
+        "2 entries",
+    );
+    assert_contains(
+        &sandbox.broker_in(&shop, &["project", "merge", "nothing"]).failure(),
+        "No project",
+    );
     let projects = sandbox.broker(&["project", "list", "--json"]).json();
-    assert_eq!((&projects["projects"][0]["name"], &projects["projects"][0]["entries"]), (&json!("Web shop"), &json!(4)));
+    assert_eq!(
+        (&projects["projects"][0]["name"], &projects["projects"][0]["entries"]),
+        (&json!("Web shop"), &json!(4))
+    );
     assert_eq!(ask(&mut desktop, json!({"project": "store"}))["project"], "Web shop");
 }

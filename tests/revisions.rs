@@ -13,7 +13,10 @@ fn each_revision_gets_only_what_it_knows() {
         let is_structured = revision >= "2025-06-18";
         for tool in client.result("tools/list", json!({}))["tools"].as_array().unwrap() {
             assert_eq!(tool.get("annotations").is_some(), revision >= "2025-03-26");
-            assert_eq!(["title", "outputSchema"].map(|key| tool.get(key).is_some()), [is_structured; 2]);
+            assert_eq!(
+                ["title", "outputSchema"].map(|key| tool.get(key).is_some()),
+                [is_structured; 2]
+            );
         }
         let call = json!({"name": "generate_unreasonable_thought", "arguments": {"problem": "p"}});
         let result = client.result("tools/call", call);
@@ -27,7 +30,8 @@ fn each_revision_gets_only_what_it_knows() {
 #[test]
 fn discovery_may_come_before_the_handshake() {
     let sandbox = Sandbox::new();
-    let mut client = Client::start_as(&mut sandbox.shim_command(), "claude-code", MODERN, json!({}));
+    let mut client =
+        Client::start_as(&mut sandbox.shim_command(), "claude-code", MODERN, json!({}));
     client.greet("claude-code", LATEST, json!({}));
     assert_eq!(client.welcome["serverInfo"]["name"], "thinking-partner");
     client.context();
@@ -55,7 +59,8 @@ fn the_handshake_and_the_lists_start_no_broker_and_write_no_file() {
     ] {
         assert_eq!(each(&client.result(method, json!({}))[key], "name").len(), count);
     }
-    let prompt = client.result("prompts/get", json!({"name": "catch_up", "arguments": {"topic": "auth"}}));
+    let prompt =
+        client.result("prompts/get", json!({"name": "catch_up", "arguments": {"topic": "auth"}}));
     assert_contains(text(&prompt["messages"][0]["content"]["text"]), "topic: \"auth\"");
     assert!(client.hang_up().success() && !sandbox.data.exists());
 }
@@ -80,22 +85,33 @@ fn schemas_are_flat_and_small() {
         }
         let shown = json!({"name": tool["name"], "description": tool["description"], "inputSchema": tool["inputSchema"]});
         bytes += shown.to_string().len() + 1;
-        essential.extend((tool["_meta"]["anthropic/alwaysLoad"] == true).then(|| text(&tool["name"])));
+        essential
+            .extend((tool["_meta"]["anthropic/alwaysLoad"] == true).then(|| text(&tool["name"])));
         assert_eq!(tool["annotations"]["destructiveHint"], tool["name"] == "forget");
     }
     println!("the tools take {bytes} bytes");
     assert!(bytes < 10_000, "{bytes}");
-    assert_eq!(essential, ["get_context", "search_context", "log_design_decision", "log_implementation_finding"]);
+    assert_eq!(
+        essential,
+        ["get_context", "search_context", "log_design_decision", "log_implementation_finding"]
+    );
 }
 
 #[test]
 fn only_the_chosen_groups_are_offered() {
     let sandbox = Sandbox::new();
-    let mut client = Client::start(sandbox.shim_command().args(["--tools", "thoughts,reflect"]), "any");
+    let mut client =
+        Client::start(sandbox.shim_command().args(["--tools", "thoughts,reflect"]), "any");
     let tools = client.result("tools/list", json!({}));
-    assert_eq!(each(&tools["tools"], "name"), ["generate_unreasonable_thought", "branch_thought", "search_thoughts", "reflect"]);
+    assert_eq!(
+        each(&tools["tools"], "name"),
+        ["generate_unreasonable_thought", "branch_thought", "search_thoughts", "reflect"]
+    );
     assert!(client.request("tools/call", json!({"name": "get_context"}))["error"].is_object());
-    assert!(!text(&client.call("reflect", json!({"question": "Why?"}))["reflection"]).contains("resolve"));
+    assert!(
+        !text(&client.call("reflect", json!({"question": "Why?"}))["reflection"])
+            .contains("resolve")
+    );
 }
 
 #[test]

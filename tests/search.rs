@@ -14,7 +14,10 @@ fn each_query_ranks_its_note_first() {
         ("The db layer and src tree use rs files", &["db layer"]),
         ("It won't scale", &["won't", "won\u{2019}t"]),
         ("A retry-loop wraps @scope/pkg", &["retry-loop", "retries", "@scope/pkg"]),
-        ("Call parseHttpRequest and max_pool_size", &["parseHttpRequest", "http request", "max_pool_size", "pool"]),
+        (
+            "Call parseHttpRequest and max_pool_size",
+            &["parseHttpRequest", "http request", "max_pool_size", "pool"],
+        ),
         ("缓存层改用sled实现", &["缓存", "sled", "层", "现"]),
         ("데이터베이스를 바꾼다", &["데이터베이스", "바"]),
         ("Café résumé in Zürich", &["cafe", "ＺＵＲＩＣＨ"]),
@@ -43,16 +46,25 @@ fn a_superseded_hit_names_its_successor_and_ranks_below_it() {
     let third = client.decide_with("Use a hosted service", json!({"supersedes": [second]}));
     let hits = client.call("search_context", json!({"query": "postgres"}))["hits"].take();
     assert_eq!(each(&hits, "id"), [&third, &first]);
-    assert_eq!((&hits[1]["status"], text(&hits[1]["supersededBy"])), (&json!("superseded"), third.as_str()));
+    assert_eq!(
+        (&hits[1]["status"], text(&hits[1]["supersededBy"])),
+        (&json!("superseded"), third.as_str())
+    );
 }
 
 #[test]
 fn filters_combine_and_a_star_reaches_every_project() {
     let sandbox = Sandbox::new();
-    let old = sandbox.backdate(Some("shop"), &[json!({"kind": "decision", "text": "Old cache", "days_ago": 30})]).remove(0);
+    let old = sandbox
+        .backdate(Some("shop"), &[json!({"kind": "decision", "text": "Old cache", "days_ago": 30})])
+        .remove(0);
     let mut code = sandbox.code(&sandbox.repository("shop"));
-    let decision = code.decide_with("New cache", json!({"topic": "Speed", "files": "src/cache/lru.rs"}));
-    let finding = code.find("Cold cache", json!({"code_context": "see src/main.rs:3", "challenges": decision}));
+    let decision =
+        code.decide_with("New cache", json!({"topic": "Speed", "files": "src/cache/lru.rs"}));
+    let finding = code.find(
+        "Cold cache",
+        json!({"code_context": "see src/main.rs:3", "challenges": decision, "topic": "boot"}),
+    );
     let other = code.decide_with("Their cache", json!({"project": "other"}));
     for (filters, expected) in [
         (json!({}), vec![&finding, &decision, &old]),
@@ -63,7 +75,11 @@ fn filters_combine_and_a_star_reaches_every_project() {
         (json!({"file": "main.rs"}), vec![&finding]),
         (json!({"project": "*", "since": "yesterday"}), vec![&other, &finding, &decision]),
     ] {
-        assert_eq!(each(&code.call("search_context", filters.clone())["hits"], "id"), expected, "{filters}");
+        assert_eq!(
+            each(&code.call("search_context", filters.clone())["hits"], "id"),
+            expected,
+            "{filters}"
+        );
     }
 }
 
@@ -72,7 +88,9 @@ fn paging_reaches_each_hit_once_while_others_write_and_excerpts_show_the_match()
     let sandbox = Sandbox::new();
     let mut client = sandbox.desktop();
     let reasoning = format!("{} the needle is here {}", "hay ".repeat(200), "hay ".repeat(200));
-    let mut ids: Vec<_> = (0..25).map(|n| client.decide_with(&format!("Note {n}"), json!({"reasoning": reasoning}))).collect();
+    let mut ids: Vec<_> = (0..25)
+        .map(|n| client.decide_with(&format!("Note {n}"), json!({"reasoning": reasoning})))
+        .collect();
     let (mut seen, mut cursor) = (Vec::new(), Value::Null);
     for omitted in [json!(15), json!(5), Value::Null] {
         let mut page = client.call("search_context", json!({"query": "needles", "cursor": cursor}));

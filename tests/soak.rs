@@ -38,12 +38,18 @@ fn under_faults_nothing_is_lost_nobody_starves_and_nothing_leaks() {
     let (clients, faults) = size.split_once(',').unwrap();
     let (clients, faults): (usize, usize) = (clients.parse().unwrap(), faults.parse().unwrap());
     let clients = (0..clients).map(|_| Default::default()).collect();
-    let soak = Soak { sandbox: Sandbox::new(), shim: Mutex::new(SHIM.into()), clients, is_over: false.into() };
+    let soak = Soak {
+        sandbox: Sandbox::new(),
+        shim: Mutex::new(SHIM.into()),
+        clients,
+        is_over: false.into(),
+    };
     let mut deaf = soak.deaf_client();
 
     let acknowledged: Vec<String> = thread::scope(|scope| {
         let soak = &soak;
-        let workers: Vec<_> = (0..soak.clients.len()).map(|n| scope.spawn(move || soak.work(n))).collect();
+        let workers: Vec<_> =
+            (0..soak.clients.len()).map(|n| scope.spawn(move || soak.work(n))).collect();
         let _ends_the_work = SetOnDrop(&soak.is_over);
         soak.do_harm(faults);
         soak.is_over.store(true, Relaxed);
@@ -56,7 +62,12 @@ fn under_faults_nothing_is_lost_nobody_starves_and_nothing_leaks() {
     assert!(acknowledged.iter().all(|text| copies.contains_key(text)));
     assert_eq!(soak.sandbox.status()["version"], "9.9.9");
     let calls: Vec<_> = soak.clients.iter().map(|client| client.0.load(Relaxed)).collect();
-    println!("{} writes acknowledged; calls per client from {:?} to {:?}", acknowledged.len(), calls.iter().min(), calls.iter().max());
+    println!(
+        "{} writes acknowledged; calls per client from {:?} to {:?}",
+        acknowledged.len(),
+        calls.iter().min(),
+        calls.iter().max()
+    );
     if cfg!(target_os = "linux") {
         soak.check_for_leaks();
     }
@@ -66,7 +77,8 @@ impl Soak {
     /// Returns the writes that were acknowledged.
     fn work(&self, number: usize) -> Vec<String> {
         let (answered, is_doomed) = &self.clients[number];
-        let (mut rng, mut client, mut acknowledged) = (Rng::with_seed(number as u64), self.launch(), Vec::new());
+        let (mut rng, mut client, mut acknowledged) =
+            (Rng::with_seed(number as u64), self.launch(), Vec::new());
         for call in (0..).take_while(|_| !self.is_over.load(Relaxed)) {
             let text = format!("Client {number} call {call}");
             let (tool, arguments) = match rng.u8(..8) {
@@ -102,12 +114,17 @@ impl Soak {
                 (1..=3, _) => victim.1.store(true, Relaxed),
                 _ => self.sandbox.kill_broker(),
             }
-            if let Some(version) = [(faults / 2, "9.9.8"), (faults, "9.9.9")].iter().find(|it| it.0 == fault) {
+            if let Some(version) =
+                [(faults / 2, "9.9.8"), (faults, "9.9.9")].iter().find(|it| it.0 == fault)
+            {
                 let directory = self.sandbox.directory(version.1);
-                let [shim, _] = [SHIM, BROKER].map(|program| install(&directory, program, version.1));
+                let [shim, _] =
+                    [SHIM, BROKER].map(|program| install(&directory, program, version.1));
                 *self.shim.lock().unwrap() = shim;
                 self.clients.iter().for_each(|client| client.1.store(true, Relaxed));
-                wait_until("all have upgraded", || self.clients.iter().all(|it| !it.1.load(Relaxed)));
+                wait_until("all have upgraded", || {
+                    self.clients.iter().all(|it| !it.1.load(Relaxed))
+                });
                 self.await_progress(&self.clients);
             }
         }
@@ -115,7 +132,8 @@ impl Soak {
 
     fn await_progress(&self, clients: &[(AtomicUsize, AtomicBool)]) {
         let before: Vec<_> = clients.iter().map(|client| client.0.load(Relaxed)).collect();
-        let is_served = || clients.iter().zip(&before).all(|(it, &before)| it.0.load(Relaxed) > before);
+        let is_served =
+            || clients.iter().zip(&before).all(|(it, &before)| it.0.load(Relaxed) > before);
         wait_until("each client is served", is_served);
     }
 
@@ -126,10 +144,20 @@ impl Soak {
 
     /// Asks for far more than a pipe holds, and reads none of it.
     fn deaf_client(&self) -> std::process::Child {
-        let mut shim = self.sandbox.shim_command().stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut shim = self
+            .sandbox
+            .shim_command()
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         let offer = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "deaf", "version": "1"}});
         for id in 0..500 {
-            let (method, params) = if id == 0 { ("initialize", offer.clone()) } else { ("tools/call", json!({"name": "get_context"})) };
+            let (method, params) = if id == 0 {
+                ("initialize", offer.clone())
+            } else {
+                ("tools/call", json!({"name": "get_context"}))
+            };
             let request = json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params});
             writeln!(shim.stdin.as_mut().unwrap(), "{request}").unwrap();
         }
@@ -142,14 +170,29 @@ impl Soak {
         visit();
         let process = PathBuf::from(format!("/proc/{}", self.sandbox.broker_pid().unwrap()));
         let held = || ["fd", "task"].map(|what| fs::read_dir(process.join(what)).unwrap().count());
-        let pages = || fs::read_to_string(process.join("statm")).unwrap().split(' ').nth(1).unwrap().parse::<u64>().unwrap();
+        let pages = || {
+            fs::read_to_string(process.join("statm"))
+                .unwrap()
+                .split(' ')
+                .nth(1)
+                .unwrap()
+                .parse::<u64>()
+                .unwrap()
+        };
         let (held_before, pages_before) = (held(), pages());
         visit();
-        wait_until("descriptors and threads are given back", || held().iter().zip(held_before).all(|(now, before)| *now <= before));
-        println!("descriptors and threads {held_before:?} then {:?}; resident pages {pages_before} then {}", held(), pages());
+        wait_until("descriptors and threads are given back", || {
+            held().iter().zip(held_before).all(|(now, before)| *now <= before)
+        });
+        println!(
+            "descriptors and threads {held_before:?} then {:?}; resident pages {pages_before} then {}",
+            held(),
+            pages()
+        );
 
         let in_sandbox = |process: &fs::DirEntry| {
-            fs::read_link(process.path().join("cwd")).is_ok_and(|it| it.starts_with(&self.sandbox.home))
+            fs::read_link(process.path().join("cwd"))
+                .is_ok_and(|it| it.starts_with(&self.sandbox.home))
         };
         let processes = || fs::read_dir("/proc").unwrap().flatten().filter(in_sandbox).count();
         wait_until("only the broker is left", || processes() == 1);

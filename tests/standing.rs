@@ -5,7 +5,8 @@ use serde_json::json;
 use crate::support::{Client, Sandbox, assert_contains, each, text};
 
 fn under_review(client: &mut Client) -> Vec<String> {
-    let mut ids: Vec<_> = each(&client.context()["needsReview"], "id").into_iter().map(str::to_owned).collect();
+    let mut ids: Vec<_> =
+        each(&client.context()["needsReview"], "id").into_iter().map(str::to_owned).collect();
     ids.sort();
     ids
 }
@@ -20,12 +21,18 @@ fn a_challenge_lasts_until_the_decision_is_superseded_reaffirmed_or_retired() {
         assert_eq!(under_review(&mut desktop), [decision.as_str()]);
         match status {
             "superseded" => drop(desktop.decide_with("Listen", json!({"supersedes": decision}))),
-            _ => drop(desktop.call("resolve", json!({"id": decision, "resolution": "So", "retire": status == "retired"}))),
+            _ => drop(desktop.call(
+                "resolve",
+                json!({"id": decision, "resolution": "So", "retire": status == "retired"}),
+            )),
         }
         assert!(under_review(&mut code).is_empty());
         assert_eq!(code.entry(&decision)["status"], status);
-        assert_eq!(each(&code.entry(&finding)["links"], "id"), [decision.as_str()]);
-        assert_eq!(each(&code.context()["recentDecisions"], "id").contains(&decision.as_str()), status == "standing");
+        assert_eq!(code.entry(&finding)["links"][0]["id"], decision);
+        assert_eq!(
+            each(&code.context()["recentDecisions"], "id").contains(&decision.as_str()),
+            status == "standing"
+        );
     }
 }
 
@@ -47,7 +54,8 @@ fn two_successors_of_one_decision_are_rivals_until_one_is_reaffirmed() {
     let sandbox = Sandbox::new();
     let mut client = sandbox.desktop();
     let old = client.decide("Poll");
-    let mut rivals = ["Listen", "Stream"].map(|it| client.decide_with(it, json!({"supersedes": [old]})));
+    let mut rivals =
+        ["Listen", "Stream"].map(|it| client.decide_with(it, json!({"supersedes": [old]})));
     rivals.sort();
     assert_eq!(under_review(&mut client), rivals);
     client.call("resolve", json!({"id": rivals[0], "resolution": "Both apply"}));
@@ -63,15 +71,25 @@ fn forgetting_hides_an_entry_everywhere_and_voids_its_links() {
     for _ in 0..2 {
         client.call("forget", json!({"id": mistake}));
     }
-    assert_eq!((&client.entry(&old)["status"], &client.entry(&old)["links"]), (&json!("standing"), &json!([])));
-    assert!(client.search("mistaken").is_empty() && !client.context().to_string().contains("Mistaken"));
+    assert_eq!(
+        (&client.entry(&old)["status"], &client.entry(&old)["links"]),
+        (&json!("standing"), &json!([]))
+    );
+    assert!(
+        client.search("mistaken").is_empty() && !client.context().to_string().contains("Mistaken")
+    );
     assert_contains(&client.refusal("read_entries", json!({"ids": [mistake]})), "forgotten");
 }
 
 #[test]
 fn only_an_explicit_resolution_closes_a_handoff_or_a_question() {
     let sandbox = Sandbox::new();
-    let leave = |summary| sandbox.desktop().call("bridge_conversation", json!({"summary": summary, "open_questions": ["Which?", "When?"]}));
+    let leave = |summary| {
+        sandbox.desktop().call(
+            "bridge_conversation",
+            json!({"summary": summary, "open_questions": ["Which?", "When?"]}),
+        )
+    };
     let (first, _) = (leave("First"), leave("Second"));
     sandbox.desktop().context();
     let mut client = sandbox.desktop();
@@ -91,11 +109,18 @@ fn a_bad_link_lists_the_candidates_and_stores_nothing() {
     let sandbox = Sandbox::new();
     let mut client = sandbox.desktop();
     let (decision, finding) = (client.decide("Poll"), client.find("Slow", json!({})));
-    for (id, problem) in [("zzzzzzzzzz", "no entry has the id"), (finding.as_str(), "is a finding")] {
-        let refusal = client.refusal("log_design_decision", json!({"decision": "d", "reasoning": "r", "supersedes": [id]}));
+    for (id, problem) in [("zzzzzzzzzz", "no entry has the id"), (finding.as_str(), "is a finding")]
+    {
+        let refusal = client.refusal(
+            "log_design_decision",
+            json!({"decision": "d", "reasoning": "r", "supersedes": [id]}),
+        );
         assert!(refusal.contains(problem) && refusal.contains(&decision), "{refusal}");
     }
-    assert_contains(&client.refusal("resolve", json!({"id": finding, "resolution": "r"})), "`retire`");
+    assert_contains(
+        &client.refusal("resolve", json!({"id": finding, "resolution": "r"})),
+        "`retire`",
+    );
     let stored = sandbox.export();
     assert_eq!(stored.len(), 2);
     assert_eq!(client.entry(&text(&stored[0]["id"]).to_uppercase())["id"], decision);
@@ -105,8 +130,14 @@ fn a_bad_link_lists_the_candidates_and_stores_nothing() {
 fn an_ambiguous_id_lists_the_entries_that_it_fits() {
     let sandbox = Sandbox::new();
     let ids = ["a", "b"].map(|last| format!("{}{last}", "7".repeat(24)));
-    let line = |id: &String| format!("{}\n", json!({"v": 1, "id": id, "kind": "question", "time": "2026-01-01T00:00:00Z", "text": "Which?"}));
-    std::fs::write(sandbox.home.join("two.jsonl"), ids.iter().map(line).collect::<String>()).unwrap();
+    let line = |id: &String| {
+        format!(
+            "{}\n",
+            json!({"v": 1, "id": id, "kind": "question", "time": "2026-01-01T00:00:00Z", "text": "Which?"})
+        )
+    };
+    std::fs::write(sandbox.home.join("two.jsonl"), ids.iter().map(line).collect::<String>())
+        .unwrap();
     sandbox.broker(&["import", "two.jsonl"]).ok();
     let refusal = sandbox.desktop().refusal("forget", json!({"id": "7777777777"}));
     assert!(ids.iter().all(|id| refusal.contains(id)), "{refusal}");

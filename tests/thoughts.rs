@@ -12,14 +12,29 @@ const GENERATE: &str = "generate_unreasonable_thought";
 fn a_provocation_aims_at_a_real_decisions_reason_and_puts_nothing_under_review() {
     let sandbox = Sandbox::new();
     let mut client = sandbox.desktop();
-    let decision = client.decide_with("Keep the job queue in Postgres", json!({"reasoning": "One database is all we can run"}));
-    let aimed = client.call(GENERATE, json!({"problem": "The job queue is slow", "forceRebellion": true}));
-    assert_eq!((text(&aimed["origin"]), text(&aimed["source"]), text(&aimed["branchInfo"])), ("technique", "self", "Main branch"));
+    let decision = client.decide_with(
+        "Keep the job queue in Postgres",
+        json!({"reasoning": "One database is all we can run"}),
+    );
+    let aimed =
+        client.call(GENERATE, json!({"problem": "The job queue is slow", "forceRebellion": true}));
+    assert_eq!(
+        (text(&aimed["origin"]), text(&aimed["source"]), text(&aimed["branchInfo"])),
+        ("technique", "self", "Main branch")
+    );
     assert!(aimed["isRebellion"] == true && aimed["challengesAssumption"] == true);
-    for part in [&decision, "One database is all we can run", "The job queue is slow", text(&aimed["thoughtId"])] {
+    for part in [
+        &decision,
+        "One database is all we can run",
+        "The job queue is slow",
+        text(&aimed["thoughtId"]),
+    ] {
         assert_contains(text(&aimed["brief"]), part);
     }
-    assert_eq!(client.call(GENERATE, json!({"problem": "Hiring designers"}))["challengesAssumption"], false);
+    assert_eq!(
+        client.call(GENERATE, json!({"problem": "Hiring designers"}))["challengesAssumption"],
+        false
+    );
     assert_eq!(client.entry(&decision)["status"], "standing");
     assert!(!client.context().to_string().contains("The job queue is slow"));
 
@@ -36,11 +51,21 @@ fn no_technique_repeats_for_a_problem_and_parents_do_not_pile_up() {
     for direction in ["opposite", "more_extreme", "tangential"].iter().cycle().take(32) {
         assert!(techniques.insert(thought["technique"].take()));
         let parent = thought["thoughtId"].take();
-        thought = client.call("branch_thought", json!({"thoughtId": parent, "direction": direction}));
-        assert_eq!(thought["branchInfo"], format!("New branch {} from thought {}", text(&thought["branchId"]), text(&parent)));
-        assert!(branches.insert(thought["branchId"].clone()) && (thought["isRebellion"] == true || *direction != "opposite"));
+        thought =
+            client.call("branch_thought", json!({"thoughtId": parent, "direction": direction}));
+        assert_eq!(
+            thought["branchInfo"],
+            format!("New branch {} from thought {}", text(&thought["branchId"]), text(&parent))
+        );
+        assert!(
+            branches.insert(thought["branchId"].clone())
+                && (thought["isRebellion"] == true || *direction != "opposite")
+        );
         let stored = client.resource(&format!("thought://{}", text(&thought["thoughtId"])));
-        assert!(text(&stored["content"]).contains("Slow builds") && text(&stored["content"]).len() < 450);
+        assert!(
+            text(&stored["content"]).contains("Slow builds")
+                && text(&stored["content"]).len() < 450
+        );
         assert_eq!(stored["branchFromThought"], parent);
     }
 }
@@ -49,10 +74,19 @@ fn no_technique_repeats_for_a_problem_and_parents_do_not_pile_up() {
 fn a_callers_own_thought_is_stored_as_it_is_and_shown_in_its_tree() {
     let sandbox = Sandbox::new();
     let mut client = sandbox.desktop();
-    let root = client.call(GENERATE, json!({"problem": "p", "thought": " No\nqueue ", "assumption": "Jobs wait"}));
-    assert_eq!((text(&root["origin"]), &root["isRebellion"], &root["challengesAssumption"]), ("caller", &json!(false), &json!(true)));
+    let root = client.call(
+        GENERATE,
+        json!({"problem": "p", "thought": " No\nqueue ", "assumption": "Jobs wait"}),
+    );
+    assert_eq!(
+        (text(&root["origin"]), &root["isRebellion"], &root["challengesAssumption"]),
+        ("caller", &json!(false), &json!(true))
+    );
     assert_eq!(client.entry(text(&root["thoughtId"]))["content"], " No\nqueue ");
-    let branch = client.call("branch_thought", json!({"thoughtId": root["thoughtId"], "direction": "Opposite", "thought": "Only queues"}));
+    let branch = client.call(
+        "branch_thought",
+        json!({"thoughtId": root["thoughtId"], "direction": "Opposite", "thought": "Only queues"}),
+    );
     let leaf = client.call(GENERATE, json!({"problem": "p", "thought": "Queue of queues", "previousThoughtId": branch["thoughtId"]}));
     assert_eq!(leaf["branchInfo"], format!("Branch: {}", text(&branch["branchId"])));
 
@@ -65,7 +99,9 @@ fn a_callers_own_thought_is_stored_as_it_is_and_shown_in_its_tree() {
     ] {
         assert_eq!(each(&client.call("search_thoughts", filters)["thoughts"], "id"), expected);
     }
-    let tree = format!("- {root} No queue\n  * {branch_id} (opposite) Only queues\n    - {leaf} Queue of queues");
+    let tree = format!(
+        "- {root} No queue\n  * {branch_id} (opposite) Only queues\n    - {leaf} Queue of queues"
+    );
     assert_contains(&sandbox.broker(&["show", branch_id]).ok(), &tree);
 }
 
@@ -73,8 +109,13 @@ fn a_callers_own_thought_is_stored_as_it_is_and_shown_in_its_tree() {
 fn listing_thoughts_costs_a_fraction_of_reading_them() {
     let sandbox = Sandbox::new();
     let mut client = sandbox.code(&sandbox.repository("shop"));
-    client.decide_with("Keep the job queue in Postgres", json!({"reasoning": "One database to run, and jobs commit with their order"}));
-    let mut think = |_| client.call(GENERATE, json!({"problem": "The job queue cannot keep up at peak"}))["thoughtId"].take();
+    client.decide_with(
+        "Keep the job queue in Postgres",
+        json!({"reasoning": "One database to run, and jobs commit with their order"}),
+    );
+    let mut think = |_| {
+        client.call(GENERATE, json!({"problem": "The job queue cannot keep up at peak"}))["thoughtId"].take()
+    };
     let ids: Value = (0..100).map(&mut think).collect();
     let mut bytes_of = |tool: &str, mut arguments: Value, key: &str| {
         let (mut bytes, mut items) = (0, Vec::new());

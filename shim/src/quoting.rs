@@ -13,7 +13,7 @@ pub fn quote(stored: &str, limit: usize) -> String {
     let line = text::one_line(stored, limit).replace('\\', "\\\\").replace('"', "\\\"");
     format!(
         "\"{}\"",
-        line.replace("</", "<\\/").replace(&format!("<{FRAME}"), &format!("\\<{FRAME}"))
+        line.replace("</", "<\\/").replace(&format!("<{FRAME}"), &format!("\\u003c{FRAME}"))
     )
 }
 

@@ -107,8 +107,10 @@ impl Sandbox {
         for entry in entries {
             let (mut entry, id) = (entry.clone(), protocol::EntryId::random());
             let days = entry.as_object_mut().unwrap().remove("days_ago").unwrap_or_default();
-            let time = protocol::Time::now().minus(protocol::DAY * days.as_u64().unwrap_or(0) as u32);
-            (entry["v"], entry["id"], entry["time"]) = (1.into(), id.to_string().into(), time.to_string().into());
+            let time =
+                protocol::Time::now().minus(protocol::DAY * days.as_u64().unwrap_or(0) as u32);
+            (entry["v"], entry["id"], entry["time"]) =
+                (1.into(), id.to_string().into(), time.to_string().into());
             lines += &format!("{entry}\n");
             ids.push(id.short());
         }

@@ -20,7 +20,7 @@ pub fn read(text: &str, harvest: &mut Harvest) -> anyhow::Result<()> {
 
 fn read_line(line: &str, harvest: &mut Harvest) -> anyhow::Result<()> {
     let parse = |line: &str| Record::parse(line.as_bytes());
-    let mut record = parse(line).or_else(|_| parse(&json::mend_surrogates(line)))?;
+    let mut record = parse(line).or_else(|_| parse(&protocol::text::mend_surrogates(line)))?;
     if harvest.redact(&mut record.entry) {
         // Not written anew from the entry, which would drop the fields of a later release.
         let mut fields = serde_json::from_slice(&record.bytes)?;

@@ -13,7 +13,7 @@ use super::{
 use crate::memory::entry::{Entry, Kind};
 
 pub fn read_line(line: &str, harvest: &mut Harvest) -> anyhow::Result<()> {
-    let line = json::mend_surrogates(line);
+    let line = protocol::text::mend_surrogates(line);
     // The server has ended its file with no line break, so joined files have two items on a line.
     for item in serde_json::Deserializer::from_str(&line).into_iter() {
         read_item(&item.map_err(|error| anyhow!(json::cause(&error)))?, harvest)?;

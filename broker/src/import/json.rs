@@ -63,7 +63,7 @@ pub fn documents(
     is_record: fn(&Object) -> bool,
     harvest: &mut Harvest,
 ) -> Vec<Document> {
-    let text = mend_surrogates(text);
+    let text = protocol::text::mend_surrogates(text);
     let sides = match conflict_sides(&text) {
         Some((line, sides)) => {
             harvest.note(format_args!("line {line}"), "a merge conflict; both sides were read");
@@ -131,28 +131,6 @@ pub fn cause(error: &serde_json::Error) -> String {
     }
     let message = error.to_string();
     format!("malformed JSON ({})", message.split(" at line ").next().unwrap_or_default())
-}
-
-/// JavaScript writes half an emoji as an escape that is no character. It becomes U+FFFD.
-pub fn mend_surrogates(text: &str) -> Cow<'_, str> {
-    let unit = |at: usize| {
-        let digits = text.get(at..at + 6)?.strip_prefix("\\u")?;
-        u16::from_str_radix(digits, 16).ok()
-    };
-    let mut mended = Cow::Borrowed(text);
-    let mut next = 0;
-    for (at, _) in text.match_indices('\\') {
-        if at < next {
-            continue;
-        }
-        next = at + 2;
-        match unit(at) {
-            Some(0xd800..0xdc00) if matches!(unit(at + 6), Some(0xdc00..0xe000)) => next = at + 12,
-            Some(0xd800..0xe000) => mended.to_mut().replace_range(at + 2..at + 6, "fffd"),
-            _ => {}
-        }
-    }
-    mended
 }
 
 /// The line of the first conflict marker, and the file as each side had it. Lines keep their

@@ -21,6 +21,7 @@ struct Gist {
     head: Profile,
     /// With its reasons and the options that it turned down.
     whole: Profile,
+    is_decision: bool,
 }
 
 pub fn related(index: &mut Index, memory: &Memory, reach: &Reach, entry: &Entry) -> Vec<Slot> {
@@ -43,10 +44,10 @@ pub fn related(index: &mut Index, memory: &Memory, reach: &Reach, entry: &Entry)
 /// At least 1 when the two are on the same matter.
 fn closeness(new: &Gist, old: &Gist) -> f32 {
     let heads_agree = new.head.likeness(&old.head) / 0.42;
-    // One shared word is chance, unless both heads say little else.
+    // One shared word is chance, unless two decisions say little else.
     let evidence = old.head.shared_with(&new.whole).max(new.head.shared_with(&old.whole));
     if evidence < 1.3 {
-        return heads_agree;
+        return if new.is_decision { heads_agree } else { 0.0 };
     }
     heads_agree.max(new.whole.likeness(&old.whole) / 0.24)
 }
@@ -64,6 +65,7 @@ fn gist(index: &Index, reach: &Reach, entry: &Entry, rarities: &mut HashMap<Term
     let options = entry.alternatives.iter().take(8).map(|option| (option.as_str(), 0.6));
     let whole = head.into_iter().chain([(entry.detail.as_str(), 0.45)]).chain(options);
     Gist {
+        is_decision: entry.kind.shown() == Some(Kind::Decision),
         head: Profile::of(&index.vocabulary, head).scaled(&mut rarity),
         whole: Profile::of(&index.vocabulary, whole).scaled(&mut rarity),
     }

@@ -23,7 +23,7 @@ impl Profile {
         let mut terms = Vec::new();
         for (text, weight) in texts {
             vocabulary.read(&text[..floor_boundary(text, READ_BYTES)], |term, shape| {
-                if !term.is_filler() {
+                if shape == Shape::Name || !term.is_filler() {
                     terms.push((term, weight * worth(shape)));
                 }
             });
@@ -74,11 +74,13 @@ impl Profile {
 }
 
 /// A name is mostly the option that was chosen, which two matters can share. Pairs overlap, and a
-/// whole identifier comes with its parts, so each counts for less than a word.
+/// compound comes both whole and split, so each counts for less than a word.
 fn worth(shape: Shape) -> f32 {
     match shape {
         Shape::Plain => 1.0,
         Shape::Name => 0.7,
-        Shape::Whole | Shape::Pair | Shape::Tail => 0.6,
+        Shape::Pair | Shape::Tail => 0.6,
+        Shape::Whole => 0.3,
+        Shape::Hump => 0.2,
     }
 }

@@ -46,9 +46,10 @@ fn turned_down<'a>(
     let old_choice = profile(vocabulary, &affirmed(&old.text));
     old.alternatives.iter().find(|option| {
         // "Queue in Redis", beside the choice "Queue in Postgres", is the option Redis.
-        let option = profile(vocabulary, without_reason(option));
+        // Inside a sentence, a capital marks a name, such as Go, that would otherwise be filler.
+        let option = profile(vocabulary, &format!("use {}", without_reason(option)));
         let distinctive = option.without(&old_choice);
-        distinctive.covered_by(chosen) >= 0.6
+        distinctive.covered_by(chosen) >= 0.55
             && (option.shared_with(chosen) >= 1.9
                 || is_same_matter(vocabulary, old, new, &distinctive))
     })

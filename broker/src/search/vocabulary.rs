@@ -19,14 +19,17 @@ const STOP_WORDS: &str = "a about above after again against all am an and any ar
 
 /// Words that any decision might use, whatever its matter. A small store has too few entries to
 /// show by itself that they are common.
-const FILLER_WORDS: &str = "actually add adopt already also always another anything approach avoid \
-    based best better case change choose chose chosen continue could current decide decision \
-    default drop easier easy either else enough even every everything everywhere existing fine first fix get \
-    give go good help however implement inside instead introduce issue keep know less let like little look \
-    made make many may might move much must need never new next nothing often old one option per pick \
-    please possible prefer problem put rather really reason reasoning rely remove replace require run say see seem \
-    set shall simple simpler since single small solution something start stay stick still stop \
-    support sure switch take thing think three try turn two use via want way well whether without work yet";
+const FILLER_WORDS: &str = "\
+    actually add adopt already also always another anything approach avoid based best better \
+    case change choose chose chosen continue could current day decide decision default drop \
+    easier easy either else enough even every everything everywhere existing fine first five fix \
+    four get give go good help hour however implement inside instead introduce issue keep know \
+    last later less let like little look made make many may might minute month move much must \
+    need never new next nothing now often old one option per pick please possible prefer problem \
+    put rather really reason reasoning rely remove replace require run say second see seem set \
+    shall simple simpler since single six small solution something start stay stick still stop \
+    support sure switch take ten thank thing think three today try turn two use via want way \
+    week well whether without work write year yet";
 
 static STOP: LazyLock<HashSet<&str>> = LazyLock::new(|| STOP_WORDS.split(' ').collect());
 static FILLER: LazyLock<HashSet<Term>> =

@@ -13,6 +13,8 @@ pub enum Shape {
     Plain,
     /// Capitalised inside a sentence, or otherwise spelt like a name: `Redis`, `gRPC`, `S3`.
     Name,
+    /// One hump of a word in camel case, which came whole before it.
+    Hump,
     /// A whole identifier or path, whose parts follow as words of their own.
     Whole,
     /// Two characters of Chinese, Japanese or Korean, or one that stands alone.
@@ -148,11 +150,11 @@ fn humps(word: &str, starts_sentence: bool, emit: &mut impl FnMut(&str, Shape)) 
     };
     let mut start = 0;
     for at in (1..bytes.len()).filter(|_| is_odd).filter(starts_part) {
-        emit(&word[start..at], Shape::Name);
+        emit(&word[start..at], Shape::Hump);
         start = at;
     }
     if start > 0 {
-        emit(&word[start..], Shape::Name);
+        emit(&word[start..], Shape::Hump);
     }
 }
 

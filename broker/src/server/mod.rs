@@ -26,7 +26,8 @@ use signals::{Signal, Signals};
 /// Serves until it is stopped or idle. A `detached` broker leaves quietly when another has the lock.
 pub fn run(home: &Home, detached: bool) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let (lock, listener, service, signals) = match runtime.block_on(async { start(home, detached) })
+    let Started { lock, listener, service, signals } = match runtime
+        .block_on(async { start(home, detached) })
     {
         Ok(Some(started)) => started,
         Ok(None) if detached => return Ok(()),
@@ -50,7 +51,15 @@ pub fn run(home: &Home, detached: bool) -> Result<()> {
     closed
 }
 
-fn start(home: &Home, detached: bool) -> Result<Option<(Lock, Listener, Arc<Service>, Signals)>> {
+struct Started {
+    lock: Lock,
+    listener: Listener,
+    service: Arc<Service>,
+    signals: Signals,
+}
+
+/// `None` when another broker holds the lock.
+fn start(home: &Home, detached: bool) -> Result<Option<Started>> {
     home.prepare()?;
     let signals = Signals::listen()?;
     let Some(lock) = Lock::take(home)? else { return Ok(None) };
@@ -60,7 +69,7 @@ fn start(home: &Home, detached: bool) -> Result<Option<(Lock, Listener, Arc<Serv
     let service = Service::open(home).inspect_err(|_| os::unlisten(home))?;
     let _ = fs::remove_file(home.start_failure());
     tracing::info!("release {} serves {}", protocol::hello::version(), home.path().display());
-    Ok(Some((lock, listener, service, signals)))
+    Ok(Some(Started { lock, listener, service, signals }))
 }
 
 /// Returns the reason for stopping.

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, panic::AssertUnwindSafe, time::Instant};
 
 use futures_util::FutureExt;
-use protocol::Place;
+use protocol::{Place, Time};
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::*,
@@ -35,12 +35,21 @@ pub struct Handler {
     /// Whether the client's roots are yet to be asked for.
     roots_are_stale: Mutex<bool>,
     subscriptions: Mutex<HashMap<String, JoinHandle<()>>>,
+    /// When rmcp last acknowledged a `listen`, which it does before we can read what is watched.
+    acknowledged: watch::Sender<Time>,
 }
 
 impl Handler {
     pub fn new(link: Link, groups: Vec<Group>, input_ended: watch::Receiver<bool>) -> Self {
         let (link, roots_are_stale) = (Mutex::new(link), Mutex::new(true));
-        Self { link, groups, input_ended, roots_are_stale, subscriptions: Mutex::default() }
+        Self {
+            link,
+            groups,
+            input_ended,
+            roots_are_stale,
+            subscriptions: Mutex::default(),
+            acknowledged: Default::default(),
+        }
     }
 
     fn peer(&self, context: Context) -> Peer {
@@ -116,7 +125,7 @@ impl ServerHandler for Handler {
         };
         let call = async {
             let arguments = request.arguments.unwrap_or_default();
-            tool.call(self.turn(&peer).await, &peer, arguments, received).await
+            tool.call(self.turn(&peer).await, &peer, &self.groups, arguments, received).await
         };
         let outcome = AssertUnwindSafe(call).catch_unwind().await;
         let bug =
@@ -216,6 +225,7 @@ impl ServerHandler for Handler {
         &self,
         requested: &SubscriptionFilter,
     ) -> Option<SubscriptionFilter> {
+        self.acknowledged.send_replace(Time::now());
         let mut accepted = requested.clone();
         accepted
             .resource_subscriptions
@@ -226,15 +236,16 @@ impl ServerHandler for Handler {
 
     async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
         let peer = self.peer(context.request_context().clone());
-        let watch = async |uri: &String| {
-            let Ok(mut subscription) = self.subscription(&peer, uri).await else { return };
+        let (peer, context, acknowledged) = (&peer, &context, *self.acknowledged.borrow());
+        let uris = context.accepted().resource_subscriptions.iter().flatten();
+        let watches = uris.map(|uri| async move {
+            let Ok(mut subscription) = self.subscription(peer, uri).await else { return };
+            subscription.count_from(acknowledged).await;
             loop {
                 subscription.changed().await;
                 let _ = context.sink().notify_resource_updated(uri.clone()).await;
             }
-        };
-        let watches =
-            context.accepted().resource_subscriptions.iter().flatten().map(|uri| watch(uri));
+        });
         let forever = futures_util::future::join_all(watches).then(|_| std::future::pending());
         tokio::select! {
             () = forever => {}

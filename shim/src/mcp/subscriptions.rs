@@ -3,7 +3,10 @@
 
 use std::time::Duration;
 
-use protocol::wire::Call;
+use protocol::{
+    Time,
+    wire::{Call, Page, Search},
+};
 use rmcp::{ErrorData, model::ErrorCode};
 use serde_json::Value;
 
@@ -24,6 +27,15 @@ impl Subscription {
     pub async fn start(link: &mut Link, uri: &str) -> Result<Self, ErrorData> {
         let (body, arrival) = resources::read(link, uri).await?;
         Ok(Self { link: link.watcher(), uri: uri.to_owned(), body, arrival })
+    }
+
+    /// Makes a write between `time` and the first reading count as a change.
+    pub async fn count_from(&mut self, time: Time) {
+        let since = Call::Search(Search { since: Some(time), ..Search::default() });
+        let written = self.link.ask::<Page>(&Origin::quiet(""), since).await;
+        if written.is_ok_and(|(page, _)| page.total > 0) {
+            (self.body, self.arrival) = (Value::Bool(false), 0);
+        }
     }
 
     pub async fn changed(&mut self) {

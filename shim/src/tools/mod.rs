@@ -66,6 +66,8 @@ pub struct ToolCall<'a> {
     peer: &'a Peer,
     origin: Origin,
     arguments: Arguments,
+    /// Whether this client is offered `resolve`.
+    can_resolve: bool,
 }
 
 pub fn offered(groups: &[Group]) -> impl Iterator<Item = &'static Tool> {
@@ -77,6 +79,7 @@ impl Tool {
         &self,
         link: MutexGuard<'_, Link>,
         peer: &Peer,
+        groups: &[Group],
         given: JsonObject,
         received: Instant,
     ) -> Result<Outcome, Refusal> {
@@ -90,7 +93,8 @@ impl Tool {
             received,
             limit: None,
         };
-        (self.run)(ToolCall { link, peer, origin, arguments }).await
+        let can_resolve = groups.contains(&Group::Memory);
+        (self.run)(ToolCall { link, peer, origin, arguments, can_resolve }).await
     }
 
     /// A refusal in the form that the server we replace gave it.
@@ -100,6 +104,14 @@ impl Tool {
             Group::Reflect => json!({"error": "Reflection failed", "details": refusal}).to_string(),
             _ => format!("Error: {refusal}"),
         }
+    }
+}
+
+/// The end of a brief, for a caller that can keep its conclusion.
+fn how_to_conclude(id: &str, can_resolve: bool) -> String {
+    match can_resolve {
+        true => format!("\n\nThen keep your conclusion: call resolve with id \"{id}\"."),
+        false => String::new(),
     }
 }
 

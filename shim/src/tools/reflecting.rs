@@ -9,7 +9,7 @@ use protocol::{
 };
 use serde_json::json;
 
-use super::{Outcome, ToolCall, writing};
+use super::{Outcome, ToolCall, how_to_conclude, writing};
 use crate::{
     asking::{self, Asked, Prompt},
     link::{Origin, Refusal},
@@ -76,7 +76,8 @@ pub async fn reflect(mut call: ToolCall<'_>) -> Result<Outcome, Refusal> {
     } else {
         "No other model answered, so answer this brief yourself"
     };
-    let reflection = answer.unwrap_or_else(|| brief(&prompt, &id));
+    let reflection =
+        answer.unwrap_or_else(|| brief(&prompt) + &how_to_conclude(&id, call.can_resolve));
     let mut result = writing::receipt(message, &written, aside);
     let metadata = json!({
         "source": source,
@@ -120,11 +121,11 @@ fn instructions(grounding: &Grounding) -> String {
     format!("Examine the reasoning:\n{}", numbered.collect::<Vec<_>>().join("\n"))
 }
 
-fn brief(prompt: &Prompt, id: &str) -> String {
+fn brief(prompt: &Prompt) -> String {
     let stance = prompt.system.as_ref().map(|system| format!("Take this stance: {system}\n\n"));
     format!(
         "This is a brief and not an answer: no other model was reached. Answer it yourself now, in \
-         about {} words.\n\n{}{}\n\nThen keep your conclusion: call resolve with id \"{id}\".",
+         about {} words.\n\n{}{}",
         (prompt.max_tokens * 3 / 5).max(10),
         stance.unwrap_or_default(),
         prompt.user

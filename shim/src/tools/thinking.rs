@@ -9,7 +9,7 @@ use protocol::{
 };
 use serde_json::{Value, json};
 
-use super::{Outcome, ToolCall, writing};
+use super::{Outcome, ToolCall, how_to_conclude, writing};
 use crate::{
     asking::{self, Asked, Prompt},
     link::{Origin, Refusal},
@@ -87,13 +87,16 @@ async fn think(mut call: ToolCall<'_>, ask: Provoke) -> Result<Outcome, Refusal>
         }
         None => ("technique".into(), provocation.text.clone()),
     };
+    let can_resolve = call.can_resolve;
     let mut result = store(call, new).await?;
     let source = answer.as_ref().map_or("self", |answer| answer.source);
     results::extend(&mut result, json!({"source": source, "fallback": fallback}));
     let (key, text) = match answer {
         Some(answer) => ("thought", answer.text),
         None => {
-            ("brief", brief(&provocation.text, &provocation.method, &record, &result["thoughtId"]))
+            let conclude =
+                how_to_conclude(result["thoughtId"].as_str().unwrap_or_default(), can_resolve);
+            ("brief", brief(&provocation.text, &provocation.method, &record) + &conclude)
         }
     };
     let fitted = budget::shrunk(json!({key: text}), budget::room(&result).min(7000));
@@ -117,15 +120,12 @@ fn prompt(provocation: &Provocation, record: &str) -> Prompt {
     Prompt { system: None, user, max_tokens: 300, temperature: 1.0, state }
 }
 
-fn brief(provocation: &str, method: &str, record: &str, id: &Value) -> String {
+fn brief(provocation: &str, method: &str, record: &str) -> String {
     format!(
         "No model wrote this thought. It is a provocation, for you to work through now.\n\n\
-         {provocation}\n\nMethod: {method}\n\nGive one concrete idea, without judging it yet. Then \
-         say which part of it could really work, and the cheapest way to find out. Keep what is \
-         worth keeping: call resolve with id {id} and your conclusion.\n\n{record}"
+         {provocation}\n\n{record}Method: {method} Give one concrete idea, without judging it yet. \
+         Say which part of it could really work, and the cheapest way to find out."
     )
-    .trim_end()
-    .to_owned()
 }
 
 async fn store(mut call: ToolCall<'_>, new: NewThought) -> Result<Value, Refusal> {
