@@ -1,3 +1,3 @@
-//! Installing into clients, and checking that it works.
+//! Connecting clients to the memory, and checking that they stay connected.
 
 pub mod probe;
