@@ -1,0 +1,207 @@
+//! The clients that we know: where each keeps its settings, and what it needs from the person.
+
+use std::{
+    env, fmt, fs, io,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+use directories::BaseDirs;
+use protocol::Home;
+
+use super::{
+    NAME,
+    config::Config,
+    document::Syntax::{self, Json, Toml},
+    hooks::{self, Hooks},
+    program,
+    registration::{Layout, Servers},
+};
+
+const DESKTOP_FILE: &str = "claude_desktop_config.json";
+const PLAIN: Servers = Servers { key: "mcpServers", typed: false };
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+pub enum Client {
+    ClaudeDesktop,
+    ClaudeCode,
+    Codex,
+    Gemini,
+    Cursor,
+    Vscode,
+}
+
+/// A client as this machine has it, or would have it.
+pub struct Installation {
+    pub client: Client,
+    /// The first lists the servers.
+    pub configs: Vec<Config>,
+    pub is_found: bool,
+}
+
+pub fn survey() -> Result<Vec<Installation>> {
+    let dirs = BaseDirs::new().context("no home directory was found; set HOME")?;
+    let clients = <Client as clap::ValueEnum>::value_variants();
+    Ok(clients.iter().map(|client| client.locate(&dirs)).collect())
+}
+
+impl Client {
+    /// As `broker setup` takes it.
+    pub fn word(self) -> String {
+        let value = clap::ValueEnum::to_possible_value(&self).expect("no client is hidden");
+        value.get_name().to_owned()
+    }
+
+    /// What setup cannot do for the person.
+    pub fn next_step(self) -> &'static str {
+        match self {
+            Self::ClaudeDesktop => {
+                "Quit Claude Desktop from its menu, and start it again. While it runs it can write \
+                 its old settings back: if `broker doctor` then misses the entry, quit it first \
+                 and repeat setup."
+            }
+            Self::ClaudeCode => {
+                "Start a new Claude Code session. To be spared its questions, allow \
+                 `mcp__thinking-partner` under /permissions."
+            }
+            Self::Codex => {
+                "Start Codex and trust the hooks under /hooks. Until then it skips them silently."
+            }
+            Self::Gemini => {
+                "Start Gemini CLI in a folder that it trusts. Elsewhere it runs no server."
+            }
+            Self::Cursor => "Restart Cursor, and see that the server is on in its MCP settings.",
+            Self::Vscode => "In VS Code, run \"MCP: List Servers\" and start thinking-partner.",
+        }
+    }
+
+    /// Whether setup connected this client and has not been undone. It tells an entry that was
+    /// lost from one that was never wanted.
+    pub fn was_connected(self, home: &Home) -> bool {
+        self.mark(home).exists()
+    }
+
+    pub fn note_connected(self, home: &Home, connected: bool) -> io::Result<()> {
+        match (self.was_connected(home), connected) {
+            (false, true) => fs::write(self.mark(home), ""),
+            (true, false) => fs::remove_file(self.mark(home)),
+            _ => Ok(()),
+        }
+    }
+
+    fn mark(self, home: &Home) -> PathBuf {
+        home.path().join(format!("{}.connected", self.word()))
+    }
+
+    fn locate(self, dirs: &BaseDirs) -> Installation {
+        let home = dirs.home_dir();
+        let (directory, command, configs);
+        match self {
+            Self::ClaudeDesktop => {
+                (directory, command) = (desktop_directory(dirs), "claude-desktop");
+                configs = vec![config(directory.join(DESKTOP_FILE), Json, Some(PLAIN), None)];
+            }
+            Self::ClaudeCode => {
+                let moved = variable("CLAUDE_CONFIG_DIR");
+                let state = moved.as_deref().unwrap_or(home).join(".claude.json");
+                (directory, command) = (moved.unwrap_or_else(|| home.join(".claude")), "claude");
+                configs = vec![
+                    config(state, Json, Some(Servers { typed: true, ..PLAIN }), None),
+                    config(directory.join("settings.json"), Json, None, Some(hooks::CLAUDE_CODE)),
+                ];
+            }
+            Self::Codex => {
+                let moved = variable("CODEX_HOME");
+                (directory, command) = (moved.unwrap_or_else(|| home.join(".codex")), "codex");
+                let servers = Servers { key: "mcp_servers", ..PLAIN };
+                configs = vec![
+                    config(directory.join("config.toml"), Toml, Some(servers), None),
+                    config(directory.join("hooks.json"), Json, None, Some(hooks::CODEX)),
+                ];
+            }
+            Self::Gemini => {
+                let moved = variable("GEMINI_CLI_HOME");
+                (directory, command) = (moved.as_deref().unwrap_or(home).join(".gemini"), "gemini");
+                let settings = directory.join("settings.json");
+                configs = vec![config(settings, Json, Some(PLAIN), Some(hooks::GEMINI))];
+            }
+            Self::Cursor => {
+                (directory, command) = (home.join(".cursor"), "cursor");
+                configs = vec![config(directory.join("mcp.json"), Json, Some(PLAIN), None)];
+            }
+            Self::Vscode => {
+                (directory, command) = (dirs.config_dir().join("Code").join("User"), "code");
+                let servers = Servers { key: "servers", typed: true };
+                configs = vec![config(directory.join("mcp.json"), Json, Some(servers), None)];
+            }
+        }
+        let is_found = directory.is_dir()
+            || configs.iter().any(|config| config.path.exists())
+            || program::on_path(command).next().is_some();
+        Installation { client: self, configs, is_found }
+    }
+}
+
+impl Installation {
+    /// Files that we can edit, and that this client may reject for a comment or a trailing comma.
+    pub fn loose_files(&self) -> impl Iterator<Item = &Path> {
+        let is_strict = !matches!(self.client, Client::Gemini | Client::Cursor | Client::Vscode);
+        let loose =
+            move |config: &&Config| is_strict && config.read().is_ok() && !config.is_plain();
+        self.configs.iter().filter(loose).map(|config| config.path.as_path())
+    }
+
+    /// Whether our plugin or bundle, and not an entry, connects this client.
+    pub fn has_package(&self) -> bool {
+        match self.client {
+            Client::ClaudeCode => self.configs.iter().flat_map(Config::read).any(|settings| {
+                let plugins = settings.get(&["enabledPlugins"]);
+                let mut plugins = plugins.as_object().into_iter().flatten();
+                plugins.any(|(id, on)| id.split('@').next() == Some(NAME) && on == true)
+            }),
+            Client::ClaudeDesktop => {
+                let extensions = self.configs[0].path.with_file_name("Claude Extensions");
+                children(&extensions).any(|(name, _)| name.ends_with(NAME))
+            }
+            _ => false,
+        }
+    }
+}
+
+impl fmt::Display for Client {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::ClaudeDesktop => "Claude Desktop",
+            Self::ClaudeCode => "Claude Code",
+            Self::Codex => "Codex",
+            Self::Gemini => "Gemini CLI",
+            Self::Cursor => "Cursor",
+            Self::Vscode => "VS Code",
+        })
+    }
+}
+
+fn config(path: PathBuf, syntax: Syntax, servers: Option<Servers>, hooks: Option<Hooks>) -> Config {
+    Config { path, layout: Layout { syntax, servers, hooks } }
+}
+
+/// The packaged Windows app reads its private copy of AppData, and the real one only for a file
+/// that the copy lacks.
+fn desktop_directory(dirs: &BaseDirs) -> PathBuf {
+    let ordinary = dirs.config_dir().join("Claude");
+    let has_file = |directory: &Path| directory.join(DESKTOP_FILE).exists();
+    children(&dirs.data_local_dir().join("Packages"))
+        .filter(|(name, _)| name.starts_with("Claude_"))
+        .map(|(_, package)| package.join("LocalCache").join("Roaming").join("Claude"))
+        .find(|private| has_file(private) || !has_file(&ordinary))
+        .unwrap_or(ordinary)
+}
+
+fn children(directory: &Path) -> impl Iterator<Item = (String, PathBuf)> + use<> {
+    let children = fs::read_dir(directory).into_iter().flatten().flatten();
+    children.map(|child| (child.file_name().to_string_lossy().into_owned(), child.path()))
+}
+
+fn variable(name: &str) -> Option<PathBuf> {
+    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}

@@ -1,0 +1,177 @@
+//! Checks of each client: its entry is launched and its hooks are run, for real.
+
+use std::{collections::BTreeSet, fs, path::Path};
+
+use protocol::{Home, expand_tilde, launch};
+
+use super::{Check, Level, Subject};
+use crate::setup::{
+    NAME,
+    clients::{Client, Installation},
+    config::Config,
+    document::Document,
+    hooks::{Hooks, hook_program},
+    old_servers,
+    server::Server,
+};
+
+struct Examination<'a> {
+    home: &'a Home,
+    client: Client,
+    subject: Subject<'a>,
+    /// Without it a failed call would only repeat the broker's fault, and slowly.
+    broker_answers: bool,
+}
+
+pub fn examine(home: &Home, clients: &[Installation], broker_answers: bool) -> Vec<Check> {
+    let mut checks = Vec::new();
+    for installation in clients {
+        let (client, name) = (installation.client, installation.client.to_string());
+        if installation.is_found || client.was_connected(home) {
+            let examination = Examination { home, client, subject: Subject(&name), broker_answers };
+            checks.extend(examination.of(installation));
+        }
+    }
+    let all = Subject("clients");
+    if checks.is_empty() {
+        checks.push(all.note("none was found", "`broker setup` prints the entry for any other"));
+    } else if checks.iter().all(|check| check.level == Level::Note) {
+        checks.push(all.fault("none is connected", "run `broker setup`"));
+    }
+    checks
+}
+
+impl Examination<'_> {
+    fn of(&self, installation: &Installation) -> Vec<Check> {
+        let subject = self.subject;
+        let has_entry = installation.configs[0].server().is_some_and(|server| server.is_ours());
+        let mut checks = Vec::new();
+        if has_entry || self.client.was_connected(self.home) {
+            checks.extend(installation.configs.iter().flat_map(|config| self.file(config)));
+        } else if installation.has_package() {
+            checks.push(self.package());
+        } else {
+            checks.push(subject.note("it is installed, and not connected", self.run_setup()));
+        }
+        checks.extend(installation.loose_files().map(|path| {
+            let finding = format!("{} has a comment or a trailing comma", path.display());
+            subject.note(finding, "take it out: this client expects plain JSON")
+        }));
+        for old in old_servers::find(&installation.configs[0]) {
+            let finding = format!("the old server {} is still there", old.place());
+            checks.push(if old.hides_ours() {
+                subject.fault(finding + ", and is used there in our place", self.retire_old())
+            } else {
+                subject.note(finding, self.retire_old())
+            });
+        }
+        checks
+    }
+
+    fn file(&self, config: &Config) -> Vec<Check> {
+        let path = config.path.display();
+        let document = match config.read() {
+            Ok(document) => document,
+            Err(cause) => {
+                let remedy = format!("correct the file, then {}", self.run_setup());
+                return vec![self.subject.fault(format!("cannot read {path}: {cause:#}"), remedy)];
+            }
+        };
+        let mut checks = Vec::new();
+        if let Some(servers) = config.layout.servers {
+            let entry = document.get(&[servers.key, NAME]);
+            checks.extend(match Server::from_entry(&entry).filter(Server::is_ours) {
+                Some(_) if entry["enabled"] == false || entry["disabled"] == true => {
+                    let finding = format!("our entry in {path} is switched off");
+                    vec![self.subject.fault(finding, "switch it on there")]
+                }
+                Some(server) => self.entry(&server),
+                None => {
+                    let remedy = format!("quit {}, then {}", self.client, self.run_setup());
+                    vec![self.subject.fault(format!("our entry is missing from {path}"), remedy)]
+                }
+            });
+        }
+        checks.extend(config.layout.hooks.map(|hooks| self.hooks(config, &*document, hooks)));
+        checks
+    }
+
+    fn entry(&self, server: &Server) -> Vec<Check> {
+        let Server { command, .. } = server;
+        let tried =
+            if self.broker_answers { server.round_trip() } else { server.launch().map(drop) };
+        if let Err(cause) = tried {
+            return vec![self.subject.fault(format!("{cause:#}"), self.run_setup())];
+        }
+        let mut checks = vec![self.subject.ok(format!("{command} answers"))];
+        if !Path::new(command).is_absolute() {
+            let finding = "the command is found on this shell's PATH, which the client may lack";
+            checks.push(self.subject.note(finding, self.run_setup()));
+        } else if !is_same(Path::new(command), &launch::sibling(NAME)) {
+            let finding = "the command belongs to another installation than this `broker`";
+            checks.push(self.subject.note(finding, self.run_setup()));
+        }
+        let memory = expand_tilde(Path::new(server.home().unwrap_or("~/.thinking-partner")));
+        if !is_same(&memory, self.home.path()) {
+            checks.push(self.subject.note(
+                format!("it uses another memory, in {}", memory.display()),
+                "to check that one, set THINKING_PARTNER_HOME to it",
+            ));
+        }
+        checks
+    }
+
+    fn hooks(&self, config: &Config, document: &dyn Document, hooks: Hooks) -> Check {
+        let path = config.path.display();
+        let present = config.layout.our_hooks(document);
+        let events = hooks.events.iter().map(|(event, _)| *event);
+        let missing: Vec<_> = events.filter(|e| present.iter().all(|h| h.event != *e)).collect();
+        if !missing.is_empty() {
+            let finding = format!("{path} lacks our hook for {}", missing.join(", "));
+            return self.subject.fault(finding, self.run_setup());
+        }
+        if document.get(&["disableAllHooks"]) == true
+            || document.get(&["hooksConfig", "enabled"]) == false
+        {
+            let finding = format!("{path} switches all hooks off, so nothing is recalled unasked");
+            return self.subject.fault(finding, "switch them on there");
+        }
+        for command in present.iter().map(|hook| &hook.command).collect::<BTreeSet<_>>() {
+            if let Err(cause) = hooks.shell.try_hook(command) {
+                let program = hook_program(command).unwrap_or_default();
+                let finding = format!("the hook {program} in {path} fails: {cause}");
+                return self.subject.fault(finding, self.run_setup());
+            }
+        }
+        self.subject.ok(match self.client {
+            Client::Codex => "the hooks run; see under /hooks that Codex trusts them",
+            _ => "the hooks run",
+        })
+    }
+
+    /// The bundle brings its programs. The plugin finds them on the path.
+    fn package(&self) -> Check {
+        if self.client == Client::ClaudeDesktop {
+            return self.subject.ok("the bundle is installed");
+        }
+        match (Server { command: NAME.into(), ..Server::default() }).launch() {
+            Ok(_) => self.subject.ok("the plugin is on, and its command answers"),
+            Err(cause) => self.subject.fault(
+                format!("the plugin is on, but {cause:#}"),
+                format!("put {NAME} on PATH, or {}", self.run_setup()),
+            ),
+        }
+    }
+
+    fn run_setup(&self) -> String {
+        format!("run `broker setup {}`", self.client.word())
+    }
+
+    fn retire_old(&self) -> String {
+        format!("{} to take over its data, then remove that entry", self.run_setup())
+    }
+}
+
+fn is_same(one: &Path, other: &Path) -> bool {
+    fs::canonicalize(one).ok() == fs::canonicalize(other).ok()
+}

@@ -1,0 +1,92 @@
+//! Checks of the broker, its store, sync and the embedding model.
+
+use protocol::{
+    ClientError, Home,
+    text::count,
+    wire::{ModelReport, Report, SyncReport},
+};
+
+use super::{Check, Subject};
+
+const STORE: Subject = Subject("store");
+const SYNC: Subject = Subject("sync");
+const MODEL: Subject = Subject("model");
+
+pub fn examine(home: &Home, status: &Result<Report, ClientError>) -> Vec<Check> {
+    match status {
+        Ok(report) => [store(home, report), sync(&report.sync), vec![model(&report.model)]]
+            .into_iter()
+            .flatten()
+            .collect(),
+        Err(error) => vec![unreachable(home, error)],
+    }
+}
+
+fn unreachable(home: &Home, error: &ClientError) -> Check {
+    let broker = Subject("broker");
+    match error {
+        ClientError::CannotStart(reason) => broker.fault(
+            format!("it cannot start: {reason}"),
+            "put that right; `broker run` starts it in this terminal, where you can watch",
+        ),
+        ClientError::Home(_) | ClientError::Unreachable { .. } => broker.fault(
+            error.to_string(),
+            format!("make {} a directory that only you own", home.path().display()),
+        ),
+        ClientError::Outdated(version) => broker.fault(
+            format!("the newer release {version} is running"),
+            "use that release's `broker`, and uninstall this one",
+        ),
+        _ => broker.fault(
+            error.to_string(),
+            format!("run `broker stop`; if that does not help, see {}", home.log().display()),
+        ),
+    }
+}
+
+fn store(home: &Home, report: &Report) -> Vec<Check> {
+    let log = home.log();
+    let remedy = format!("put that right and run `broker stop`; {} says more", log.display());
+    let mut checks: Vec<_> =
+        report.faults.iter().map(|fault| STORE.fault(fault, &remedy)).collect();
+    if checks.is_empty() {
+        let entries = count(report.entries as usize, "entry", "entries");
+        checks.push(STORE.ok(format!("{entries} in {}", home.path().display())));
+    }
+    checks.extend(report.recovery.iter().map(|recovery| {
+        STORE.note(recovery, "see with `broker log` that your latest entries are there")
+    }));
+    checks
+}
+
+fn sync(report: &SyncReport) -> Vec<Check> {
+    let waiting = count(report.waiting as usize, "entry waits", "entries wait");
+    let state = match (&report.remote, &report.last_error) {
+        (None, _) => SYNC.ok("off; `broker sync --remote URL` shares the memory between machines"),
+        (Some(remote), Some(error)) => SYNC.fault(
+            format!("the last round with {remote} failed, and {waiting}: {error}"),
+            "see that `git ls-remote` reaches the remote without asking anything, or name another \
+             with `--remote`, then run `broker sync`",
+        ),
+        (Some(remote), None) if report.last_success.is_none() || report.waiting > 0 => {
+            SYNC.note(format!("no round with {remote} is complete; {waiting}"), "run `broker sync`")
+        }
+        (Some(remote), None) => SYNC.ok(format!("{remote} had everything at the last round")),
+    };
+    let notes =
+        report.notes.iter().map(|note| SYNC.note(note, "put that right, then `broker sync`"));
+    [state].into_iter().chain(notes).collect()
+}
+
+fn model(report: &ModelReport) -> Check {
+    match (&report.name, &report.problem) {
+        (_, Some(problem)) => MODEL.fault(
+            problem,
+            "run `broker model install` again, or `broker model remove` to search by words alone",
+        ),
+        (None, None) => MODEL.ok("none, so search goes by words alone"),
+        (Some(name), None) => {
+            MODEL.ok(format!("{name}: {} embedded, {} waiting", report.embedded, report.waiting))
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! JSON as clients' settings files have it: comments and trailing commas, but nothing looser.
+
+use std::fmt;
+
+use anyhow::{Result, anyhow, ensure};
+use jsonc_parser::{
+    ParseOptions,
+    cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode},
+};
+use serde_json::Value;
+
+use super::{Document, wrong_shape};
+
+const DIALECT: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_trailing_commas: true,
+    allow_loose_object_property_names: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
+pub struct Json(CstRootNode);
+
+impl Json {
+    pub fn parse(text: &str) -> Result<Self> {
+        let text = if text.trim().is_empty() { "{}\n" } else { text };
+        let root = CstRootNode::parse(text, &DIALECT).map_err(|error| {
+            let (line, column) = (error.line_display(), error.column_display());
+            anyhow!("line {line}, column {column}: {}", error.kind())
+        })?;
+        ensure!(root.object_value_or_create().is_some(), "it does not hold a JSON object");
+        Ok(Self(root))
+    }
+
+    fn node(&self, path: &[&str]) -> Option<CstNode> {
+        path.iter().try_fold(self.0.value()?, |node, step| match node.as_array() {
+            Some(list) => list.elements().into_iter().nth(step.parse().ok()?),
+            None => member(&node.as_object()?, step)?.value(),
+        })
+    }
+}
+
+impl Document for Json {
+    fn get(&self, path: &[&str]) -> Value {
+        self.node(path).and_then(|node| node.to_serde_value()).unwrap_or_default()
+    }
+
+    fn set(&mut self, path: &[&str], value: &Value) -> Result<()> {
+        let (last, above) = path.split_last().expect("the root is never replaced");
+        let position = last.parse::<usize>().ok();
+        let Some(parent) = self.node(above).filter(|node| node.as_null_keyword().is_none()) else {
+            let parent = match position {
+                Some(_) => Value::from_iter([value.clone()]),
+                None => Value::from_iter([(*last, value.clone())]),
+            };
+            return self.set(above, &parent);
+        };
+        match (parent.as_object(), parent.as_array(), position) {
+            (Some(object), _, None) => match member(&object, last) {
+                Some(member) => member.set_value(input(value)),
+                None => drop(object.append(last, input(value))),
+            },
+            (_, Some(list), Some(position)) if position == list.elements().len() => {
+                list.append(input(value));
+            }
+            _ => return Err(wrong_shape(above)),
+        }
+        Ok(())
+    }
+
+    fn remove(&mut self, path: &[&str]) {
+        let Some(node) = self.node(path) else { return };
+        match node.parent().and_then(|parent| parent.as_object_prop()) {
+            Some(member) => member.remove(),
+            None => node.remove(),
+        }
+    }
+
+    fn is_blank(&self, path: &[&str]) -> bool {
+        self.node(path).is_some_and(|node| {
+            let is_layout = |n: &CstNode| n.is_token() || n.is_whitespace() || n.is_newline();
+            matches!(node, CstNode::Container(_)) && node.children().iter().all(is_layout)
+        })
+    }
+}
+
+impl fmt::Display for Json {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// Of a repeated key, clients read the last.
+fn member(object: &CstObject, key: &str) -> Option<CstObjectProp> {
+    object.properties().into_iter().rfind(|member| member.decoded_name().as_deref() == Some(key))
+}
+
+fn input(value: &Value) -> CstInputValue {
+    match value {
+        Value::Null => CstInputValue::Null,
+        Value::Bool(flag) => CstInputValue::Bool(*flag),
+        Value::Number(number) => CstInputValue::Number(number.to_string()),
+        Value::String(text) => CstInputValue::String(text.clone()),
+        Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
+        Value::Object(members) => CstInputValue::Object(
+            members.iter().map(|(key, value)| (key.clone(), input(value))).collect(),
+        ),
+    }
+}

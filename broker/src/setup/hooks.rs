@@ -1,0 +1,169 @@
+//! Which events of each client call our hook, and the shell command that they run.
+
+use std::{
+    io::{Seek, Write},
+    process::Stdio,
+    time::Duration,
+};
+
+use anyhow::{Result, bail};
+use protocol::HOME_VARIABLE;
+use wait_timeout::ChildExt;
+
+use super::{
+    program,
+    server::{Server, as_a_client_would},
+};
+
+/// Our tools, under a plain entry or the plugin. After one of them the hook learns what the
+/// conversation has already seen. Codex spells the hyphen as an underscore.
+const OUR_TOOLS: &str = "^mcp__(plugin_thinking-partner_)?thinking[-_]partner__.*";
+const RUN_LIMIT: Duration = Duration::from_secs(10);
+
+pub const CLAUDE_CODE: Hooks = Hooks {
+    // On Windows it runs hooks in Git Bash.
+    shell: Shell::Posix,
+    events: &[
+        ("SessionStart", None),
+        ("UserPromptSubmit", None),
+        ("PreToolUse", Some("^(Edit|MultiEdit|Write|NotebookEdit)$")),
+        ("PostToolUse", Some(OUR_TOOLS)),
+    ],
+};
+
+pub const CODEX: Hooks = Hooks {
+    shell: Shell::NATIVE,
+    events: &[
+        ("SessionStart", None),
+        ("UserPromptSubmit", None),
+        ("PreToolUse", Some("^apply_patch$")),
+        ("PostToolUse", Some(OUR_TOOLS)),
+    ],
+};
+
+/// Gemini CLI shows the model nothing before a tool runs, so reading a file stands in for that.
+pub const GEMINI: Hooks = Hooks {
+    shell: Shell::NATIVE,
+    events: &[
+        ("SessionStart", None),
+        ("BeforeAgent", None),
+        ("AfterTool", Some("^(read_file|write_file|replace|mcp_thinking-partner_.*)$")),
+    ],
+};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Hooks {
+    pub shell: Shell,
+    /// Each with the pattern of the tools that it is for.
+    pub events: &'static [(&'static str, Option<&'static str>)],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shell {
+    Posix,
+    PowerShell,
+}
+
+impl Shell {
+    pub const NATIVE: Self = if cfg!(windows) { Self::PowerShell } else { Self::Posix };
+
+    /// The hook that goes with `server`: the same program, and the same memory.
+    pub fn hook_command(self, server: &Server) -> String {
+        let program = self.quote(&server.command);
+        match (self, server.home().map(|home| self.quote(home))) {
+            (Self::Posix, None) => format!("{program} hook"),
+            (Self::Posix, Some(home)) => format!("{HOME_VARIABLE}={home} {program} hook"),
+            (Self::PowerShell, None) => format!("& {program} hook"),
+            (Self::PowerShell, Some(home)) => {
+                format!("$env:{HOME_VARIABLE}={home}; & {program} hook")
+            }
+        }
+    }
+
+    pub fn quote(self, word: &str) -> String {
+        match self {
+            Self::Posix => {
+                shlex::Quoter::new().allow_nul(true).quote(word).unwrap_or_default().into_owned()
+            }
+            // PowerShell ends a string at a typographic apostrophe too.
+            Self::PowerShell => {
+                let marks = ['\'', '\u{2018}', '\u{2019}', '\u{201a}', '\u{201b}'];
+                let doubled = marks.iter().fold(word.to_owned(), |word, mark| {
+                    word.replace(*mark, &format!("{mark}{mark}"))
+                });
+                format!("'{doubled}'")
+            }
+        }
+    }
+
+    /// Runs a hook on an event that it has nothing to say about.
+    pub fn try_hook(self, hook: &str) -> Result<()> {
+        let (shell, flags): (_, &[_]) = match self {
+            Self::Posix if cfg!(unix) => ("/bin/sh", &["-c"]),
+            // Git Bash is not on the path, so the program is launched without it.
+            Self::Posix => return try_command(&hook_program(hook).unwrap_or_default(), &["hook"]),
+            Self::PowerShell => ("powershell", &["-NoProfile", "-Command"]),
+        };
+        try_command(shell, &[flags, &[hook]].concat())
+    }
+}
+
+/// The program in a command that is our hook and nothing more. Anything more is the user's own.
+pub fn hook_program(command: &str) -> Option<String> {
+    let words = shlex::split(command)?;
+    let [before @ .., program, last] = words.as_slice() else { return None };
+    let is_preamble = |word: &String| {
+        let variable = word.trim_start_matches("$env:").split_once('=');
+        word == "&" || variable.is_some_and(|(name, _)| name == HOME_VARIABLE)
+    };
+    let is_ours = last == "hook" && program::is_ours(program) && before.iter().all(is_preamble);
+    is_ours.then(|| program.clone())
+}
+
+fn try_command(program: &str, args: &[&str]) -> Result<()> {
+    let mut event = tempfile::tempfile()?;
+    event.write_all(br#"{"hook_event_name":"Notification"}"#)?;
+    event.rewind()?;
+    let mut command = as_a_client_would(program);
+    let mut child =
+        command.args(args).stdin(event).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    match child.wait_timeout(RUN_LIMIT)? {
+        Some(status) if status.success() => Ok(()),
+        Some(status) => bail!("it ended with {status}"),
+        None => {
+            child.kill().and_then(|()| child.wait())?;
+            bail!("it did not end within {RUN_LIMIT:?}")
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn powershell_gets_its_own_quoting_and_the_hook_is_known_again() {
+        let env = [(HOME_VARIABLE.to_owned(), r"D:\my $work".to_owned())].into();
+        let command = r"C:\Users\O'Neil’s\thinking-partner.exe".to_owned();
+        let hook = Shell::PowerShell.hook_command(&Server { command, env, args: Vec::new() });
+        assert_eq!(
+            hook,
+            r"$env:THINKING_PARTNER_HOME='D:\my $work'; & 'C:\Users\O''Neil’’s\thinking-partner.exe' hook"
+        );
+        assert!(hook_program(&hook).is_some());
+    }
+
+    #[test]
+    fn a_command_that_does_more_is_the_users() {
+        assert_eq!(hook_program("thinking-partner hook").unwrap(), "thinking-partner");
+        for theirs in [
+            "make lint && thinking-partner hook",
+            "thinking-partner hook | tee log",
+            "/opt/my-thinking-partner hook",
+            "/opt/thinking-partner/notify hook",
+            "'unclosed hook",
+        ] {
+            assert_eq!(hook_program(theirs), None, "{theirs}");
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! Putting our entry and hooks into a configuration's text, and taking them out. No I/O.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::{
+    NAME,
+    document::{Document, Syntax},
+    hooks::{Hooks, hook_program},
+    server::Server,
+};
+
+/// Wishes in the old server's entry that the new one honours too.
+const OLD_SWITCHES: [&str; 2] = ["THINKING_PARTNER_GIT_SYNC", "THINKING_PARTNER_AUTO_SYNC"];
+
+/// What one file holds for its client.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    pub syntax: Syntax,
+    pub servers: Option<Servers>,
+    pub hooks: Option<Hooks>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Servers {
+    pub key: &'static str,
+    /// Whether an entry names its transport.
+    pub typed: bool,
+}
+
+/// One of our hooks, and where it stands.
+pub struct OurHook {
+    pub event: String,
+    pub command: String,
+    group: String,
+    position: String,
+    is_alone: bool,
+}
+
+impl Layout {
+    /// The server under our name, which may be another program.
+    pub fn server(&self, document: &dyn Document) -> Option<Server> {
+        Server::from_entry(&document.get(&[self.servers?.key, NAME]))
+    }
+
+    pub fn our_hooks(&self, document: &dyn Document) -> Vec<OurHook> {
+        let mut found = Vec::new();
+        let events = self.hooks.map(|_| document.get(&["hooks"])).unwrap_or_default();
+        for (event, groups) in events.as_object().into_iter().flatten() {
+            for (group, hooks) in items(groups).iter().map(|g| items(&g["hooks"])).enumerate() {
+                for (position, hook) in hooks.iter().enumerate() {
+                    let command = hook["command"].as_str().unwrap_or_default();
+                    found.extend(hook_program(command).map(|_| OurHook {
+                        event: event.clone(),
+                        command: command.to_owned(),
+                        group: group.to_string(),
+                        position: position.to_string(),
+                        is_alone: hooks.len() == 1,
+                    }));
+                }
+            }
+        }
+        found
+    }
+
+    pub fn holds_ours(&self, document: &dyn Document) -> bool {
+        self.server(document).is_some_and(|server| server.is_ours())
+            || !self.our_hooks(document).is_empty()
+    }
+
+    pub fn connect(&self, text: &str, server: &Server) -> Result<String> {
+        let mut document = self.syntax.parse(text)?;
+        let untouched = document.to_string();
+        if let Some(servers) = self.servers {
+            let entry = servers.entry(document.get(&[servers.key, NAME]), server);
+            document.assign(&[servers.key, NAME], &entry)?;
+        }
+        if let Some(hooks) = self.hooks {
+            self.add_hooks(&mut *document, hooks, &hooks.shell.hook_command(server))?;
+        }
+        let edited = document.to_string();
+        Ok(if edited == untouched { text.to_owned() } else { edited })
+    }
+
+    /// Takes out what is ours. `original` is the text before setup: an entry that we displaced
+    /// comes back from it, and of the lists that we emptied only those in it stay.
+    pub fn disconnect(&self, text: &str, original: &str) -> Result<String> {
+        let mut document = self.syntax.parse(text)?;
+        let original = self.syntax.parse(original)?;
+        let prune = |document: &mut dyn Document, path: &[&str]| {
+            if document.is_blank(path) && original.get(path).is_null() {
+                document.remove(path);
+            }
+        };
+        for hook in self.our_hooks(&*document).iter().rev() {
+            let path = ["hooks", &hook.event, &hook.group, "hooks", &hook.position];
+            document.remove(if hook.is_alone { &path[..3] } else { &path });
+            prune(&mut *document, &path[..2]);
+            prune(&mut *document, &path[..1]);
+        }
+        if let Some(Servers { key, .. }) = self.servers
+            && self.server(&*document).is_some_and(|server| server.is_ours())
+        {
+            match original.get(&[key, NAME]) {
+                Value::Null => document.remove(&[key, NAME]),
+                displaced => document.assign(&[key, NAME], &displaced)?,
+            }
+            prune(&mut *document, &[key]);
+        }
+        Ok(document.to_string())
+    }
+
+    /// Ours go last, because Codex remembers which hooks it trusts by their position.
+    fn add_hooks(&self, document: &mut dyn Document, hooks: Hooks, command: &str) -> Result<()> {
+        let present = self.our_hooks(document);
+        for hook in &present {
+            let path = ["hooks", &hook.event, &hook.group, "hooks", &hook.position, "command"];
+            document.assign(&path, &json!(command))?;
+        }
+        for &(event, matcher) in hooks.events {
+            match (present.iter().find(|hook| hook.event == event), matcher) {
+                (Some(hook), Some(matcher)) if hook.is_alone => {
+                    document.assign(&["hooks", event, &hook.group, "matcher"], &json!(matcher))?;
+                }
+                (Some(_), _) => {}
+                (None, _) => {
+                    let mut group = matcher.map_or(json!({}), |tools| json!({"matcher": tools}));
+                    group["hooks"] = json!([{"type": "command", "command": command}]);
+                    let end = items(&document.get(&["hooks", event])).len().to_string();
+                    document.set(&["hooks", event, &end], &group)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Servers {
+    /// What the user added to an entry of ours stays. Another program's entry is replaced.
+    fn entry(self, found: Value, server: &Server) -> Value {
+        let previous = Server::from_entry(&found).unwrap_or_default();
+        let mut variables = server.env.clone();
+        let mut entry = if previous.is_ours() {
+            found
+        } else {
+            let is_switch = |(name, _): &(String, String)| OLD_SWITCHES.contains(&name.as_str());
+            variables.extend(previous.env.into_iter().filter(is_switch));
+            json!({})
+        };
+        if self.typed {
+            entry["type"] = json!("stdio");
+        }
+        entry["command"] = json!(server.command);
+        for (name, value) in variables {
+            if !entry["env"].is_object() {
+                entry["env"] = json!({});
+            }
+            entry["env"][name] = json!(value);
+        }
+        entry
+    }
+}
+
+fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}

@@ -1,0 +1,74 @@
+//! A server's entry in a client's configuration, and launching it as that client would.
+
+use std::{collections::BTreeMap, env, path::Path, process::Command};
+
+use anyhow::{Context, Result};
+use protocol::{HOME_VARIABLE, Home};
+use serde_json::{Value, json};
+
+use super::{probe::Probe, program};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Server {
+    pub command: String,
+    pub args: Vec<String>,
+    pub env: BTreeMap<String, String>,
+}
+
+impl Server {
+    /// This installation, with the data directory if the environment chose one.
+    pub fn ours(home: &Home) -> Result<Self> {
+        let mut server = Self { command: spell(&program::stable_path()?)?, ..Self::default() };
+        if env::var_os(HOME_VARIABLE).is_some_and(|value| !value.is_empty()) {
+            server.env.insert(HOME_VARIABLE.into(), spell(home.path())?);
+        }
+        Ok(server)
+    }
+
+    /// Absent for anything but a server on stdio.
+    pub fn from_entry(entry: &Value) -> Option<Self> {
+        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let env = entry["env"].as_object().into_iter().flatten();
+        Some(Self {
+            command: entry["command"].as_str()?.to_owned(),
+            args: entry["args"].as_array().into_iter().flatten().map(text).collect(),
+            env: env.map(|(name, value)| (name.clone(), text(value))).collect(),
+        })
+    }
+
+    pub fn is_ours(&self) -> bool {
+        program::is_ours(&self.command)
+    }
+
+    /// The data directory, when it is not the usual one.
+    pub fn home(&self) -> Option<&str> {
+        self.env.get(HOME_VARIABLE).map(String::as_str).filter(|home| !home.is_empty())
+    }
+
+    pub fn launch(&self) -> Result<Probe> {
+        let mut command = as_a_client_would(&self.command);
+        command.args(&self.args).envs(&self.env);
+        Probe::start(command, "setup")
+    }
+
+    /// Asks for a briefing, which takes the shim, the broker and the store, and writes nothing.
+    pub fn round_trip(&self) -> Result<()> {
+        self.launch()?.call("get_context", json!({})).map(drop)
+    }
+}
+
+/// A client knows neither this shell's data directory nor its working directory.
+pub(super) fn as_a_client_would(program: &str) -> Command {
+    let mut command = Command::new(program);
+    command.env_remove(HOME_VARIABLE);
+    if let Some(home) = protocol::user_home().filter(|home| home.is_dir()) {
+        command.current_dir(home);
+    }
+    command
+}
+
+fn spell(path: &Path) -> Result<String> {
+    path.to_str().map(str::to_owned).with_context(|| {
+        format!("{} is not Unicode, which clients' settings must be; rename it", path.display())
+    })
+}
