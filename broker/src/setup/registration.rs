@@ -88,24 +88,23 @@ impl Layout {
         let mut document = self.syntax.parse(text)?;
         let original = self.syntax.parse(original)?;
         let prune = |document: &mut dyn Document, path: &[&str]| {
-            if document.is_blank(path) && original.get(path).is_null() {
-                document.remove(path);
-            }
+            let is_ours = document.is_blank(path) && original.get(path).is_null();
+            if is_ours { document.remove(path) } else { Ok(()) }
         };
         for hook in self.our_hooks(&*document).iter().rev() {
             let path = ["hooks", &hook.event, &hook.group, "hooks", &hook.position];
-            document.remove(if hook.is_alone { &path[..3] } else { &path });
-            prune(&mut *document, &path[..2]);
-            prune(&mut *document, &path[..1]);
+            document.remove(if hook.is_alone { &path[..3] } else { &path })?;
+            prune(&mut *document, &path[..2])?;
+            prune(&mut *document, &path[..1])?;
         }
         if let Some(Servers { key, .. }) = self.servers
             && self.server(&*document).is_some_and(|server| server.is_ours())
         {
             match original.get(&[key, NAME]) {
-                Value::Null => document.remove(&[key, NAME]),
+                Value::Null => document.remove(&[key, NAME])?,
                 displaced => document.assign(&[key, NAME], &displaced)?,
             }
-            prune(&mut *document, &[key]);
+            prune(&mut *document, &[key])?;
         }
         Ok(document.to_string())
     }

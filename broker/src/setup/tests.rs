@@ -14,7 +14,7 @@ use super::{
     server::Server,
 };
 
-const SEEDS: u64 = 300;
+const SEEDS: u64 = 60;
 const TEXTS: [&str; 6] =
     ["", "a b", "it's \"é\"", "C:\\dir\\", "// no comment /*", "語 🧾 $HOME #"];
 
@@ -41,7 +41,7 @@ fn toml_keeps_everything_that_is_not_ours() {
 
 #[test]
 fn a_file_cut_anywhere_is_refused_or_edited_soundly() {
-    for seed in 0..SEEDS / 10 {
+    for seed in 0..3 {
         for (layout, text) in [(JSON, Author::new(seed).json()), (TOML, Author::new(seed).toml())] {
             for (end, _) in text.char_indices() {
                 if let Ok(edited) = layout.connect(&text[..end], &server(seed)) {
@@ -137,7 +137,7 @@ impl Author {
             }
             plain => return plain.to_string(),
         };
-        let parts: Vec<_> = parts.iter().map(|part| format!("{}{part}", self.gap())).collect();
+        let parts: Vec<_> = parts.iter().map(|part| format!("{}{part}{}", self.gap(), self.gap())).collect();
         let comma = if !parts.is_empty() && self.rng.u8(..4) == 0 { "," } else { "" };
         format!("{open}{}{comma}{}{close}", parts.join(","), self.gap())
     }

@@ -1,6 +1,6 @@
 //! JSON as clients' settings files have it: comments and trailing commas, but nothing looser.
 
-use std::fmt;
+use std::{fmt, iter, ops::Range};
 
 use anyhow::{Result, anyhow, ensure};
 use jsonc_parser::{
@@ -73,12 +73,22 @@ impl Document for Json {
         Ok(())
     }
 
-    fn remove(&mut self, path: &[&str]) {
-        let Some(node) = self.node(path) else { return };
-        match node.parent().and_then(|parent| parent.as_object_prop()) {
-            Some(member) => member.remove(),
-            None => node.remove(),
-        }
+    /// The editor's own removal takes the comments on the same line along, so this cuts the text.
+    fn remove(&mut self, path: &[&str]) -> Result<()> {
+        let Some(node) = self.node(path) else { return Ok(()) };
+        let node = node.parent().filter(|up| up.is_object_prop()).map_or(node, CstNode::from);
+        let after = node.next_siblings().find(|next| !next.is_trivia()).filter(CstNode::is_comma);
+        let comma = after.or_else(|| node.previous_siblings().find(CstNode::is_comma));
+
+        let (mut text, whole) = (self.to_string(), span(&node));
+        let ends_line = text[whole.end..].trim_start_matches(',').starts_with(['\r', '\n']);
+        let start = if ends_line { text[..whole.start].trim_end().len() } else { whole.start };
+        let mut cuts: Vec<_> = comma.iter().map(span).collect();
+        cuts.push(start..whole.end);
+        cuts.sort_by_key(|cut| cut.start);
+        cuts.into_iter().rev().for_each(|cut| text.replace_range(cut, ""));
+        *self = Self::parse(&text)?;
+        Ok(())
     }
 
     fn is_blank(&self, path: &[&str]) -> bool {
@@ -98,6 +108,13 @@ impl fmt::Display for Json {
 /// Of a repeated key, clients read the last.
 fn member(object: &CstObject, key: &str) -> Option<CstObjectProp> {
     object.properties().into_iter().rfind(|member| member.decoded_name().as_deref() == Some(key))
+}
+
+fn span(node: &CstNode) -> Range<usize> {
+    let lineage = iter::once(node.clone()).chain(node.ancestors().map(CstNode::from));
+    let earlier = lineage.flat_map(|node| node.previous_siblings().collect::<Vec<_>>());
+    let start = earlier.map(|node| node.to_string().len()).sum();
+    start..start + node.to_string().len()
 }
 
 fn input(value: &Value) -> CstInputValue {

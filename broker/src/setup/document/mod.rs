@@ -32,7 +32,7 @@ pub trait Document: Display {
     /// Creates the objects that lead to `path`. The position after a list's end appends.
     fn set(&mut self, path: &[&str], value: &Value) -> Result<()>;
 
-    fn remove(&mut self, path: &[&str]);
+    fn remove(&mut self, path: &[&str]) -> Result<()>;
 
     /// Whether `path` holds an object or a list with nothing in it, not even a comment.
     fn is_blank(&self, path: &[&str]) -> bool;
@@ -46,7 +46,7 @@ pub trait Document: Display {
                     self.assign(&[path, &[key]].concat(), value)?;
                 }
                 for key in found.keys().filter(|key| !wanted.contains_key(*key)) {
-                    self.remove(&[path, &[key]].concat());
+                    self.remove(&[path, &[key]].concat())?;
                 }
                 Ok(())
             }

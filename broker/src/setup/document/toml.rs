@@ -70,21 +70,22 @@ impl Document for Toml {
         self.insert(path, Item::Value(value.serialize(ValueSerializer::new())?))
     }
 
-    fn remove(&mut self, path: &[&str]) {
-        let Some((key, above)) = path.split_last() else { return };
+    fn remove(&mut self, path: &[&str]) -> Result<()> {
+        let (key, above) = path.split_last().expect("the root is never removed");
         let parent = self.item_mut(above).and_then(Item::as_table_like_mut);
-        let Some(Item::Table(table)) = parent.and_then(|parent| parent.remove(key)) else { return };
         // Comments above a header count as that table's, but may well be about the one before.
-        let comments = table.decor().prefix().and_then(|prefix| prefix.as_str());
-        if let Some(comments) = comments.filter(|prefix| prefix.contains('#')) {
+        if let Some(Item::Table(table)) = parent.and_then(|parent| parent.remove(key))
+            && let Some(comments) = table.decor().prefix().and_then(|prefix| prefix.as_str())
+            && comments.contains('#')
+        {
             let end = self.document.trailing().as_str().unwrap_or_default();
             self.document.set_trailing(format!("{comments}{end}"));
         }
+        Ok(())
     }
 
     fn is_blank(&self, path: &[&str]) -> bool {
-        let is_empty = self.item(path).and_then(Item::as_table_like).is_some_and(|t| t.is_empty());
-        is_empty && !(path.is_empty() && self.document.to_string().contains('#'))
+        self.item(path).and_then(Item::as_table_like).is_some_and(|table| table.is_empty())
     }
 }
 
