@@ -1,0 +1,105 @@
+"""Real Claude Code, connected by nothing but `broker setup` or the plugin."""
+
+import json
+
+import pytest
+
+from machine import PACKAGING, Json, Machine
+from scripted_model import Call, ScriptedModel, scripted, strings
+
+OURS = "mcp__thinking-partner__"
+PLUGIN = "mcp__plugin_thinking-partner_thinking-partner__"
+ERAS = pytest.mark.parametrize(
+    "era", [{}, {"MCP_PROTOCOL_NEGOTIATION": "legacy"}], ids=["discover", "initialize"]
+)
+
+
+def converse(machine: Machine, *calls: Call, era: dict[str, str] | None = None) -> ScriptedModel:
+    allowed = ",".join([OURS.removesuffix("__"), PLUGIN.removesuffix("__"), "Write"])
+    with scripted(*calls) as model:
+        env = {"ANTHROPIC_BASE_URL": model.url, "ANTHROPIC_API_KEY": "unused", **(era or {})}
+        machine.run("claude", "-p", "Go on.", "--allowedTools", allowed, env=env)
+    return model
+
+
+def results(model: ScriptedModel) -> list[Json]:
+    contents = (message["content"] for message in model.turns[-1]["messages"])
+    blocks = (block for content in contents if isinstance(content, list) for block in content)
+    found = [block for block in blocks if block["type"] == "tool_result"]
+    assert not any(block.get("is_error") for block in found), found
+    texts = (next(t for t in strings(block["content"]) if t.startswith("{")) for block in found)
+    return [json.JSONDecoder().raw_decode(text)[0] for text in texts]
+
+
+def install_plugin(machine: Machine) -> None:
+    machine.run("claude", "plugin", "marketplace", "add", PACKAGING / "claude-code")
+    machine.run("claude", "plugin", "install", "thinking-partner@thinking-partner")
+
+
+@ERAS
+def test_reads_what_desktop_wrote_and_writes_back(
+    machine: Machine, decision: str, era: dict[str, str]
+) -> None:
+    machine.run("broker", "setup", "claude-code")
+    finding = "Two tabs refresh at once, and one is logged out"
+    write = Call(OURS + "log_implementation_finding", {"finding": finding})
+    read, written = results(converse(machine, Call(OURS + "get_context"), write, era=era))
+
+    assert read["context"]["recentDecisions"][0]["decision"] == decision
+    assert written["project"] == "shop"
+    with machine.desktop() as desktop:
+        [found] = desktop.call("get_context")["context"]["recentDiscoveries"]
+    assert (found["finding"], found["topic"]) == (finding, "checkout authentication")
+
+
+def test_is_briefed_unasked_until_setup_is_undone(machine: Machine, decision: str) -> None:
+    machine.run("broker", "setup", "claude-code")
+    model = converse(machine)
+    assert len(model.turns) == 1
+    assert model.shown(0).count(decision) == 1
+    machine.run("broker", "doctor")
+
+    machine.run("broker", "setup", "claude-code", "--remove")
+    shown = converse(machine).shown(0)
+    assert decision not in shown
+    assert OURS not in shown
+
+
+def test_is_reminded_when_it_edits_a_file(machine: Machine) -> None:
+    machine.run("broker", "setup", "claude-code")
+    rule, file = "Keep amounts in whole cents", machine.repository / "prices.py"
+    with machine.desktop() as desktop:
+        where = {"project": str(machine.repository), "topic": "prices"}
+        desktop.call(
+            "log_design_decision", decision=rule, reasoning="x", files=[file.name], **where
+        )
+        # Enough newer work to push that decision out of the briefing.
+        desktop.call("set_focus", topic="search", project=where["project"])
+        for number in range(40):
+            text = f"Search rule {number}: " + "rank by freshness " * 8
+            desktop.call("log_design_decision", decision=text, reasoning="y")
+    model = converse(machine, Call("Write", {"file_path": str(file), "content": "PRICE = 1.5"}))
+    assert rule not in model.shown(0)
+    assert rule in model.shown(1)
+
+
+def test_the_plugin_alone_briefs_and_serves(machine: Machine, decision: str) -> None:
+    install_plugin(machine)
+    model = converse(machine, Call(PLUGIN + "search_context", {"query": "refresh tokens"}))
+    assert model.shown(0).count(decision) == 1
+    assert decision in json.dumps(results(model)[0]["hits"])
+    assert "the plugin is on" in machine.run("broker", "doctor")
+
+
+def test_plugin_and_setup_together_brief_once(machine: Machine, decision: str) -> None:
+    install_plugin(machine)
+    machine.run("broker", "setup", "claude-code")
+    assert converse(machine).shown(0).count(decision) == 1
+
+
+@ERAS
+def test_reflect_hands_the_question_back(machine: Machine, era: dict[str, str]) -> None:
+    machine.run("broker", "setup", "claude-code")
+    call = Call(OURS + "reflect", {"question": "Is rotation worth its races?"})
+    [reflection] = results(converse(machine, call, era=era))
+    assert reflection["metadata"]["source"] == "self"
