@@ -14,8 +14,10 @@ use super::{
     config::Config,
     document::Syntax::{self, Json, Toml},
     hooks::{self, Hooks},
+    old_servers::{self, OldServer},
     program,
     registration::{Layout, Servers},
+    server::Server,
 };
 
 const DESKTOP_FILE: &str = "claude_desktop_config.json";
@@ -43,6 +45,11 @@ pub fn survey() -> Result<Vec<Installation>> {
     let dirs = BaseDirs::new().context("no home directory was found; set HOME")?;
     let clients = <Client as clap::ValueEnum>::value_variants();
     Ok(clients.iter().map(|client| client.locate(&dirs)).collect())
+}
+
+/// The entry as most clients take it.
+pub fn plain_snippet(server: &Server) -> Result<String> {
+    Layout { syntax: Json, servers: Some(PLAIN), hooks: None }.connect("", server)
 }
 
 impl Client {
@@ -143,6 +150,15 @@ impl Client {
 }
 
 impl Installation {
+    /// Our entry, as the client has it now.
+    pub fn server(&self) -> Option<Server> {
+        self.configs[0].server().filter(Server::is_ours)
+    }
+
+    pub fn old_servers(&self) -> Vec<OldServer> {
+        old_servers::find(&self.configs[0])
+    }
+
     /// Files that we can edit, and that this client may reject for a comment or a trailing comma.
     pub fn loose_files(&self) -> impl Iterator<Item = &Path> {
         let is_strict = !matches!(self.client, Client::Gemini | Client::Cursor | Client::Vscode);

@@ -36,6 +36,15 @@ impl Server {
         })
     }
 
+    /// A client that was given a memory of its own keeps it, unless another is asked for.
+    pub fn keeping_memory_of(&self, previous: Option<Self>) -> Self {
+        let mut server = self.clone();
+        if let Some(home) = previous.as_ref().and_then(Self::home) {
+            server.env.entry(HOME_VARIABLE.into()).or_insert_with(|| home.into());
+        }
+        server
+    }
+
     pub fn is_ours(&self) -> bool {
         program::is_ours(&self.command)
     }

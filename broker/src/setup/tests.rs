@@ -137,7 +137,8 @@ impl Author {
             }
             plain => return plain.to_string(),
         };
-        let parts: Vec<_> = parts.iter().map(|part| format!("{}{part}{}", self.gap(), self.gap())).collect();
+        let parts: Vec<_> =
+            parts.iter().map(|part| format!("{}{part}{}", self.gap(), self.gap())).collect();
         let comma = if !parts.is_empty() && self.rng.u8(..4) == 0 { "," } else { "" };
         format!("{open}{}{comma}{}{close}", parts.join(","), self.gap())
     }

@@ -11,7 +11,6 @@ use crate::setup::{
     config::Config,
     document::Document,
     hooks::{Hooks, hook_program},
-    old_servers,
     server::Server,
 };
 
@@ -44,7 +43,7 @@ pub fn examine(home: &Home, clients: &[Installation], broker_answers: bool) -> V
 impl Examination<'_> {
     fn of(&self, installation: &Installation) -> Vec<Check> {
         let subject = self.subject;
-        let has_entry = installation.configs[0].server().is_some_and(|server| server.is_ours());
+        let has_entry = installation.server().is_some();
         let mut checks = Vec::new();
         if has_entry || self.client.was_connected(self.home) {
             checks.extend(installation.configs.iter().flat_map(|config| self.file(config)));
@@ -57,7 +56,7 @@ impl Examination<'_> {
             let finding = format!("{} has a comment or a trailing comma", path.display());
             subject.note(finding, "take it out: this client expects plain JSON")
         }));
-        for old in old_servers::find(&installation.configs[0]) {
+        for old in installation.old_servers() {
             let finding = format!("the old server {} is still there", old.place());
             checks.push(if old.hides_ours() {
                 subject.fault(finding + ", and is used there in our place", self.retire_old())

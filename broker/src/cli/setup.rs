@@ -1,0 +1,233 @@
+//! `broker setup`: connects clients to the memory, or disconnects them.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    io::{self, IsTerminal},
+    process::{Command, ExitCode},
+};
+
+use anyhow::{Context, Result};
+use protocol::{Home, launch, text::printable};
+
+use crate::{
+    memory::secrets,
+    settings::Settings,
+    setup::{
+        clients::{self, Client, Installation},
+        config::Config,
+        hooks::Shell,
+        old_servers::OldServer,
+        server::Server,
+    },
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The clients to connect [default: those that are found]
+    #[arg(value_name = "CLIENT", ignore_case = true)]
+    clients: Vec<Client>,
+    /// Say what would change, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Take our entry and hooks out again. The memory stays
+    #[arg(long)]
+    remove: bool,
+    /// Take over the old servers' data and sync remote without asking
+    #[arg(long, short)]
+    yes: bool,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let mut chosen = clients::survey()?;
+    chosen.retain(|installation| match args.clients.as_slice() {
+        [] => installation.is_found,
+        named => named.contains(&installation.client),
+    });
+    let mut setup = Setup { args, home: Home::locate()?, failed: false };
+    if setup.args.remove { setup.disconnect(&chosen)? } else { setup.connect(&chosen)? }
+    Ok(if setup.failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+struct Setup {
+    args: Args,
+    home: Home,
+    /// One failure stops no other step.
+    failed: bool,
+}
+
+impl Setup {
+    fn connect(&mut self, chosen: &[Installation]) -> Result<()> {
+        let ours = Server::ours(&self.home)?;
+        // Looked for first, because one of them has the name that our entry takes.
+        let old: Vec<_> = chosen.iter().flat_map(Installation::old_servers).collect();
+        if !self.args.dry_run {
+            self.home.prepare()?;
+        }
+        let mut connected = Vec::new();
+        for installation in chosen {
+            let server = ours.keeping_memory_of(installation.server());
+            let done = installation.configs.iter().filter(|c| self.edit(installation, c, Some(&server)));
+            if done.count() == installation.configs.len() {
+                connected.push(installation);
+            }
+        }
+        if chosen.is_empty() {
+            say!("No client was found. Name one, as in `broker setup claude-code`, or add this to");
+            say!("the MCP settings of any other:\n\n{}", clients::plain_snippet(&ours)?);
+        }
+        self.take_over(&old)?;
+        if self.args.dry_run {
+            say!("Nothing was changed.");
+            return Ok(());
+        }
+
+        let mut servers: BTreeSet<_> = connected.iter().flat_map(|i| i.server()).collect();
+        servers.extend(chosen.is_empty().then_some(ours));
+        for server in servers {
+            match server.round_trip() {
+                Ok(()) => say!("\nLaunched {}, and the memory answered.", printable(&server.command)),
+                Err(cause) => self.fail(format!("the configured command does not work: {cause:#}")),
+            }
+        }
+        self.offer_model()?;
+        if !connected.is_empty() {
+            say!("\nWhat is left for you:");
+        }
+        for installation in connected {
+            installation.client.note_connected(&self.home, true)?;
+            for path in installation.loose_files() {
+                say!("- Take comments and trailing commas out of {}.", path.display());
+            }
+            say!("- {}", installation.client.next_step());
+        }
+        Ok(())
+    }
+
+    fn disconnect(&mut self, chosen: &[Installation]) -> Result<()> {
+        for installation in chosen {
+            let done = installation.configs.iter().filter(|c| self.edit(installation, c, None));
+            if done.count() == installation.configs.len() && !self.args.dry_run {
+                installation.client.note_connected(&self.home, false)?;
+            }
+        }
+        match self.args.dry_run {
+            true => say!("Nothing was changed."),
+            false => say!("Restart open clients. The memory stays in {}.", self.home.path().display()),
+        }
+        Ok(())
+    }
+
+    /// Puts `server` into one file, or without it takes ours out. False when that failed.
+    fn edit(&mut self, installation: &Installation, config: &Config, server: Option<&Server>) -> bool {
+        let (client, path) = (installation.client, config.path.display());
+        let change = server.map_or_else(|| config.disconnect(), |server| config.connect(server));
+        let done = change.and_then(|change| {
+            if !self.args.dry_run {
+                change.apply()?;
+            }
+            let what = match (change.is_needed(), server.is_some(), self.args.dry_run) {
+                (false, true, _) => "already in",
+                (false, false, _) => "nothing of ours in",
+                (true, true, true) => "would add to",
+                (true, true, false) => "added to",
+                (true, false, true) => "would remove from",
+                (true, false, false) => "removed from",
+            };
+            say!("{client:<15} {what} {path}");
+            if let Some(backup) = change.backup.as_ref().filter(|_| !self.args.dry_run) {
+                say!("{:<15} backup in {}", "", backup.display());
+            }
+            Ok(())
+        });
+        let Err(cause) = done else { return true };
+        self.fail(format!("{client}: {path} was left as it is: {cause:#}."));
+        match server.and_then(|server| config.snippet(server).ok()) {
+            Some(snippet) => say!("Put that right and repeat setup, or add this by hand:\n\n{snippet}"),
+            None => say!("Put that right and repeat, or take out what mentions thinking-partner."),
+        }
+        false
+    }
+
+    fn take_over(&mut self, old: &[OldServer]) -> Result<()> {
+        if !old.is_empty() {
+            say!("\nthinking-partner replaces these servers. Their files are left as they are.");
+        }
+        let mut imported = BTreeMap::new();
+        for file in old.iter().flat_map(|server| &server.data) {
+            if !imported.contains_key(file) {
+                let question = format!("Import {}?", file.display());
+                imported.insert(file, self.offer(&question, &["import", &file.to_string_lossy()])?);
+            }
+        }
+        for remote in old.iter().flat_map(|server| &server.remote).collect::<BTreeSet<_>>() {
+            match Settings::load(&self.home).map(|settings| settings.sync.remote) {
+                Ok(Some(ours)) if ours == *remote => {}
+                Ok(Some(_)) => say!("{} is not taken over: another remote is set.", shown(remote)),
+                _ => drop(self.offer(&format!("Sync with {remote}?"), &["sync", "--remote", remote])?),
+            }
+        }
+        for server in old {
+            let fate = if server.is_displaced() {
+                "gives way to ours, and is kept in the backup"
+            } else if server.data.iter().any(|file| !imported[file]) {
+                "can go once its data is imported"
+            } else {
+                "can go"
+            };
+            let urgency = if server.hides_ours() { ". Until then it hides ours there" } else { "" };
+            say!("- {} {fate}{urgency}.", server.place());
+        }
+        Ok(())
+    }
+
+    /// Runs one of our own commands if the person agrees, and otherwise prints it for later.
+    fn offer(&mut self, question: &str, args: &[&str]) -> Result<bool> {
+        if !self.args.dry_run && (self.args.yes || agrees(&shown(question))?) {
+            return self.broker(args);
+        }
+        let words: Vec<_> = args.iter().map(|arg| Shell::NATIVE.quote(&shown(arg))).collect();
+        say!("To take it over, run: broker {}", words.join(" "));
+        Ok(false)
+    }
+
+    /// A download needs a person's yes, which `--yes` does not give.
+    fn offer_model(&mut self) -> Result<()> {
+        let question = "\nDownload a small local model, so that search goes by meaning too?";
+        if cfg!(feature = "meaning") && !self.args.yes && lacks_model(&self.home) && agrees(question)? {
+            self.broker(&["model", "install"])?;
+        }
+        Ok(())
+    }
+
+    fn broker(&mut self, args: &[&str]) -> Result<bool> {
+        let status = Command::new(launch::sibling("broker")).args(args).status();
+        let succeeded = status.context("cannot run broker")?.success();
+        self.failed |= !succeeded;
+        Ok(succeeded)
+    }
+
+    fn fail(&mut self, message: String) {
+        self.failed = true;
+        eprintln!("error: {}", printable(&message));
+    }
+}
+
+/// No is the answer when nobody can be asked.
+fn agrees(question: &str) -> Result<bool> {
+    if !io::stdin().is_terminal() {
+        return Ok(false);
+    }
+    eprint!("{question} [y/N] ");
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+}
+
+fn lacks_model(_: &Home) -> bool { true }
+
+/// Text from a configuration, without the password that a remote may hold.
+fn shown(text: &str) -> String {
+    let mut text = printable(text).into_owned();
+    secrets::redact(&mut text);
+    text
+}
