@@ -95,8 +95,8 @@ impl Setup {
         }
         for installation in connected {
             installation.client.note_connected(&self.home, true)?;
-            for path in installation.loose_files() {
-                say!("- Take comments and trailing commas out of {}.", path.display());
+            for (path, rejected) in installation.rejected_files() {
+                say!("- Take {rejected} out of {}: its client rejects them.", path.display());
             }
             say!("- {}", installation.client.next_step());
         }

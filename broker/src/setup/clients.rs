@@ -159,12 +159,17 @@ impl Installation {
         old_servers::find(&self.configs[0])
     }
 
-    /// Files that we can edit, and that this client may reject for a comment or a trailing comma.
-    pub fn loose_files(&self) -> impl Iterator<Item = &Path> {
-        let is_strict = !matches!(self.client, Client::Gemini | Client::Cursor | Client::Vscode);
-        let loose =
-            move |config: &&Config| is_strict && config.read().is_ok() && !config.is_plain();
-        self.configs.iter().filter(loose).map(|config| config.path.as_path())
+    /// The files that we can edit but this client rejects, and what it rejects in them.
+    pub fn rejected_files(&self) -> impl Iterator<Item = (&Path, &'static str)> {
+        let (allow_comments, rejected) = match self.client {
+            Client::Cursor | Client::Vscode => (true, None),
+            Client::Gemini => (true, Some("trailing commas")),
+            _ => (false, Some("comments and trailing commas")),
+        };
+        self.configs.iter().filter_map(move |config| {
+            let is_loose = !config.read().ok()?.is_strict(allow_comments);
+            Some((config.path.as_path(), rejected.filter(|_| is_loose)?))
+        })
     }
 
     /// Whether our plugin or bundle, and not an entry, connects this client.

@@ -6,14 +6,8 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use serde::de::IgnoredAny;
 
-use super::{
-    NAME,
-    document::{Document, Syntax},
-    registration::Layout,
-    server::Server,
-};
+use super::{NAME, document::Document, registration::Layout, server::Server};
 use crate::files;
 
 pub struct Config {
@@ -35,13 +29,6 @@ impl Config {
     /// A file that is missing reads as empty.
     pub(super) fn read(&self) -> Result<Box<dyn Document>> {
         self.layout.syntax.parse(&decode(&self.bytes()?)?)
-    }
-
-    /// Whether the file is JSON without comments or trailing commas, or has nothing to reject.
-    pub(super) fn is_plain(&self) -> bool {
-        let text = self.bytes().and_then(|bytes| decode(&bytes)).unwrap_or_default();
-        let is_json = self.layout.syntax == Syntax::Json && !text.trim().is_empty();
-        !is_json || serde_json::from_str::<IgnoredAny>(&text).is_ok()
     }
 
     /// The server under our name, which may be another program.

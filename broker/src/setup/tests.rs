@@ -53,6 +53,11 @@ fn a_file_cut_anywhere_is_refused_or_edited_soundly() {
     }
 }
 
+#[test]
+fn half_an_emoji_survives() {
+    check(JSON, r#"{"cut": "\ud83e", "whole": "\ud83e\uddfe", "path": "C:\\ud83e"}"#, 0);
+}
+
 fn check(layout: Layout, original: &str, seed: u64) {
     let value = |text: &str| layout.syntax.parse(text).expect(text).get(&[]);
     let comments = |text: &str| text.matches("remark").count();

@@ -47,15 +47,15 @@ impl Examination<'_> {
         let mut checks = Vec::new();
         if has_entry || self.client.was_connected(self.home) {
             checks.extend(installation.configs.iter().flat_map(|config| self.file(config)));
+            checks.extend(installation.rejected_files().map(|(path, rejected)| {
+                let finding = format!("it cannot read {}", path.display());
+                subject.fault(finding, format!("take {rejected} out of that file"))
+            }));
         } else if installation.has_package() {
             checks.push(self.package());
         } else {
             checks.push(subject.note("it is installed, and not connected", self.run_setup()));
         }
-        checks.extend(installation.loose_files().map(|path| {
-            let finding = format!("{} has a comment or a trailing comma", path.display());
-            subject.note(finding, "take it out: this client expects plain JSON")
-        }));
         for old in installation.old_servers() {
             let finding = format!("the old server {} is still there", old.place());
             checks.push(if old.hides_ours() {

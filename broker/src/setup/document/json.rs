@@ -1,12 +1,13 @@
 //! JSON as clients' settings files have it: comments and trailing commas, but nothing looser.
 
-use std::{fmt, iter, ops::Range};
+use std::{borrow::Cow, fmt, iter, ops::Range};
 
 use anyhow::{Result, anyhow, ensure};
 use jsonc_parser::{
     ParseOptions,
     cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode},
 };
+use regex_lite::{Captures, Regex};
 use serde_json::Value;
 
 use super::{Document, wrong_shape};
@@ -24,21 +25,28 @@ const DIALECT: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
-pub struct Json(CstRootNode);
+/// Stands for the `\u` of half a surrogate pair. JavaScript writes those when it has cut an emoji
+/// in two, and the parser refuses them. It is a noncharacter, meant for such private use.
+const MASK: char = '\u{fdd0}';
+
+pub struct Json {
+    root: CstRootNode,
+    is_masked: bool,
+}
 
 impl Json {
     pub fn parse(text: &str) -> Result<Self> {
         let text = if text.trim().is_empty() { "{}\n" } else { text };
-        let root = CstRootNode::parse(text, &DIALECT).map_err(|error| {
-            let (line, column) = (error.line_display(), error.column_display());
-            anyhow!("line {line}, column {column}: {}", error.kind())
-        })?;
-        ensure!(root.object_value_or_create().is_some(), "it does not hold a JSON object");
-        Ok(Self(root))
+        let json = match parse(text) {
+            Err(_) if !text.contains(MASK) => Self { root: parse(&mask(text))?, is_masked: true },
+            root => Self { root: root?, is_masked: false },
+        };
+        ensure!(json.root.object_value_or_create().is_some(), "it does not hold a JSON object");
+        Ok(json)
     }
 
     fn node(&self, path: &[&str]) -> Option<CstNode> {
-        path.iter().try_fold(self.0.value()?, |node, step| match node.as_array() {
+        path.iter().try_fold(self.root.value()?, |node, step| match node.as_array() {
             Some(list) => list.elements().into_iter().nth(step.parse().ok()?),
             None => member(&node.as_object()?, step)?.value(),
         })
@@ -80,15 +88,20 @@ impl Document for Json {
         let after = node.next_siblings().find(|next| !next.is_trivia()).filter(CstNode::is_comma);
         let comma = after.or_else(|| node.previous_siblings().find(CstNode::is_comma));
 
-        let (mut text, whole) = (self.to_string(), span(&node));
+        let (mut text, whole) = (self.root.to_string(), span(&node));
         let ends_line = text[whole.end..].trim_start_matches(',').starts_with(['\r', '\n']);
         let start = if ends_line { text[..whole.start].trim_end().len() } else { whole.start };
         let mut cuts: Vec<_> = comma.iter().map(span).collect();
         cuts.push(start..whole.end);
         cuts.sort_by_key(|cut| cut.start);
         cuts.into_iter().rev().for_each(|cut| text.replace_range(cut, ""));
-        *self = Self::parse(&text)?;
+        self.root = parse(&text)?;
         Ok(())
+    }
+
+    fn is_strict(&self, allow_comments: bool) -> bool {
+        let dialect = ParseOptions { allow_comments, allow_trailing_commas: false, ..DIALECT };
+        CstRootNode::parse(&self.root.to_string(), &dialect).is_ok()
     }
 
     fn is_blank(&self, path: &[&str]) -> bool {
@@ -101,8 +114,26 @@ impl Document for Json {
 
 impl fmt::Display for Json {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        match self.is_masked {
+            true => f.write_str(&self.root.to_string().replace(MASK, r"\u")),
+            false => self.root.fmt(f),
+        }
     }
+}
+
+fn parse(text: &str) -> Result<CstRootNode> {
+    CstRootNode::parse(text, &DIALECT).map_err(|error| {
+        let (line, column) = (error.line_display(), error.column_display());
+        anyhow!("line {line}, column {column}: {}", error.kind())
+    })
+}
+
+fn mask(text: &str) -> Cow<'_, str> {
+    // An escaped backslash and a whole pair are matched only to step over them.
+    let escapes = r"(?i)\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|\\(?-i:u)(d[89a-f][0-9a-f]{2})";
+    Regex::new(escapes).expect("the pattern is valid").replace_all(text, |found: &Captures| {
+        found.get(1).map_or_else(|| found[0].to_owned(), |half| format!("{MASK}{}", half.as_str()))
+    })
 }
 
 /// Of a repeated key, clients read the last.

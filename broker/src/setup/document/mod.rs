@@ -37,6 +37,11 @@ pub trait Document: Display {
     /// Whether `path` holds an object or a list with nothing in it, not even a comment.
     fn is_blank(&self, path: &[&str]) -> bool;
 
+    /// Whether a parser that takes no liberties with the syntax accepts the text.
+    fn is_strict(&self, _allow_comments: bool) -> bool {
+        true
+    }
+
     /// Makes `path` hold `wanted`, and touches only the parts that differ.
     fn assign(&mut self, path: &[&str], wanted: &Value) -> Result<()> {
         match (self.get(path), wanted) {

@@ -53,7 +53,7 @@ impl Toml {
             }
             (_, item) if is_inline => drop(parent.insert(key, item)),
             (_, item) => {
-                drop(parent.insert(key, item.into_table().map_or_else(|v| v, Item::Table)))
+                parent.insert(key, item.into_table().map_or_else(|value| value, Item::Table));
             }
         }
         Ok(())
