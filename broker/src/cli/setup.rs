@@ -44,7 +44,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
         named => named.contains(&installation.client),
     });
     let mut setup = Setup { args, home: Home::locate()?, failed: false };
-    if setup.args.remove { setup.disconnect(&chosen)? } else { setup.connect(&chosen)? }
+    if setup.args.remove {
+        setup.disconnect(&chosen)?
+    } else {
+        setup.connect(&chosen)?
+    }
     Ok(if setup.failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
@@ -66,7 +70,8 @@ impl Setup {
         let mut connected = Vec::new();
         for installation in chosen {
             let server = ours.keeping_memory_of(installation.server());
-            let done = installation.configs.iter().filter(|c| self.edit(installation, c, Some(&server)));
+            let done =
+                installation.configs.iter().filter(|c| self.edit(installation, c, Some(&server)));
             if done.count() == installation.configs.len() {
                 connected.push(installation);
             }
@@ -85,7 +90,9 @@ impl Setup {
         servers.extend(chosen.is_empty().then_some(ours));
         for server in servers {
             match server.round_trip() {
-                Ok(()) => say!("\nLaunched {}, and the memory answered.", printable(&server.command)),
+                Ok(()) => {
+                    say!("\nLaunched {}, and the memory answered.", printable(&server.command))
+                }
                 Err(cause) => self.fail(format!("the configured command does not work: {cause:#}")),
             }
         }
@@ -112,13 +119,20 @@ impl Setup {
         }
         match self.args.dry_run {
             true => say!("Nothing was changed."),
-            false => say!("Restart open clients. The memory stays in {}.", self.home.path().display()),
+            false => {
+                say!("Restart open clients. The memory stays in {}.", self.home.path().display())
+            }
         }
         Ok(())
     }
 
     /// Puts `server` into one file, or without it takes ours out. False when that failed.
-    fn edit(&mut self, installation: &Installation, config: &Config, server: Option<&Server>) -> bool {
+    fn edit(
+        &mut self,
+        installation: &Installation,
+        config: &Config,
+        server: Option<&Server>,
+    ) -> bool {
         let (client, path) = (installation.client, config.path.display());
         let change = server.map_or_else(|| config.disconnect(), |server| config.connect(server));
         let done = change.and_then(|change| {
@@ -142,7 +156,9 @@ impl Setup {
         let Err(cause) = done else { return true };
         self.fail(format!("{client}: {path} was left as it is: {cause:#}."));
         match server.and_then(|server| config.snippet(server).ok()) {
-            Some(snippet) => say!("Put that right and repeat setup, or add this by hand:\n\n{snippet}"),
+            Some(snippet) => {
+                say!("Put that right and repeat setup, or add this by hand:\n\n{snippet}")
+            }
             None => say!("Put that right and repeat, or take out what mentions thinking-partner."),
         }
         false
@@ -163,7 +179,9 @@ impl Setup {
             match Settings::load(&self.home).map(|settings| settings.sync.remote) {
                 Ok(Some(ours)) if ours == *remote => {}
                 Ok(Some(_)) => say!("{} is not taken over: another remote is set.", shown(remote)),
-                _ => drop(self.offer(&format!("Sync with {remote}?"), &["sync", "--remote", remote])?),
+                _ => drop(
+                    self.offer(&format!("Sync with {remote}?"), &["sync", "--remote", remote])?,
+                ),
             }
         }
         for server in old {
@@ -193,7 +211,7 @@ impl Setup {
     /// A download needs a person's yes, which `--yes` does not give.
     fn offer_model(&mut self) -> Result<()> {
         let question = "\nDownload a small local model, so that search goes by meaning too?";
-        if cfg!(feature = "meaning") && !self.args.yes && lacks_model(&self.home) && agrees(question)? {
+        if !self.args.yes && lacks_model()? && terminal::confirm(question, false).is_ok() {
             self.broker(&["model", "install"])?;
         }
         Ok(())
@@ -212,18 +230,10 @@ impl Setup {
     }
 }
 
-/// No is the answer when nobody can be asked.
-fn agrees(question: &str) -> Result<bool> {
-    if !io::stdin().is_terminal() {
-        return Ok(false);
-    }
-    eprint!("{question} [y/N] ");
-    let mut answer = String::new();
-    io::stdin().read_line(&mut answer)?;
-    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+fn lacks_model() -> Result<bool> {
+    let report = Link::passive()?.ask::<Report>(Call::Status);
+    Ok(cfg!(feature = "meaning") && report.is_ok_and(|report| report.model.name.is_none()))
 }
-
-fn lacks_model(_: &Home) -> bool { true }
 
 /// Text from a configuration, without the password that a remote may hold.
 fn shown(text: &str) -> String {
