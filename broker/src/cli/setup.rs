@@ -2,13 +2,14 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    io::{self, IsTerminal},
+    
     process::{Command, ExitCode},
 };
 
 use anyhow::{Context, Result};
-use protocol::{Home, launch, text::printable};
+use protocol::{Home, launch, text::printable, wire::{Call, Report}};
 
+use super::{link::Link, terminal};
 use crate::{
     memory::secrets,
     settings::Settings,
@@ -20,6 +21,13 @@ use crate::{
         server::Server,
     },
 };
+
+/// Prints a line. A closed pipe must not stop the work halfway.
+macro_rules! say {
+    ($($format:tt)*) => {
+        drop(terminal::print(&printable(&format!($($format)*))))
+    };
+}
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -91,7 +99,7 @@ impl Setup {
         for server in servers {
             match server.round_trip() {
                 Ok(()) => {
-                    say!("\nLaunched {}, and the memory answered.", printable(&server.command))
+                    say!("\nLaunched {}, and the memory answered.", server.command)
                 }
                 Err(cause) => self.fail(format!("the configured command does not work: {cause:#}")),
             }
@@ -179,9 +187,9 @@ impl Setup {
             match Settings::load(&self.home).map(|settings| settings.sync.remote) {
                 Ok(Some(ours)) if ours == *remote => {}
                 Ok(Some(_)) => say!("{} is not taken over: another remote is set.", shown(remote)),
-                _ => drop(
-                    self.offer(&format!("Sync with {remote}?"), &["sync", "--remote", remote])?,
-                ),
+_ => {
+ self.offer(&format!("Sync with {remote}?"), &["sync", "--remote", remote])?;
+}
             }
         }
         for server in old {
@@ -200,7 +208,7 @@ impl Setup {
 
     /// Runs one of our own commands if the person agrees, and otherwise prints it for later.
     fn offer(&mut self, question: &str, args: &[&str]) -> Result<bool> {
-        if !self.args.dry_run && (self.args.yes || agrees(&shown(question))?) {
+        if !self.args.dry_run && terminal::confirm(&shown(question), self.args.yes).is_ok() {
             return self.broker(args);
         }
         let words: Vec<_> = args.iter().map(|arg| Shell::NATIVE.quote(&shown(arg))).collect();
@@ -226,7 +234,7 @@ impl Setup {
 
     fn fail(&mut self, message: String) {
         self.failed = true;
-        eprintln!("error: {}", printable(&message));
+        terminal::complain(&message);
     }
 }
 
@@ -237,7 +245,7 @@ fn lacks_model() -> Result<bool> {
 
 /// Text from a configuration, without the password that a remote may hold.
 fn shown(text: &str) -> String {
-    let mut text = printable(text).into_owned();
+    let mut text = text.to_owned();
     secrets::redact(&mut text);
     text
 }

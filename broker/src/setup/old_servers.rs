@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use protocol::{expand_tilde, text};
+use protocol::expand_tilde;
 use serde_json::Value;
 
 use super::{NAME, config::Config, server::Server};
@@ -38,7 +38,7 @@ impl OldServer {
     pub fn place(&self) -> String {
         let project = self.project.as_ref().map(|path| format!(", under {}", path.display()));
         let place = format!("`{}` in {}", self.name, self.config.display());
-        text::printable(&(place + &project.unwrap_or_default())).into_owned()
+        place + &project.unwrap_or_default()
     }
 }
 
