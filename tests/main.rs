@@ -7,6 +7,7 @@ mod asking;
 mod briefing;
 mod commands;
 mod compatibility;
+mod doctor;
 mod durability;
 mod fuzz;
 mod hooks;
@@ -18,6 +19,7 @@ mod news;
 mod projects;
 mod revisions;
 mod search;
+mod setup;
 #[cfg(unix)]
 mod soak;
 mod standing;

@@ -4,6 +4,7 @@ mod context;
 mod correct;
 mod daemon;
 mod demo;
+mod doctor;
 mod export;
 mod import;
 mod json;
@@ -11,6 +12,7 @@ mod link;
 mod list;
 mod patterns;
 mod project;
+mod setup;
 mod show;
 mod status;
 mod terminal;
@@ -30,6 +32,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Connect your AI clients to the memory, or disconnect them
+    Setup(setup::Args),
+    /// Try every client, the store, sync and the model, and say how to mend what fails
+    Doctor(doctor::Args),
     /// Play a two-day story through two real clients, in a throwaway memory
     Demo,
     /// Show the briefing: the focus, what stands and what is open
@@ -75,6 +81,8 @@ pub fn main() -> ExitCode {
 
 fn run(command: Command) -> Result<ExitCode> {
     match command {
+        Command::Setup(args) => setup::run(args),
+        Command::Doctor(args) => doctor::run(args),
         Command::Demo => demo::run(),
         Command::Context(args) => context::run(args),
         Command::Log(args) => list::log(args),
