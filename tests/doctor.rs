@@ -41,7 +41,8 @@ fn connected(client: &str) -> Desk {
 #[test]
 fn a_sound_installation_has_no_fault() {
     let desk = Desk::new();
-    desk.run(&["setup", "claude-desktop", "claude-code", "codex", "gemini", "cursor", "vscode"]).ok();
+    desk.run(&["setup", "claude-desktop", "claude-code", "codex", "gemini", "cursor", "vscode"])
+        .ok();
     desk.0.desktop().decide("Keep amounts in cents");
     let sound = found(&desk, "ok").join("\n");
     assert_contains(&sound, "store: 1 entry");

@@ -13,7 +13,8 @@ use serde_json::{Value, json};
 
 use crate::support::{BROKER, Client, Ran, SHIM, Sandbox, assert_contains, text};
 
-const APPS: &str = if cfg!(target_os = "macos") { "Library/Application Support" } else { ".config" };
+const APPS: &str =
+    if cfg!(target_os = "macos") { "Library/Application Support" } else { ".config" };
 pub const CODE: &str = ".claude.json";
 pub const CODE_HOOKS: &str = ".claude/settings.json";
 pub const CURSOR: &str = ".cursor/mcp.json";
@@ -81,7 +82,8 @@ impl Desk {
     fn briefing(&self) -> Option<String> {
         let hooks = self.json(CODE_HOOKS);
         let hook = text(&hooks["hooks"]["SessionStart"][0]["hooks"][0]["command"]);
-        let event = br#"{"hook_event_name": "SessionStart", "session_id": "1", "source": "startup"}"#;
+        let event =
+            br#"{"hook_event_name": "SessionStart", "session_id": "1", "source": "startup"}"#;
         Ran::of(&mut self.command("/bin/sh", &["-c", hook]), event).hook_context()
     }
 }
@@ -105,8 +107,12 @@ fn every_client_is_connected_and_disconnected_without_a_trace() {
     assert_eq!(desk.entry(CODE), typed);
     assert_eq!(desk.json(&vscode)["servers"]["thinking-partner"], typed);
     assert_eq!(desk.read(codex), format!("[mcp_servers.thinking-partner]\ncommand = {SHIM:?}\n"));
-    let events = |file| Vec::from_iter(desk.json(file)["hooks"].as_object().unwrap().keys().cloned());
-    assert_eq!(events(CODE_HOOKS), ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"]);
+    let events =
+        |file| Vec::from_iter(desk.json(file)["hooks"].as_object().unwrap().keys().cloned());
+    assert_eq!(
+        events(CODE_HOOKS),
+        ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"]
+    );
     assert_eq!(events(codex_hooks), events(CODE_HOOKS));
     assert_eq!(events(gemini), ["SessionStart", "BeforeAgent", "AfterTool"]);
     assert!(desk.0.export().is_empty(), "the round trip stores nothing");
@@ -177,7 +183,8 @@ fn a_file_that_cannot_be_understood_is_left_alone() {
     let json: [&[u8]; 5] =
         [&OTHERS.as_bytes()[..30], b"[]", br#"{"mcpServers": []}"#, b"{} {}", b"{\"caf\xe9\": 1}"];
     let toml: [&[u8]; 2] = [b"[mcp_servers.a\ncommand = 1", b"mcp_servers = 7"];
-    let cases = json.map(|it| (CURSOR, it)).into_iter().chain(toml.map(|it| (".codex/config.toml", it)));
+    let cases =
+        json.map(|it| (CURSOR, it)).into_iter().chain(toml.map(|it| (".codex/config.toml", it)));
     for (file, broken) in cases {
         let desk = Desk::new();
         let path = desk.write(file, broken);
@@ -280,7 +287,8 @@ fn the_packaged_desktop_is_followed_to_the_file_that_it_reads() {
 #[test]
 fn repeating_and_undoing_keep_the_users_hook_the_first_backup_and_the_memory() {
     let desk = Desk::new();
-    let original = r#"{"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"date"}]}]}}"#;
+    let original =
+        r#"{"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"date"}]}]}}"#;
     desk.write(CODE_HOOKS, original);
     desk.0.desktop().decide("Keep amounts in cents");
     desk.run(&["setup"]).ok();
@@ -336,7 +344,10 @@ fn with_old_servers(remote: &str) -> Desk {
     });
     let context = json!({"currentFocus": null, "decisions": [decision], "discoveries": []});
     desk.write("old/data/context.json", context.to_string());
-    desk.write("old/.env", format!("# sync\r\nexport THINKING_PARTNER_GIT_REMOTE=\"{remote}\" # mine"));
+    desk.write(
+        "old/.env",
+        format!("# sync\r\nexport THINKING_PARTNER_GIT_REMOTE=\"{remote}\" # mine"),
+    );
     let thought = json!({
         "id": "thought_1", "content": "Abolish prices", "isRebellion": true,
         "challengesAssumption": true, "timestamp": 1769850496834_u64,
@@ -385,13 +396,16 @@ fn the_packages_match_this_release() {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("packaging").join(file);
         serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
     };
-    for manifest in ["claude-code/plugin/.claude-plugin/plugin.json", "claude-desktop/manifest.json"] {
+    for manifest in
+        ["claude-code/plugin/.claude-plugin/plugin.json", "claude-desktop/manifest.json"]
+    {
         assert_eq!(packaged(manifest)["version"], env!("CARGO_PKG_VERSION"));
     }
     let desk = Desk::new();
     desk.run(&["setup", "claude-code"]).ok();
     let hooks = desk.json(CODE_HOOKS);
     let command = text(&hooks["hooks"]["SessionStart"][0]["hooks"][0]["command"]);
-    let hooks = hooks.to_string().replace(&json!(command).to_string(), r#""thinking-partner hook""#);
+    let hooks =
+        hooks.to_string().replace(&json!(command).to_string(), r#""thinking-partner hook""#);
     assert_eq!(packaged("claude-code/plugin/hooks/hooks.json").to_string(), hooks);
 }

@@ -2,12 +2,15 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    
     process::{Command, ExitCode},
 };
 
 use anyhow::{Context, Result};
-use protocol::{Home, launch, text::printable, wire::{Call, Report}};
+use protocol::{
+    Home, launch,
+    text::printable,
+    wire::{Call, Report},
+};
 
 use super::{link::Link, terminal};
 use crate::{
@@ -187,9 +190,9 @@ impl Setup {
             match Settings::load(&self.home).map(|settings| settings.sync.remote) {
                 Ok(Some(ours)) if ours == *remote => {}
                 Ok(Some(_)) => say!("{} is not taken over: another remote is set.", shown(remote)),
-_ => {
- self.offer(&format!("Sync with {remote}?"), &["sync", "--remote", remote])?;
-}
+                _ => {
+                    self.offer(&format!("Sync with {remote}?"), &["sync", "--remote", remote])?;
+                }
             }
         }
         for server in old {
