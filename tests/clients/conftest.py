@@ -26,3 +26,18 @@ def decision(machine: Machine) -> str:
         desktop.call("set_focus", topic="checkout authentication")
         desktop.call("log_design_decision", decision=text, reasoning="A stolen one works once")
     return text
+
+
+@pytest.fixture
+def old_rule(machine: Machine) -> str:
+    """A decision about prices.py, and enough newer work to push it out of the briefing."""
+    text, project = "Keep amounts in whole cents", str(machine.repository)
+    (machine.repository / "prices.py").touch()
+    with machine.desktop() as desktop:
+        desktop.call("set_focus", topic="prices", project=project)
+        desktop.call("log_design_decision", decision=text, reasoning="Drift", files=["prices.py"])
+        desktop.call("set_focus", topic="search", project=project)
+        for number in range(40):
+            newer = f"Search rule {number}: " + "rank by freshness " * 8
+            desktop.call("log_design_decision", decision=newer, reasoning="Asked for")
+    return text

@@ -65,22 +65,12 @@ def test_is_briefed_unasked_until_setup_is_undone(machine: Machine, decision: st
     assert OURS not in shown
 
 
-def test_is_reminded_when_it_edits_a_file(machine: Machine) -> None:
+def test_is_reminded_when_it_edits_a_file(machine: Machine, old_rule: str) -> None:
     machine.run("broker", "setup", "claude-code")
-    rule, file = "Keep amounts in whole cents", machine.repository / "prices.py"
-    with machine.desktop() as desktop:
-        where = {"project": str(machine.repository), "topic": "prices"}
-        desktop.call(
-            "log_design_decision", decision=rule, reasoning="x", files=[file.name], **where
-        )
-        # Enough newer work to push that decision out of the briefing.
-        desktop.call("set_focus", topic="search", project=where["project"])
-        for number in range(40):
-            text = f"Search rule {number}: " + "rank by freshness " * 8
-            desktop.call("log_design_decision", decision=text, reasoning="y")
-    model = converse(machine, Call("Write", {"file_path": str(file), "content": "PRICE = 1.5"}))
-    assert rule not in model.shown(0)
-    assert rule in model.shown(1)
+    edit = {"file_path": str(machine.repository / "prices.py"), "content": "PRICE = 1.5"}
+    model = converse(machine, Call("Write", edit))
+    assert old_rule not in model.shown(0)
+    assert old_rule in model.shown(1)
 
 
 def test_the_plugin_alone_briefs_and_serves(machine: Machine, decision: str) -> None:

@@ -100,7 +100,10 @@ impl Examination<'_> {
         let tried =
             if self.broker_answers { server.round_trip() } else { server.launch().map(drop) };
         if let Err(cause) = tried {
-            return vec![self.subject.fault(format!("{cause:#}"), self.run_setup())];
+            // Setup mends the command, and keeps the arguments that the person added.
+            let first = if server.args.is_empty() { "" } else { "check the entry's `args`, then " };
+            let remedy = format!("{first}{}", self.run_setup());
+            return vec![self.subject.fault(format!("{cause:#}"), remedy)];
         }
         let mut checks = vec![self.subject.ok(format!("{command} answers"))];
         if !Path::new(command).is_absolute() {

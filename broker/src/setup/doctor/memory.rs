@@ -68,8 +68,11 @@ fn sync(report: &SyncReport) -> Vec<Check> {
             "see that `git ls-remote` reaches the remote without asking anything, or name another \
              with `--remote`, then run `broker sync`",
         ),
-        (Some(remote), None) if report.last_success.is_none() || report.waiting > 0 => {
-            SYNC.note(format!("no round with {remote} is complete; {waiting}"), "run `broker sync`")
+        (Some(remote), None) if report.waiting > 0 => {
+            SYNC.note(format!("{waiting} to be sent to {remote}"), "run `broker sync`")
+        }
+        (Some(remote), None) if report.last_success.is_none() => {
+            SYNC.note(format!("no round with {remote} is on record"), "run `broker sync`")
         }
         (Some(remote), None) => SYNC.ok(format!("{remote} had everything at the last round")),
     };

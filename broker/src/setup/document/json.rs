@@ -101,7 +101,7 @@ impl Document for Json {
 
     fn is_strict(&self, allow_comments: bool) -> bool {
         let dialect = ParseOptions { allow_comments, allow_trailing_commas: false, ..DIALECT };
-        CstRootNode::parse(&self.root.to_string(), &dialect).is_ok()
+        jsonc_parser::parse_to_value(&self.root.to_string(), &dialect).is_ok()
     }
 
     fn is_blank(&self, path: &[&str]) -> bool {
