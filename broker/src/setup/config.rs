@@ -59,7 +59,8 @@ impl Config {
     pub fn disconnect(&self) -> Result<Change<'_>> {
         let before = self.bytes()?;
         let text = decode(&before)?;
-        let document = self.layout.syntax.parse(&text)?;
+        // A broken file that never names us is no obstacle to leaving.
+        let document = self.layout.syntax.parse(if text.contains(NAME) { &text } else { "" })?;
         if !self.layout.holds_ours(&*document) {
             return self.change(before.clone(), before, None);
         }

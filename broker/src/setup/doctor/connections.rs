@@ -11,6 +11,7 @@ use crate::setup::{
     config::Config,
     document::Document,
     hooks::{Hooks, hook_program},
+    old_servers::OldServer,
     server::Server,
 };
 
@@ -59,9 +60,9 @@ impl Examination<'_> {
         for old in installation.old_servers() {
             let finding = format!("the old server {} is still there", old.place());
             checks.push(if old.hides_ours() {
-                subject.fault(finding + ", and is used there in our place", self.retire_old())
+                subject.fault(finding + ", and is used there in our place", self.retire(&old))
             } else {
-                subject.note(finding, self.retire_old())
+                subject.note(finding, self.retire(&old))
             });
         }
         checks
@@ -169,8 +170,11 @@ impl Examination<'_> {
         format!("run `broker setup {}`", self.client.word())
     }
 
-    fn retire_old(&self) -> String {
-        format!("{} to take over its data, then remove that entry", self.run_setup())
+    fn retire(&self, old: &OldServer) -> String {
+        match (old.data.as_slice(), &old.remote) {
+            ([], None) => "remove that entry".into(),
+            _ => format!("{} to take over its data, then remove that entry", self.run_setup()),
+        }
     }
 }
 
