@@ -139,3 +139,17 @@ fn a_broker_that_cannot_start_blocks_no_hook_and_is_explained() {
     fs::remove_dir(lock).unwrap();
     assert_faults(&desk, &[]);
 }
+
+#[test]
+fn a_failed_sync_is_a_fault_until_one_succeeds() {
+    let desk = connected("cursor");
+    let (remote, away) = (desk.0.directory("data.git"), desk.0.home.join("away"));
+    desk.0.git(&remote, &["init", "-q", "--bare"]);
+    desk.run(&["sync", "--remote", remote.to_str().unwrap()]).ok();
+    fs::rename(&remote, &away).unwrap();
+    desk.run(&["sync"]).failure();
+    assert_faults(&desk, &["sync: the last round"]);
+    fs::rename(&away, &remote).unwrap();
+    desk.run(&["sync"]).ok();
+    assert_faults(&desk, &[]);
+}

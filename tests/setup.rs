@@ -391,6 +391,21 @@ fn old_servers_are_named_and_nothing_is_taken_over_unasked() {
 }
 
 #[test]
+fn old_data_and_the_remote_are_taken_over_on_request() {
+    let server = Sandbox::new();
+    let remote = server.directory("data.git");
+    server.git(&remote, &["init", "-q", "--bare"]);
+    let desk = with_old_servers(remote.to_str().unwrap());
+    let said = desk.run(&["setup", "--yes"]).ok();
+    assert!(!said.contains("once its data is imported"), "{said}");
+
+    server.broker(&["sync", "--remote", remote.to_str().unwrap()]).ok();
+    let arrived = Value::from(server.export()).to_string();
+    assert_contains(&arrived, "Keep amounts in cents");
+    assert_contains(&arrived, "Abolish prices");
+}
+
+#[test]
 fn the_packages_match_this_release() {
     let packaged = |file: &str| -> Value {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("packaging").join(file);
