@@ -40,9 +40,11 @@ impl Event {
                 source: text::headline(field("source").unwrap_or_default()),
                 via_plugin: std::env::var_os("CLAUDE_PLUGIN_ROOT").is_some(),
             },
-            "UserPromptSubmit" | "BeforeAgent" => HookEvent::Prompt(
-                text::clip(field("prompt").unwrap_or_default(), PROMPT_BYTES).into_owned(),
-            ),
+            "UserPromptSubmit" | "BeforeAgent" => {
+                // Gemini CLI puts what earlier hooks said in front of the person's words.
+                let own = field("prompt").and_then(|it| it.rsplit("</hook_context>").next());
+                HookEvent::Prompt(text::clip(own.unwrap_or_default(), PROMPT_BYTES).into_owned())
+            }
             "PostToolUse" | "AfterTool" if is_ours(tool) => {
                 HookEvent::Saw { ids: ids_in(&input["tool_response"].to_string()) }
             }
