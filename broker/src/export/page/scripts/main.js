@@ -122,7 +122,10 @@ function welcome() {
   const advice =
     "Run “broker setup” to connect your clients, and work as you always do. What they decide, " +
     "find and ask will be here when you next run “broker view”.";
-  return [viewHeading("Memory", "0 entries"), emptyState("focus", "Nothing is remembered yet", advice)];
+  return [
+    viewHeading("Memory", "0 entries"),
+    emptyState("focus", "Nothing is remembered yet", advice),
+  ];
 }
 
 function offerProjects() {
@@ -141,9 +144,13 @@ searchField.addEventListener("input", () => {
 });
 drawer.addEventListener("close", () => !drawer.open && currentRoute().entry && closeEntry());
 // The article fills the drawer, so a press on the drawer itself is one on its backdrop.
-drawer.addEventListener("mousedown", (event) => event.target === drawer && event.offsetX < 0 && closeEntry());
+drawer.addEventListener(
+  "mousedown",
+  (event) => event.target === drawer && event.offsetX < 0 && closeEntry(),
+);
 byId("skip", HTMLElement).addEventListener("click", () => content.focus());
-byId("written", HTMLElement).textContent = `The memory as it was on ${DATES.moment(memory.written)}`;
+byId("written", HTMLElement).textContent =
+  `The memory as it was on ${DATES.moment(memory.written)}`;
 addEventListener("keydown", onKey);
 addEventListener("hashchange", show);
 offerProjects();

@@ -91,10 +91,11 @@ export function statusPill({ kind, status }) {
 /**
  * @param {string} title
  * @param {string} subtitle
+ * @param {...Child} controls
  */
-export function viewHeading(title, subtitle) {
+export function viewHeading(title, subtitle, ...controls) {
   const summary = html("p", { id: "summary" }, subtitle);
-  return html("div", "view-heading", html("h1", { dir: "auto" }, title), summary);
+  return html("div", "view-heading", html("h1", { dir: "auto" }, title), summary, controls);
 }
 
 /**

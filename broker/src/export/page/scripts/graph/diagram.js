@@ -25,7 +25,9 @@ export function diagram(family, query, limit = CARDS_AT_A_TIME) {
   const scroller = html("div", "scroller", grid);
 
   new ResizeObserver(() => {
-    const drawn = wires.map((wire) => drawWire(wire, cardOf(wire.from.entry), cardOf(wire.to.entry)));
+    const drawn = wires.map((wire) =>
+      drawWire(wire, cardOf(wire.from.entry), cardOf(wire.to.entry)),
+    );
     canvas.replaceChildren(...drawn);
     const { offsetLeft, offsetWidth } = cardOf(family[0]);
     scroller.scrollLeft = offsetLeft + offsetWidth + 20 - scroller.clientWidth;
@@ -40,7 +42,8 @@ export function diagram(family, query, limit = CARDS_AT_A_TIME) {
   }
 
   const left = family.length - limit;
-  const more = left > 0 && button("button more", drawMore, `Draw more (${left.toLocaleString()} left)`);
+  const more =
+    left > 0 && button("button more", drawMore, `Draw more (${left.toLocaleString()} left)`);
   const whole = html("div", "diagram", scroller, more);
   return whole;
 }

@@ -1,5 +1,5 @@
 // Puts a family on a grid. Links decide the columns, never clocks: what came of an entry stands to
-// its right. The main line keeps to one row, and each side branch takes a new row below.
+// its right. The main line keeps to one row, and each side branch takes the first free row below.
 
 import { groupBy, linked } from "../memory.js";
 import { ONWARD } from "./family.js";
@@ -78,15 +78,22 @@ function assignRows(cells, wires, parents) {
   const children = groupBy(hanging, (wire) => wire.from);
   /** @type {Cell[]} */
   const inOrder = [];
-  let row = 0;
-  /** @param {Cell} cell */
-  function place(cell) {
-    cell.row = row;
+  /** The first free row of each column. */
+  const free = cells.map(() => 0);
+  /** @type {(cell: Cell) => number} */
+  const rowForMainLine = (cell) => {
+    const next = children.get(cell)?.[0].to;
+    return Math.max(free[cell.column], next ? rowForMainLine(next) : 0);
+  };
+  /** @type {(cell: Cell, highest: number) => void} */
+  const place = (cell, highest) => {
+    cell.row = Math.max(highest, rowForMainLine(cell));
+    free[cell.column] = cell.row + 1;
     inOrder.push(cell);
-    const below = children.get(cell);
-    if (below) below.forEach((wire) => place(wire.to));
-    else row += 1;
+    for (const wire of children.get(cell) ?? []) place(wire.to, cell.row);
+  };
+  for (const cell of cells) {
+    if (!parents.has(cell)) place(cell, 0);
   }
-  cells.filter((cell) => !parents.has(cell)).forEach(place);
   return inOrder;
 }

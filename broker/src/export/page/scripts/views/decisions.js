@@ -20,7 +20,7 @@ import { count, opening } from "../words.js";
 export function decisions(entries, route) {
   const all = only(entries, "decision");
   const found = matching(all, route);
-  const heading = viewHeading("Decisions", tally(found, all, "decision"));
+  const heading = viewHeading("Decisions", tally(found, all, "decision"), filterMenus(all, route));
   if (all.length === 0) {
     const advice = "Settle something with one of your clients, and ask it to log the decision.";
     return [heading, emptyState("decision", "No decisions yet", advice)];
@@ -31,10 +31,11 @@ export function decisions(entries, route) {
   const single = families.filter((family) => family.length === 1).flat();
   return [
     heading,
-    html("div", "toolbar", filterMenus(all, route)),
+
     found.length === 0 && nothingMatches(route),
-    lineages.length > 0 && paged(html("div", "stack"), lineages, 10, (one) => lineage(one, route.q)),
-    single.length > 0 && html("h2", "section-title", "Unchanged since they were made"),
+    lineages.length > 0 &&
+      paged(html("div", "stack"), lineages, 10, (one) => lineage(one, route.q)),
+    lineages.length > 0 && single.length > 0 && html("h2", "section-title", "Other decisions"),
     single.length > 0 && paged(html("div", "tiles"), single, 30, (one) => tile(one, route.q)),
   ];
 }

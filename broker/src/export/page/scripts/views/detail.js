@@ -29,7 +29,12 @@ const DETAIL_TITLES = {
 export function entryDetail(entry, close) {
   const { kind, text, thought, reflection } = entry;
   const isTitle = text.trim() !== "" && text.length <= LONGEST_TITLE;
-  const title = { id: "detail-title", class: isTitle ? "prose" : "unseen", tabindex: -1, dir: "auto" };
+  const title = {
+    id: "detail-title",
+    class: isTitle ? "prose" : "unseen",
+    tabindex: -1,
+    dir: "auto",
+  };
   const closer = button({ class: "icon-button", "aria-label": "Close" }, close, icon("close"));
   const relations = /** @type {Relation[]} */ (Object.keys(RELATIONS));
   const outside = `${count(entry.outside, "link")} to entries that this page does not hold.`;

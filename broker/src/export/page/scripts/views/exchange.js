@@ -40,12 +40,16 @@ export function exchange(entries) {
     const dot = entryLink(entry, "dot", icon(entry.kind));
     dot.title = `${KINDS[entry.kind]} from ${entry.client}: ${opening(entry.text, 140)}`;
     dot.style.gridArea = `${lanes.indexOf(entry.client) + 1} / ${step + 1}`;
-    // The timeline offers the same entries to the keyboard, without 32 stops on the way.
+    // The timeline offers the same entries to the keyboard, without all these stops on the way.
     dot.tabIndex = -1;
     return dot;
   });
 
-  const track = html("div", "track", svg("svg", { ...frame, "aria-hidden": "true" }, rails, curves));
+  const track = html(
+    "div",
+    "track",
+    svg("svg", { ...frame, "aria-hidden": "true" }, rails, curves),
+  );
   track.append(...dots, ...dayMarks(steps, lanes.length + 1));
   track.style.setProperty("--steps", String(steps.length));
   const names = lanes.map((client) => html("bdi", "", client || "unknown"));
@@ -61,10 +65,9 @@ export function exchange(entries) {
  * @param {{ x: number, y: number }} to
  */
 function curve(from, to) {
-  const [middle, arch] = [(from.x + to.x) / 2, from.y - 0.62];
-  const controls =
-    from.y === to.y ? [from.x, arch, to.x, arch] : [middle, from.y + (to.y - from.y) * 0.55, middle, to.y + (from.y - to.y) * 0.55];
-  return `M${from.x} ${from.y}C${controls} ${to.x} ${to.y}`;
+  const height = from.y === to.y ? from.y - 0.62 : (from.y + to.y) / 2;
+  const pull = from.y === to.y ? 0 : Math.sign(to.y - from.y) * 0.15;
+  return `M${from.x} ${from.y}C${from.x} ${height + pull} ${to.x} ${height - pull} ${to.x} ${to.y}`;
 }
 
 /**

@@ -23,19 +23,30 @@ const CARDS_DRAWN = 8;
  * @param {Route} route
  */
 export function overview(entries, route) {
-  const [first, last] = [entries[entries.length - 1], entries[0]].map(({ time }) => DATES.medium(time));
+  const [first, last] = [entries[entries.length - 1], entries[0]].map(({ time }) =>
+    DATES.medium(time),
+  );
   const clients = count(valuesOf(entries, "client").length, "client");
   const period = first === last ? first : `${first} to ${last}`;
   const summary = `${count(entries.length, "entry", "entries")} from ${clients}, ${period}`;
   return [
     viewHeading(projectName(route.project), summary),
-    html("section", "panel hero", html("div", "hero-top", currentFocus(entries), figures(entries)), exchange(entries)),
+    html(
+      "section",
+      "panel hero",
+      html("div", "hero-top", currentFocus(entries), figures(entries)),
+      exchange(entries),
+    ),
     needsReview(only(entries, "decision", "challenged")),
     html(
       "div",
       "columns",
-      shortList(entries, "question", "open", "Open questions", "No question is open."),
-      shortList(entries, "handoff", "open", "Open handoffs", "No handoff is waiting."),
+      html(
+        "div",
+        "stack",
+        shortList(entries, "question", "open", "Open questions", "No question is open."),
+        shortList(entries, "handoff", "open", "Open handoffs", "No handoff is waiting."),
+      ),
       shortList(entries, "decision", "standing", "Standing decisions", "No decision stands yet."),
     ),
   ];

@@ -30,7 +30,7 @@ export function patterns(_entries, route) {
   return [
     viewHeading("Patterns", count(found.length, "pattern")),
     found.length > 0
-      ? paged(html("div", "columns wide"), found, 12, patternPanel)
+      ? paged(html("div", "columns"), found, 12, patternPanel)
       : emptyState("patterns", "No patterns yet", advice),
   ];
 }

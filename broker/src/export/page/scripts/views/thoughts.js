@@ -25,7 +25,7 @@ export function thoughts(entries, route) {
   const all = musings(entries);
   const found = matching(all, route);
   const summary = tally(found, all, "thought or reflection", "thoughts and reflections");
-  const heading = viewHeading("Thoughts", summary);
+  const heading = viewHeading("Thoughts", summary, filterMenus(all, route));
   if (all.length === 0) {
     const advice = "Ask a client for an unreasonable thought about a problem, then branch from it.";
     return [heading, emptyState("thought", "No thoughts yet", advice)];
@@ -33,7 +33,7 @@ export function thoughts(entries, route) {
   const trees = familiesOf([...only(found, "thought"), ...only(found, "reflection")]);
   return [
     heading,
-    html("div", "toolbar", filterMenus(all, route)),
+
     found.length > 0
       ? paged(html("div", "stack"), trees, 10, (family) => thoughtTree(family, route.q))
       : nothingMatches(route),

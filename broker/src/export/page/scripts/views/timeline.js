@@ -22,8 +22,8 @@ export function timeline(entries, route) {
     return html("li", "", startsDay && html("h2", "", day), timelineRow(entry, route.q));
   });
   return [
-    viewHeading("Timeline", tally(found, entries, "entry", "entries")),
-    html("div", "toolbar", kindChips(entries, route), filterMenus(entries, route)),
+    viewHeading("Timeline", tally(found, entries, "entry", "entries"), filterMenus(entries, route)),
+    kindChips(entries, route),
     found.length > 0 ? list : nothingMatches(route),
   ];
 }
