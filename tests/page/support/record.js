@@ -42,9 +42,9 @@ export class ProjectRecord {
     this.time = new Date().setUTCHours(0, 0, 0, 0) - (daysAgo * 24 - hour) * HOUR;
   }
 
-  /** The id that the entry after the next `skipped` ones will get. */
-  nextId(skipped = 0) {
-    return idOf(`${this.name} ${this.entries.length + skipped}`);
+  /** The id of the next entry, or of the one `offset` places from it. */
+  nextId(offset = 0) {
+    return idOf(`${this.name} ${this.entries.length + offset}`);
   }
 
   /**

@@ -23,7 +23,7 @@ function searchWork(notes) {
   notes.topic = "Search";
   notes.on(21, 9);
   const searchFocus = notes.add("focus", "desktop", "Search");
-  const sqlite = notes.add("decision", "desktop", "Keep notes in one SQLite file per account", {
+  notes.add("decision", "desktop", "Keep notes in one SQLite file per account", {
     detail: "One file is easy to back up, and the app must open with no network.",
     alternatives: ["A folder of Markdown files", "IndexedDB"],
     topic: "Storage",
@@ -33,9 +33,9 @@ function searchWork(notes) {
     topic: "Storage",
   });
   const like = notes.add("decision", "desktop", "Search with LIKE until it is too slow");
-  notes.add("question", "desktop", "Should search look inside scanned PDFs?");
+  const scans = notes.add("question", "desktop", "Should search look inside scanned PDFs?");
   notes.on(20, 13);
-  const slow = notes.add("finding", "code", "LIKE takes 900 ms over 20,000 notes on an old phone", {
+  notes.add("finding", "code", "LIKE takes 900 ms over 20,000 notes on an old phone", {
     files: ["src/search/query.ts"],
     links: { challenges: like },
   });
@@ -47,14 +47,24 @@ function searchWork(notes) {
   const size = notes.add("finding", "codex", "The trigram index triples the size of the database", {
     links: { challenges: fts },
   });
-  notes.add("resolution", "desktop", "Keep it: even so, the index is smaller than ten photos", {
-    links: { resolves: fts, weighs: size },
-  });
+  const kept = notes.add(
+    "resolution",
+    "desktop",
+    "Keep it: even so, the index is smaller than ten photos",
+    {
+      links: { resolves: fts, weighs: size },
+    },
+  );
   const cache = notes.add("decision", "code", "Cache the last 50 searches in memory");
-  notes.add("resolution", "code", "The index answers in 4 ms, so the cache only adds bugs", {
-    links: { retires: cache },
-  });
-  return { searchFocus, sqlite, like, slow, fts, cache };
+  const dropped = notes.add(
+    "resolution",
+    "code",
+    "The index answers in 4 ms, so the cache only adds bugs",
+    {
+      links: { retires: cache },
+    },
+  );
+  return { searchFocus, scans, fts, size, kept, cache, dropped };
 }
 
 /**
@@ -71,7 +81,7 @@ function syncWork(notes, earlierFocus) {
   const poll = notes.add("decision", "desktop", "Poll the server for changes every 30 seconds");
   const clocks = notes.add("question", "desktop", "Can we trust the clocks of phones?");
   notes.on(5, 11);
-  const skew = notes.add("finding", "code", "A phone with a slow clock silently loses its edits", {
+  notes.add("finding", "code", "A phone with a slow clock silently loses its edits", {
     files: ["src/sync/merge.ts"],
     links: { challenges: lastWrite, answers: clocks },
   });
@@ -158,7 +168,7 @@ function syncWork(notes, earlierFocus) {
       links: { raises: compact },
     },
   );
-  return { lastWrite, skew, fields, crdt, growth, poll, push, events, compact, thought };
+  return { lastWrite, fields, crdt, growth, push, events, compact, thought };
 }
 
 /** @param {ProjectRecord} notes */

@@ -1,6 +1,7 @@
 // The entries and patterns that the page holds. `data.rs` writes the same shapes.
 
 import { byId } from "./dom.js";
+import { RELATIONS } from "./words.js";
 /** @import { Kind, Relation, Status } from "./words.js" */
 
 /**
@@ -79,6 +80,16 @@ export function projectName(project) {
 export function linked(entry, ...relations) {
   const links = entry.links.filter(([relation]) => relations.includes(relation));
   return links.map(([, place]) => memory.entries[place]);
+}
+
+/**
+ * An entry's links by relation, the weightiest first.
+ * @param {Entry} entry
+ */
+export function linksOf(entry) {
+  return /** @type {Relation[]} */ (Object.keys(RELATIONS))
+    .map((relation) => ({ relation, others: linked(entry, relation) }))
+    .filter(({ others }) => others.length > 0);
 }
 
 /**

@@ -59,6 +59,14 @@ export const DATES = {
   moment: dateWriter({ dateStyle: "medium", timeStyle: "short" }),
 };
 
+/**
+ * @param {number} start
+ * @param {number} end
+ */
+export function periodOf(start, end) {
+  return new Intl.DateTimeFormat(undefined, { dateStyle: "medium" }).formatRange(start, end);
+}
+
 /** @param {Intl.DateTimeFormatOptions} options */
 function dateWriter(options) {
   return new Intl.DateTimeFormat(undefined, options).format;

@@ -25,12 +25,13 @@ export function diagram(family, query, limit = CARDS_AT_A_TIME) {
   const scroller = html("div", "scroller", grid);
 
   new ResizeObserver(() => {
+    const stacked = getComputedStyle(grid).display === "flex";
     const drawn = wires.map((wire) =>
-      drawWire(wire, cardOf(wire.from.entry), cardOf(wire.to.entry)),
+      drawWire(wire, cardOf(wire.from.entry), cardOf(wire.to.entry), stacked),
     );
     canvas.replaceChildren(...drawn);
     const { offsetLeft, offsetWidth } = cardOf(family[0]);
-    scroller.scrollLeft = offsetLeft + offsetWidth + 20 - scroller.clientWidth;
+    scroller.scrollLeft = offsetLeft + (offsetWidth - scroller.clientWidth) / 2;
   }).observe(grid);
 
   function drawMore() {
@@ -54,7 +55,7 @@ export function diagram(family, query, limit = CARDS_AT_A_TIME) {
  * @param {string} query
  */
 function card(cell, wires, query) {
-  const { entry, row, column } = cell;
+  const { entry, row, column, indent } = cell;
   const element = entryLink(
     entry,
     "card",
@@ -64,6 +65,7 @@ function card(cell, wires, query) {
     html("span", "unseen", spokenWires(cell, wires)),
   );
   element.style.gridArea = `${row + 1} / ${column + 1}`;
+  element.style.setProperty("--indent", String(indent));
   return element;
 }
 

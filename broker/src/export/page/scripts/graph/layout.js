@@ -1,11 +1,12 @@
 // Puts a family on a grid. Links decide the columns, never clocks: what came of an entry stands to
 // its right. The main line keeps to one row, and each side branch takes the first free row below.
+// On a narrow screen the cards stand in one stack instead, with the side branches indented.
 
 import { groupBy, linked } from "../memory.js";
 import { ONWARD } from "./family.js";
 /** @import { Entry } from "../memory.js" */
 
-/** @typedef {{ entry: Entry, column: number, row: number }} Cell */
+/** @typedef {{ entry: Entry, column: number, row: number, indent: number, parent?: Cell }} Cell */
 /** @typedef {{ from: Cell, to: Cell, relation: (typeof ONWARD)[number] | "rival" }} Wire */
 
 /**
@@ -14,10 +15,19 @@ import { ONWARD } from "./family.js";
  */
 export function layOut(members) {
   const oldestFirst = [...members].sort((a, b) => a.time - b.time);
-  const cells = oldestFirst.map((entry) => ({ entry, column: 0, row: 0 }));
+  /** @type {Cell[]} */
+  const cells = oldestFirst.map((entry) => ({ entry, column: 0, row: 0, indent: 0 }));
   const onward = wiresBetween(cells, ONWARD);
-  const parents = assignColumns(cells, onward);
-  const inOrder = assignRows(cells, onward, parents);
+  assignColumns(cells, onward);
+  const hanging = groupBy(
+    onward.filter(({ from, to }) => to.parent === from),
+    (wire) => wire.from,
+  );
+  /** @type {Children} */
+  const childrenOf = (cell) => [...new Set(hanging.get(cell)?.map((wire) => wire.to))];
+  const roots = cells.filter((cell) => !cell.parent);
+  assignRows(roots, childrenOf);
+  const inOrder = roots.flatMap((root) => stack(root, 0, childrenOf));
   const rivals = wiresBetween(cells, ["rival"]);
   const once = rivals.filter(({ from, to }) => inOrder.indexOf(from) < inOrder.indexOf(to));
   return { cells: inOrder, wires: [...onward, ...once] };
@@ -42,15 +52,14 @@ function wiresBetween(cells, relations) {
 }
 
 /**
- * Returns the wire by which each cell hangs from the column before it.
+ * Also gives each cell its parent: the one that it hangs from, in the column before.
  * @param {Cell[]} cells
  * @param {Wire[]} wires
  */
 function assignColumns(cells, wires) {
   const incoming = groupBy(wires, (wire) => wire.to);
   const waiting = new Set(cells);
-  /** @type {Map<Cell, Wire>} */
-  const parents = new Map();
+
   /** @param {Cell} cell */
   const isReady = (cell) => !incoming.get(cell)?.some((wire) => waiting.has(wire.from));
   while (waiting.size > 0) {
@@ -60,40 +69,43 @@ function assignColumns(cells, wires) {
     for (const wire of incoming.get(cell) ?? []) {
       if (waiting.has(wire.from) || wire.from.column < cell.column) continue;
       cell.column = wire.from.column + 1;
-      parents.set(cell, wire);
+      cell.parent = wire.from;
     }
     waiting.delete(cell);
   }
-  return parents;
+}
+
+/** @typedef {(cell: Cell) => Cell[]} Children The one on the main line comes first. */
+
+/**
+ * @param {Cell[]} roots
+ * @param {Children} childrenOf
+ */
+function assignRows(roots, childrenOf) {
+  /** @type {number[]} The first free row of each column. */
+  const free = [];
+  /** @type {(cell: Cell | undefined) => number} */
+  const rowForMainLine = (cell) =>
+    cell ? Math.max(free[cell.column] ?? 0, rowForMainLine(childrenOf(cell)[0])) : 0;
+  /** @type {(cell: Cell) => void} */
+  const place = (cell) => {
+    cell.row = Math.max(cell.parent?.row ?? 0, rowForMainLine(cell));
+    free[cell.column] = cell.row + 1;
+    childrenOf(cell).forEach(place);
+  };
+  roots.forEach(place);
 }
 
 /**
- * Returns the cells, each before those that hang from it.
- * @param {Cell[]} cells
- * @param {Wire[]} wires
- * @param {Map<Cell, Wire>} parents
+ * `cell`, its side branches and then the rest of its line, each given its indent.
+ * @param {Cell} cell
+ * @param {number} indent
+ * @param {Children} childrenOf
+ * @returns {Cell[]}
  */
-function assignRows(cells, wires, parents) {
-  const hanging = wires.filter((wire) => parents.get(wire.to) === wire);
-  const children = groupBy(hanging, (wire) => wire.from);
-  /** @type {Cell[]} */
-  const inOrder = [];
-  /** The first free row of each column. */
-  const free = cells.map(() => 0);
-  /** @type {(cell: Cell) => number} */
-  const rowForMainLine = (cell) => {
-    const next = children.get(cell)?.[0].to;
-    return Math.max(free[cell.column], next ? rowForMainLine(next) : 0);
-  };
-  /** @type {(cell: Cell, highest: number) => void} */
-  const place = (cell, highest) => {
-    cell.row = Math.max(highest, rowForMainLine(cell));
-    free[cell.column] = cell.row + 1;
-    inOrder.push(cell);
-    for (const wire of children.get(cell) ?? []) place(wire.to, cell.row);
-  };
-  for (const cell of cells) {
-    if (!parents.has(cell)) place(cell, 0);
-  }
-  return inOrder;
+function stack(cell, indent, childrenOf) {
+  cell.indent = indent;
+  const [next, ...branches] = childrenOf(cell);
+  const aside = branches.flatMap((branch) => stack(branch, indent + 1, childrenOf));
+  return [cell, ...aside, ...(next ? stack(next, indent, childrenOf) : [])];
 }

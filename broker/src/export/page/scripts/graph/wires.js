@@ -5,11 +5,11 @@ import { RELATIONS, opening, spaced } from "../words.js";
 /** @import { Wire } from "./layout.js" */
 
 /** @typedef {[x: number, y: number]} Point */
-/** @typedef {{ left: number, right: number, top: number, middle: number }} Box */
+/** @typedef {{ left: number, right: number, top: number, middle: number, bottom: number }} Box */
 
 const CORNER = 8;
 /** How far above a row a wire passes. It is half the gap that `graph.css` leaves between rows. */
-const GUTTER = 8;
+const GUTTER = 10;
 
 /**
  * Where each relation meets a card, below its middle, and how far out it turns. They differ so
@@ -23,21 +23,24 @@ const TRACKS = {
   resolvedBy: { drop: 0, turn: 18 },
   challengedBy: { drop: 22, turn: 10 },
   onceChallengedBy: { drop: 22, turn: 10 },
-  rival: { drop: -22, turn: 14 },
+  rival: { drop: -22, turn: 12 },
 };
 
 /**
  * @param {Wire} wire
  * @param {HTMLElement} fromCard
  * @param {HTMLElement} toCard
+ * @param {boolean} stacked Whether the cards stand one under another.
  */
-export function drawWire(wire, fromCard, toCard) {
-  const [from, to] = [boxOf(fromCard), boxOf(toCard)];
-  const parts = wire.relation === "rival" ? bracket(from, to) : arrow(wire, from, to);
+export function drawWire(wire, fromCard, toCard, stacked) {
+  const hangs = wire.to.parent === wire.from;
+  const draw = stacked ? (hangs ? descent : bracket) : wire.relation === "rival" ? bracket : arrow;
+  const parts = draw(wire, boxOf(fromCard), boxOf(toCard));
   return svg("g", { class: "wire", "data-relation": wire.relation }, parts);
 }
 
 /**
+ * From a card's right side to the left side of one in a later column.
  * @param {Wire} wire
  * @param {Box} from
  * @param {Box} to
@@ -66,28 +69,53 @@ function arrow(wire, from, to) {
 }
 
 /**
- * Joins two rivals by their right sides.
+ * From under a card down to a later one in the stack.
+ * @param {Wire} wire
  * @param {Box} from
  * @param {Box} to
  */
-function bracket(from, to) {
+function descent(wire, from, to) {
+  const aside = to.left > from.left;
+  const [x, end] = [from.left + (aside ? 18 : 10), aside ? to.middle : to.top - 2];
+  const tip = aside ? to.left - 2 : x;
+  return [
+    svg("path", {
+      d: rounded([
+        [x, from.bottom],
+        [x, end],
+        [tip, end],
+      ]),
+    }),
+    svg("path", { class: "tip", d: `M${tip} ${end}${aside ? "l-7 -4v8Z" : "l-4 -7h8Z"}` }),
+    svg("text", { x: to.left + (aside ? 4 : 20), y: to.top - 9 }, wireLabel(wire)),
+  ];
+}
+
+/**
+ * Joins two cards by their right sides.
+ * @param {Wire} wire
+ * @param {...Box} boxes
+ */
+function bracket(wire, ...boxes) {
+  const [upper, lower] = boxes.sort((a, b) => a.top - b.top);
   const { drop, turn } = TRACKS.rival;
-  const [start, end] = [from.middle - drop, to.middle + drop];
-  const [x, between] = [Math.max(from.right, to.right) + turn, to.top - GUTTER];
+  const [start, between, end] = [upper.middle - drop, lower.top - GUTTER, lower.middle + drop];
   const line = rounded([
-    [from.right, start],
-    [from.right + turn, start],
-    [from.right + turn, between],
-    [to.right + turn, between],
-    [to.right + turn, end],
-    [to.right, end],
+    [upper.right, start],
+    [upper.right + turn, start],
+    [upper.right + turn, between],
+    [lower.right + turn, between],
+    [lower.right + turn, end],
+    [lower.right, end],
   ]);
-  return [svg("path", { d: line }), svg("text", { x: x + 6, y: between + 4 }, "rivals")];
+  const label = { x: lower.right + turn - 6, y: between + 4, "text-anchor": "end" };
+  return [svg("path", { d: line }), svg("text", label, wireLabel(wire))];
 }
 
 /** @param {Wire} wire */
 function wireLabel({ from, to, relation }) {
   if (relation === "followedBy") return opening(spaced(to.entry.thought?.direction ?? ""), 14);
+  if (relation === "rival") return "rivals";
   if (relation === "onceChallengedBy") return "past challenge";
   if (relation !== "resolvedBy") return RELATIONS[relation].toLowerCase();
   return from.entry.kind === "decision" ? "reaffirmed by" : "concluded by";
@@ -121,5 +149,11 @@ function towards([x, y], [otherX, otherY]) {
  * @returns {Box}
  */
 function boxOf({ offsetLeft: left, offsetTop: top, offsetWidth, offsetHeight }) {
-  return { left, top, right: left + offsetWidth, middle: top + Math.round(offsetHeight / 2) };
+  return {
+    left,
+    top,
+    right: left + offsetWidth,
+    bottom: top + offsetHeight,
+    middle: top + Math.round(offsetHeight / 2),
+  };
 }

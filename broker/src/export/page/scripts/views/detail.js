@@ -2,14 +2,14 @@
 
 import { button, html } from "../dom.js";
 import { icon } from "../icons.js";
-import { linked, projectName } from "../memory.js";
+import { linksOf, projectName } from "../memory.js";
 import { paged } from "../paging.js";
 import { kindLabel, mention, statusPill } from "../parts.js";
 import { NO_FILTERS, address } from "../route.js";
 import { DATES, KINDS, RELATIONS, count, spaced } from "../words.js";
 /** @import { Child } from "../dom.js" */
 /** @import { Entry } from "../memory.js" */
-/** @import { Kind, Relation } from "../words.js" */
+/** @import { Kind, Status } from "../words.js" */
 
 /** A text longer than this reads better as a paragraph than as a title. */
 const LONGEST_TITLE = 200;
@@ -20,6 +20,13 @@ const DETAIL_TITLES = {
   finding: "In the code",
   thought: "Problem",
   reflection: "Question",
+};
+
+/** @type {Partial<Record<`${Status} ${Kind}`, string>>} */
+const SETTLED_BY = {
+  "challenged decision": "To reaffirm it",
+  "open question": "To answer it",
+  "open handoff": "To close it",
 };
 
 /**
@@ -36,7 +43,7 @@ export function entryDetail(entry, close) {
     dir: "auto",
   };
   const closer = button({ class: "icon-button", "aria-label": "Close" }, close, icon("close"));
-  const relations = /** @type {Relation[]} */ (Object.keys(RELATIONS));
+
   const outside = `${count(entry.outside, "link")} to entries that this page does not hold.`;
   return html(
     "article",
@@ -48,10 +55,11 @@ export function entryDetail(entry, close) {
     part("Assumption under attack", prose(thought?.assumption)),
     part("Context", prose(reflection?.context)),
     part("Turned down", textList("rejected", entry.alternatives)),
-    relations.map((relation) => part(RELATIONS[relation], linkList(linked(entry, relation)))),
+    linksOf(entry).map(({ relation, others }) => part(RELATIONS[relation], linkList(others))),
     entry.outside > 0 && html("p", "quiet", outside),
     part("Files", textList("files", entry.files)),
     part("Record", facts(entry)),
+    settling(entry),
   );
 }
 
@@ -79,7 +87,16 @@ function textList(look, texts) {
 
 /** @param {Entry[]} others */
 function linkList(others) {
-  return others.length > 0 && paged(html("ul", "mentions"), others, 20, (other) => mention(other));
+  return paged(html("ul", "mentions"), others, 20, (other) => mention(other));
+}
+
+/**
+ * The page changes nothing, so it offers the command that does.
+ * @param {Entry} entry
+ */
+function settling({ id, kind, status }) {
+  const purpose = SETTLED_BY[`${status} ${kind}`];
+  return purpose && part(purpose, html("code", "command", `broker resolve ${id} "…"`));
 }
 
 /** @param {Entry} entry */

@@ -7,7 +7,7 @@ import { icon } from "../icons.js";
 import { only, projectName, valuesOf } from "../memory.js";
 import { byline, entryLink, headline, mention, panel, viewHeading } from "../parts.js";
 import { NO_FILTERS, address } from "../route.js";
-import { DATES, count, opening } from "../words.js";
+import { count, opening, periodOf } from "../words.js";
 import { exchange } from "./exchange.js";
 /** @import { IconName } from "../icons.js" */
 /** @import { Entry } from "../memory.js" */
@@ -23,11 +23,9 @@ const CARDS_DRAWN = 8;
  * @param {Route} route
  */
 export function overview(entries, route) {
-  const [first, last] = [entries[entries.length - 1], entries[0]].map(({ time }) =>
-    DATES.medium(time),
-  );
+  const period = periodOf(entries[entries.length - 1].time, entries[0].time);
   const clients = count(valuesOf(entries, "client").length, "client");
-  const period = first === last ? first : `${first} to ${last}`;
+
   const summary = `${count(entries.length, "entry", "entries")} from ${clients}, ${period}`;
   return [
     viewHeading(projectName(route.project), summary),

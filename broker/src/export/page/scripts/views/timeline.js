@@ -2,11 +2,12 @@
 
 import { html } from "../dom.js";
 import { filterMenus, kindChips, nothingMatches, tally } from "../filters.js";
+import { linksOf } from "../memory.js";
 import { paged } from "../paging.js";
 import { entryLink, headline, kindBadge, labels, projectLabel } from "../parts.js";
 import { statusPill, viewHeading } from "../parts.js";
 import { excerpt, matching, supportingText } from "../search.js";
-import { DATES, KINDS } from "../words.js";
+import { DATES, KINDS, RELATIONS, opening } from "../words.js";
 /** @import { Entry } from "../memory.js" */
 /** @import { Route } from "../route.js" */
 
@@ -49,5 +50,14 @@ function timelineRow(entry, query) {
       support && html("span", { class: "support", dir: "auto" }, excerpt(support, query)),
       html("span", "byline", about, statusPill(entry)),
     ),
+    chiefLink(entry),
   );
+}
+
+/** @param {Entry} entry */
+function chiefLink(entry) {
+  const [first] = linksOf(entry);
+  if (!first) return null;
+  const text = html("span", { class: "support", dir: "auto" }, opening(first.others[0].text));
+  return html("span", "tie", html("b", "", RELATIONS[first.relation]), text);
 }

@@ -1,0 +1,121 @@
+// Stored text stays text, and no shape of links breaks the drawing.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { PHONE, VIEWS, entry, homeWith, idsIn, open } from "./support/browser.js";
+import { scrollsSideways, switchTo } from "./support/browser.js";
+import { readDiagrams } from "./support/drawing.js";
+import { ProjectRecord, short } from "./support/record.js";
+
+const MARKUP = `</script><!--<script>console.log(1)</script><img src=x onerror="console.log(2)">'&amp;{data}`;
+
+const marked = new ProjectRecord(MARKUP);
+marked.topic = MARKUP;
+const everyField = {
+  detail: MARKUP,
+  to: MARKUP,
+  alternatives: [MARKUP],
+  files: ["javascript:console.log(3)", MARKUP],
+  author: { branch: MARKUP, device: MARKUP },
+  thought: { origin: MARKUP, direction: MARKUP, technique: MARKUP, assumption: MARKUP },
+  reflection: { source: MARKUP, model: MARKUP, context: MARKUP },
+};
+const decision = marked.add("decision", MARKUP, MARKUP, everyField);
+const thought = marked.add("thought", MARKUP, MARKUP, everyField);
+for (const kind of [
+  "focus",
+  "question",
+  "handoff",
+  "reflection",
+  "finding",
+  "finding",
+  "finding",
+]) {
+  const links = kind === "finding" ? { challenges: decision } : undefined;
+  marked.add(kind, MARKUP, MARKUP, { ...everyField, links });
+}
+marked.add("thought", MARKUP, MARKUP, { ...everyField, links: { follows: thought } });
+const unbroken = marked.add("decision", "__proto__", "🧾".repeat(15_000), {
+  topic: "x".repeat(900),
+});
+const reversed = marked.add("question", "code", "safe\u202egnp.exe 缓存层改用redb实现");
+
+const tangled = new ProjectRecord("tangled");
+const ring = [1, 1, -2].map((next) =>
+  tangled.add("decision", "code", "In a ring", { links: { supersedes: tangled.nextId(next) } }),
+);
+tangled.add("decision", "code", "", {
+  links: { supersedes: [tangled.nextId(), tangled.nextId(99)] },
+});
+const [first, apart] = ["First", "Apart"].map((text) => tangled.add("decision", "code", text));
+const second = tangled.add("decision", "code", "Second", { links: { supersedes: first } });
+tangled.on(300, 0);
+const joined = tangled.add("decision", "code", "Written on a slow clock", {
+  links: { supersedes: [first, second, apart] },
+});
+
+const home = homeWith([marked, tangled]);
+const address = home.view();
+
+test("markup in any field is shown as it was written, in every view", async (t) => {
+  const page = await open(t, address);
+  await page.getByLabel("Project").selectOption(MARKUP);
+  await page.getByRole("heading", { name: MARKUP, level: 1 }).waitFor();
+  for (const view of VIEWS) {
+    await switchTo(page, view);
+    assert.ok((await page.locator("main").textContent())?.includes(MARKUP), view);
+    assert.equal(await page.locator("img, script").count(), 2, view);
+  }
+  await page.getByRole("searchbox").fill("<img (1)");
+  await page.locator(`.row${entry(decision)}:has(mark)`).click();
+  assert.equal(await page.locator("#detail-title").textContent(), MARKUP);
+  assert.equal(await page.locator('a:not([href^="#"])').count(), 0);
+});
+
+test("the policy refuses markup and scripts, should the page's own code ever slip", async (t) => {
+  const page = await open(t, address);
+  page.removeAllListeners("console");
+  await assert.rejects(page.evaluate("document.body.innerHTML = '<b>'"), /TrustedHTML/);
+  const refusal = page.evaluate(
+    () =>
+      new Promise((resolve) => {
+        document.addEventListener("securitypolicyviolation", ({ effectiveDirective }) => {
+          if (effectiveDirective === "img-src") resolve(effectiveDirective);
+        });
+        new Image().src = "data:image/gif,";
+      }),
+  );
+  assert.equal(await refusal, "img-src");
+});
+
+test("a very long word neither widens the page nor is lost", async (t) => {
+  const page = await open(t, address, PHONE);
+  for (const view of VIEWS) {
+    await switchTo(page, view);
+    assert.equal(await scrollsSideways(page), false, view);
+  }
+  await page.goto(`${address}#entry=${short(unbroken)}`);
+  assert.equal(await page.locator("dialog p.prose").textContent(), "🧾".repeat(15_000));
+  assert.equal(await scrollsSideways(page), false);
+});
+
+test("text cannot reverse itself, and Chinese is found", async (t) => {
+  const page = await open(t, `${address}#view=timeline&q=${encodeURIComponent("缓存")}`);
+  assert.deepEqual(await idsIn(page, ".row"), [short(reversed)]);
+  assert.match(await page.locator(".row .headline").innerText(), /^safe\ufffdgnp/);
+});
+
+test("rings, joins and wrong clocks are drawn with no wire under a card", async (t) => {
+  const page = await open(t, `${address}#view=decisions&project=tangled`);
+  const { wires, collisions } = await readDiagrams(page);
+  assert.deepEqual(collisions, []);
+  assert.equal((await idsIn(page, ".card")).length, 8);
+  for (const [from, to] of [
+    [first, joined],
+    [second, joined],
+    [apart, joined],
+    [ring[1], ring[0]],
+  ]) {
+    assert.ok(wires.includes(`${short(from)} superseded by ${short(to)}`), String(wires));
+  }
+});

@@ -1,0 +1,42 @@
+// A project of 10,000 entries, with one lineage of a thousand decisions among many short ones.
+
+import { ProjectRecord } from "./record.js";
+
+const WORDS =
+  "cache index queue retry schema token worker upload session timeout buffer parser lock".split(
+    " ",
+  );
+
+export function large() {
+  const record = new ProjectRecord("large");
+  record.on(120, 0);
+  /** @type {(length: number) => string} */
+  const words = (length) =>
+    Array.from(
+      { length },
+      (_, at) => WORDS[(record.entries.length * (at + 1) + at) % WORDS.length],
+    ).join(" ");
+  /** @type {(kind: string, links?: Record<string, string | string[]>) => string} */
+  const add = (kind, links) =>
+    record.add(
+      kind,
+      kind === "finding" ? "code" : "desktop",
+      `${words(12)} n${record.entries.length}.`,
+      {
+        detail: words(40),
+        links,
+      },
+    );
+  /** @type {string[]} */
+  const chain = [];
+  for (let round = 0; round < 1000; round++) {
+    record.topic = `Topic ${round % 200}`;
+    chain.push(add("decision", { supersedes: chain.slice(-1) }));
+    add("finding", { challenges: add("decision", { supersedes: add("decision") }) });
+    add("decision");
+    add("finding", { answers: add("question") });
+    add("question");
+    add("thought", { follows: add("thought") });
+  }
+  return { record, chain };
+}

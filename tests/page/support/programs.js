@@ -1,0 +1,49 @@
+// Makes pages with the real programs, in a home directory that is thrown away.
+
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+/** @import { ProjectRecord } from "./record.js" */
+
+/** @param {string} name A variable that `run` sets. */
+export function setting(name) {
+  const value = process.env[name];
+  if (!value) throw new Error(`${name} is not set; start the tests with tests/page/run`);
+  return value;
+}
+
+export class Home {
+  path = mkdtempSync(join(tmpdir(), "page-"));
+  #pages = 0;
+
+  /** @param {ProjectRecord[]} records What its memory holds. */
+  constructor(records) {
+    const lines = records.flatMap(({ entries }) => entries.map((entry) => JSON.stringify(entry)));
+    if (lines.length === 0) return;
+    writeFileSync(join(this.path, "entries.jsonl"), `${lines.join("\n")}\n`);
+    this.broker("import", "entries.jsonl");
+  }
+
+  /** @param {...string} args */
+  broker(...args) {
+    const env = { HOME: this.path, THINKING_PARTNER_HOME: join(this.path, "data") };
+    execFileSync(join(setting("PROGRAMS"), "broker"), args, { cwd: this.path, env });
+  }
+
+  /**
+   * Runs `broker view`, and returns the page's address.
+   * @param {...string} args
+   */
+  view(...args) {
+    const file = join(this.path, `page-${this.#pages++}.html`);
+    this.broker("view", "--out", file, ...args);
+    return pathToFileURL(file).href;
+  }
+
+  remove() {
+    this.broker("stop");
+    rmSync(this.path, { recursive: true });
+  }
+}
