@@ -9,7 +9,7 @@ import { story } from "./support/story.js";
 /** @import { BrowserContextOptions, Page } from "playwright-core" */
 
 const { records, ids } = story();
-const address = `${homeWith(records).view()}#project=fieldnotes`;
+const address = homeWith(records).view("--project", "fieldnotes");
 
 /** @type {Record<string, BrowserContextOptions>} */
 const SETTINGS = { light: {}, dark: { colorScheme: "dark" }, narrow: PHONE };
@@ -47,7 +47,7 @@ test("the keyboard alone finds an entry, follows its link and returns", async (t
 });
 
 test("a filter keeps the keyboard's focus when it rebuilds the view", async (t) => {
-  const page = await open(t, `${address}&view=timeline`);
+  const page = await open(t, `${address}#/timeline`);
   await page.getByRole("button", { name: "Finding" }).press("Space");
   await page.locator('#filter-finding[aria-pressed="true"]:focus').waitFor();
   assert.equal(await page.getByRole("status").textContent(), "6 of 34 entries");

@@ -94,19 +94,19 @@ test("a very long word neither widens the page nor is lost", async (t) => {
     await switchTo(page, view);
     assert.equal(await scrollsSideways(page), false, view);
   }
-  await page.goto(`${address}#entry=${short(unbroken)}`);
+  await page.goto(`${address}#/overview?entry=${short(unbroken)}`);
   assert.equal(await page.locator("dialog p.prose").textContent(), "🧾".repeat(15_000));
   assert.equal(await scrollsSideways(page), false);
 });
 
 test("text cannot reverse itself, and Chinese is found", async (t) => {
-  const page = await open(t, `${address}#view=timeline&q=${encodeURIComponent("缓存")}`);
+  const page = await open(t, `${address}#/timeline?q=${encodeURIComponent("缓存")}`);
   assert.deepEqual(await idsIn(page, ".row"), [short(reversed)]);
   assert.match(await page.locator(".row .headline").innerText(), /^safe\ufffdgnp/);
 });
 
 test("rings, joins and wrong clocks are drawn with no wire under a card", async (t) => {
-  const page = await open(t, `${address}#view=decisions&project=tangled`);
+  const page = await open(t, `${address}#/decisions?project=tangled`);
   const { wires, collisions } = await readDiagrams(page);
   assert.deepEqual(collisions, []);
   assert.equal((await idsIn(page, ".card")).length, 8);

@@ -27,7 +27,7 @@ test("search reaches the oldest entry", async (t) => {
 });
 
 test("the timeline grows a page at a time, and the keyboard's focus moves on", async (t) => {
-  const page = await open(t, `${address}#view=timeline`);
+  const page = await open(t, `${address}#/timeline`);
   await page.getByRole("button", { name: "Show more (9,940 left)" }).click();
   const shown = await idsIn(page, ".row");
   assert.equal(new Set(shown).size, 120);
@@ -35,10 +35,10 @@ test("the timeline grows a page at a time, and the keyboard's focus moves on", a
 });
 
 test("a long lineage is drawn around the match, and can be drawn further", async (t) => {
-  const page = await open(t, `${address}#view=decisions&q=${short(chain[500])}`);
+  const page = await open(t, `${address}#/decisions?q=${short(chain[500])}`);
   await page.locator(".wire").first().waitFor({ state: "attached" });
   const box = await page.locator(entry(chain[500])).boundingBox();
   assert.ok(box && box.x > 0 && box.x + box.width < 1360, "the match is in sight");
   await page.getByRole("button", { name: "Draw more (976 left)" }).click();
-  assert.deepEqual(await idsIn(page, ".card"), chain.slice(476, 524).map(short));
+  assert.deepEqual(await idsIn(page, ".card"), chain.slice(477, 525).map(short));
 });

@@ -28,7 +28,7 @@ test("the overview shows the focus, what needs review and what is open", async (
 
 for (const [screen, options] of Object.entries({ wide: {}, narrow: PHONE })) {
   test(`lineages are drawn from card to card on a ${screen} screen`, async (t) => {
-    const page = await open(t, `${fieldnotes}#view=decisions`, options);
+    const page = await open(t, `${fieldnotes}#/decisions`, options);
     const { wires, collisions } = await readDiagrams(page);
     assert.deepEqual(collisions, []);
     for (const [from, label, to] of [
@@ -47,7 +47,7 @@ for (const [screen, options] of Object.entries({ wide: {}, narrow: PHONE })) {
 }
 
 test("thoughts hang from their parents, labelled with their direction", async (t) => {
-  const page = await open(t, `${fieldnotes}#view=thoughts`);
+  const page = await open(t, `${fieldnotes}#/thoughts`);
   const { wires } = await readDiagrams(page);
   const fromRoot = wires.filter((wire) => wire.startsWith(short(ids.thought)));
   assert.deepEqual(
@@ -58,7 +58,7 @@ test("thoughts hang from their parents, labelled with their direction", async (t
 });
 
 test("a pattern lists its evidence", async (t) => {
-  const page = await open(t, `${everything}#view=patterns&project=fieldnotes`);
+  const page = await open(t, `${everything}#/patterns?project=fieldnotes`);
   const troubled = page.locator(".panel", { hasText: "Troubled file" });
   assert.match(await troubled.locator(".lead").innerText(), /src\/sync\/merge\.ts/);
   assert.equal(await troubled.locator(entry(ids.growth)).count(), 1);
@@ -100,7 +100,7 @@ test("search takes every word, in any field, case or accent, and marks it", asyn
 });
 
 test("filters combine, and an empty result offers a way out", async (t) => {
-  const page = await open(t, `${everything}#view=timeline&project=fieldnotes`);
+  const page = await open(t, `${everything}#/timeline?project=fieldnotes`);
   await page.getByRole("button", { name: "Decision" }).click();
   await summarySays(page, "12 of 34 entries");
   await page.getByLabel("Filter by status").selectOption("challenged");
@@ -125,7 +125,7 @@ test("the project menu narrows every view", async (t) => {
 });
 
 test("an address that names nothing in the page shows the overview", async (t) => {
-  const page = await open(t, `${fieldnotes}#view=constructor&project=gone&entry=%zz&kind=x`);
+  const page = await open(t, `${fieldnotes}#/constructor?project=gone&entry=%zz&kind=x`);
   await summarySays(page, /^34 entries/);
 });
 

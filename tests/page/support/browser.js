@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { after } from "node:test";
-import { chromium } from "playwright-core";
-import { Home, setting } from "./programs.js";
+import { USUAL, launch } from "./chromium.js";
+import { Home } from "./programs.js";
 import { short } from "./record.js";
 /** @import { TestContext } from "node:test" */
 /** @import { BrowserContextOptions, Page } from "playwright-core" */
@@ -12,19 +12,7 @@ import { short } from "./record.js";
 export const VIEWS = ["overview", "timeline", "decisions", "thoughts", "patterns"];
 export const PHONE = { viewport: { width: 320, height: 640 } };
 
-/** @type {BrowserContextOptions} */
-const USUAL = {
-  viewport: { width: 1360, height: 900 },
-  locale: "en-US",
-  timezoneId: "UTC",
-  reducedMotion: "reduce",
-  offline: true,
-};
-
-const browser = await chromium.launch({
-  executablePath: setting("CHROMIUM"),
-  args: ["--disable-gpu", "--disable-quic"],
-});
+const browser = await launch();
 after(() => browser.close());
 
 /**

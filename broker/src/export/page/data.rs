@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use protocol::{
     EntryId, Time, text,
-    wire::{EntryView, Kind, PatternKind, ReflectionView, Relation, Status, ThoughtView},
+    wire::{EntryView, Kind, Mention, PatternKind, ReflectionView, Relation, Status, ThoughtView},
 };
 use serde::Serialize;
 
@@ -45,7 +45,7 @@ struct Entry<'a> {
 
 #[derive(Serialize)]
 struct Pattern<'a> {
-    project: &'a str,
+    project: Option<&'a str>,
     kind: PatternKind,
     summary: &'a str,
     entries: Vec<usize>,
@@ -103,8 +103,11 @@ fn patterns_of<'a>(
     found: &'a ProjectPatterns,
     places: &Places,
 ) -> impl Iterator<Item = Pattern<'a>> {
-    found.patterns.iter().map(|pattern| Pattern {
-        project: found.project.as_deref().unwrap_or_default(),
+    // A summary quotes the entry that leads its evidence, so it goes where that entry goes.
+    let is_held = |first: &Mention| places.contains_key(&first.id);
+    let held = found.patterns.iter().filter(move |it| it.entries.first().is_some_and(is_held));
+    held.map(|pattern| Pattern {
+        project: found.project.as_deref(),
         kind: pattern.kind,
         summary: &pattern.summary,
         entries: pattern.entries.iter().filter_map(|one| places.get(&one.id).copied()).collect(),

@@ -10,7 +10,7 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use protocol::wire::{EntryView, Pattern};
 use sha2::{Digest, Sha256};
 
-/// The patterns found in one project, or among the unfiled entries.
+/// The patterns found in one project or, without one, across all of them.
 pub struct ProjectPatterns {
     pub project: Option<String>,
     pub patterns: Vec<Pattern>,

@@ -38,7 +38,7 @@ import { RELATIONS } from "./words.js";
 
 /**
  * @typedef {object} Pattern
- * @property {string} project
+ * @property {string | null} project Null when it was found across all projects.
  * @property {"recurring_finding" | "reversed_decision" | "troubled_file" | "stale_question"} kind
  * @property {string} summary
  * @property {number[]} entries
@@ -62,9 +62,18 @@ export function entriesOf(project) {
   return project === ALL_PROJECTS ? memory.entries : (projects.get(project) ?? []);
 }
 
-/** @param {string} project */
+/**
+ * Those that cite one of its entries. Unfiled entries have no search for patterns of their own.
+ * @param {string} project
+ */
 export function patternsOf(project) {
-  return memory.patterns.filter((found) => project === ALL_PROJECTS || found.project === project);
+  const found = memory.patterns.filter(
+    (one) => (one.project ?? ALL_PROJECTS) === (project || ALL_PROJECTS),
+  );
+  if (project === ALL_PROJECTS) return found;
+  return found.filter(({ entries }) =>
+    entries.some((at) => memory.entries[at].project === project),
+  );
 }
 
 /** @param {string} project */

@@ -8,11 +8,17 @@ const START = { view: "overview", project: firstProject(), ...NO_FILTERS, entry:
 
 /** @typedef {typeof START} Route */
 
+/** What follows the view in an address such as `#/timeline?kind=finding&q=cache`. */
+const PARAMETERS = /** @type {(keyof Route)[]} */ (
+  Object.keys(START).filter((key) => key !== "view")
+);
+
 /** @returns {Route} */
 export function currentRoute() {
-  const given = new URLSearchParams(location.hash.slice(1));
-  const route = { ...START };
-  for (const key of routeKeys()) route[key] = given.get(key) ?? START[key];
+  const [, view, query] = /^#\/(\w+)\??(.*)/.exec(location.hash) ?? [];
+  const given = new URLSearchParams(query);
+  const route = { ...START, view: view ?? START.view };
+  for (const key of PARAMETERS) route[key] = given.get(key) ?? START[key];
   if (route.project !== ALL_PROJECTS && !projects.has(route.project)) route.project = START.project;
   return route;
 }
@@ -23,8 +29,9 @@ export function currentRoute() {
  */
 export function address(changes) {
   const route = { ...currentRoute(), ...changes };
-  const changed = routeKeys().filter((key) => route[key] !== START[key] || key === "view");
-  return `#${new URLSearchParams(changed.map((key) => [key, route[key]]))}`;
+  const changed = PARAMETERS.filter((key) => route[key] !== START[key]);
+  const query = String(new URLSearchParams(changed.map((key) => [key, route[key]])));
+  return `#/${route.view}${query && "?"}${query}`;
 }
 
 /** @param {Partial<Route>} changes */
@@ -38,10 +45,6 @@ export function go(changes) {
  */
 export function adjust(changes) {
   location.replace(address(changes));
-}
-
-function routeKeys() {
-  return /** @type {(keyof Route)[]} */ (Object.keys(START));
 }
 
 function firstProject() {
