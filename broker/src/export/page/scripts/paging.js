@@ -12,7 +12,10 @@ import { button, html } from "./dom.js";
  */
 export function paged(list, items, pageSize, build) {
   let shown = 0;
-  const more = button("button more", () => addPage()[0].querySelector("a")?.focus());
+  const more = button("button more", () => {
+    const [first] = addPage();
+    (first.querySelector("a") ?? first).focus();
+  });
 
   function addPage() {
     const page = items.slice(shown, shown + pageSize).map((item, at) => build(item, shown + at));
