@@ -1,0 +1,91 @@
+//! `broker view`: the memory as a web page.
+
+use std::{collections::HashSet, path::PathBuf, process::ExitCode};
+
+use anyhow::{Context, Result, bail};
+use protocol::{
+    text,
+    wire::{Call, EntryView, Page, ProjectRef, ProjectSummary, Search},
+};
+
+use super::{
+    link::{Link, ProjectArg},
+    terminal,
+};
+use crate::{
+    export::page::{self, ProjectPatterns},
+    files,
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Write the page here, and do not open it
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Put only this project in the page [default: all, opening at this directory's]
+    #[arg(long, value_name = "NAME_OR_PATH")]
+    project: Option<String>,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let mut link = Link::open(&ProjectArg { project: args.project })?;
+    let html = match link.caller.named {
+        None | Some(ProjectRef::All) => every_project(&mut link)?,
+        Some(_) => one_project(&mut link)?,
+    };
+    let path = args.out.clone().unwrap_or_else(|| page::private_path(&link.home));
+    files::replace(&path, html.as_bytes()).with_context(|| {
+        format!("cannot write {}; give --out a file that you can write", path.display())
+    })?;
+    if args.out.is_some() {
+        return Ok(ExitCode::SUCCESS);
+    }
+    open::that_detached(&path).with_context(|| {
+        format!("no browser could be started; open {} in one yourself", path.display())
+    })?;
+    terminal::print(&format!("Opening {}", text::printable(&path.to_string_lossy())))
+}
+
+/// This is the page that people pass on, so it leaves out even the unfiled entries.
+fn one_project(link: &mut Link) -> Result<String> {
+    let entries = filed_entries(link)?;
+    let project = link.project.clone();
+    if entries.is_empty() {
+        let name = project.unwrap_or_default();
+        bail!("the project {name:?} has no entries; `broker project list` shows those that do");
+    }
+    let patterns = [ProjectPatterns { project, patterns: link.ask(Call::Patterns)? }];
+    Ok(page::render(&entries, &patterns, patterns[0].project.as_deref()))
+}
+
+fn every_project(link: &mut Link) -> Result<String> {
+    // The reply to any read names the project that the caller stands in.
+    let _: Page = link.ask(Call::Search(Search { limit: 1, ..Search::default() }))?;
+    let here = link.project.take();
+
+    link.caller.named = Some(ProjectRef::All);
+    let mut entries = link.all_entries(Search::default())?;
+    let mut patterns = vec![ProjectPatterns { project: None, patterns: link.ask(Call::Patterns)? }];
+    let mut projects: Vec<ProjectSummary> = link.ask(Call::Projects)?;
+    projects.retain(|project| project.id.is_some() && project.entries > 0);
+    for project in &projects {
+        let id = project.id.map(|id| id.short()).unwrap_or_default();
+        link.caller.named = Some(ProjectRef::Name(id.clone()));
+        let mut name = project.name.clone();
+        // The page tells projects apart by name, and unrelated repositories can share one.
+        if projects.iter().filter(|other| other.name == name).count() > 1 {
+            name = format!("{name} ({id})");
+            let own: HashSet<_> = filed_entries(link)?.iter().map(|entry| entry.id).collect();
+            let own = entries.iter_mut().filter(|entry| own.contains(&entry.id));
+            own.for_each(|entry| entry.project = Some(name.clone()));
+        }
+        patterns.push(ProjectPatterns { project: Some(name), patterns: link.ask(Call::Patterns)? });
+    }
+    Ok(page::render(&entries, &patterns, here.as_deref()))
+}
+
+fn filed_entries(link: &mut Link) -> Result<Vec<EntryView>> {
+    let mut entries = link.all_entries(Search::default())?;
+    entries.retain(|entry| entry.project.is_some());
+    Ok(entries)
+}
