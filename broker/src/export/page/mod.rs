@@ -9,7 +9,10 @@ mod data;
 use std::path::PathBuf;
 
 use base64::{Engine, engine::general_purpose::STANDARD};
-use protocol::{Home, wire::{EntryView, Pattern}};
+use protocol::{
+    Home,
+    wire::{EntryView, Pattern},
+};
 use sha2::{Digest, Sha256};
 
 /// The patterns found in one project or, without one, across all of them.
