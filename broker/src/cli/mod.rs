@@ -16,6 +16,7 @@ mod setup;
 mod show;
 mod status;
 mod terminal;
+mod view;
 
 use std::{io, process::ExitCode};
 
@@ -48,6 +49,8 @@ enum Command {
     Show(show::Args),
     /// Show what keeps happening
     Patterns(patterns::Args),
+    /// Open the memory as a web page that needs no server and no network
+    View(view::Args),
     /// Answer a question, close a handoff, or reaffirm or retire a decision
     Resolve(correct::ResolveArgs),
     /// Hide an entry everywhere
@@ -89,6 +92,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Search(args) => list::search(args),
         Command::Show(args) => show::run(args),
         Command::Patterns(args) => patterns::run(args),
+        Command::View(args) => view::run(args),
         Command::Resolve(args) => correct::resolve(args),
         Command::Forget(args) => correct::forget(args),
         Command::Project(args) => project::run(args),

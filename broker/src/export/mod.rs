@@ -1,3 +1,4 @@
 //! The memory in forms for people to read.
 
 pub mod markdown;
+pub mod page;
