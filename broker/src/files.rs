@@ -7,7 +7,11 @@ use std::{
 };
 
 /// Replaces `path` durably. Links that lead to it and its mode survive; a new file is private.
+/// A device or a pipe is written to, and stays what it is.
 pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+    if path.metadata().is_ok_and(|file| !file.is_file()) {
+        return fs::write(path, contents);
+    }
     let target = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let directory = target.parent().filter(|parent| *parent != Path::new(""));
     let directory = directory.unwrap_or(Path::new("."));

@@ -53,12 +53,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             // An earlier export stays as it is until this one is whole.
             let mut lines = Vec::new();
             write_lines(&mut link, &mut lines)?;
-            let is_special = path.metadata().is_ok_and(|file| !file.is_file());
-            let written = if is_special {
-                std::fs::write(&path, lines)
-            } else {
-                crate::files::replace(&path, &lines)
-            };
+            let written = crate::files::replace(&path, &lines);
             written.with_context(|| format!("cannot write {}", path.display()))?;
         }
     }
