@@ -40,5 +40,5 @@ test("a long lineage is drawn around the match, and can be drawn further", async
   const box = await page.locator(entry(chain[500])).boundingBox();
   assert.ok(box && box.x > 0 && box.x + box.width < 1360, "the match is in sight");
   await page.getByRole("button", { name: "Draw more (976 left)" }).click();
-  assert.deepEqual(await idsIn(page, ".card"), chain.slice(477, 525).map(short));
+  assert.deepEqual(await idsIn(page, ".card"), chain.slice(476, 524).map(short));
 });

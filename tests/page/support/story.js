@@ -104,17 +104,12 @@ function syncWork(notes, earlierFocus) {
   });
   notes.on(3, 10);
   const thought = brainstorm(notes);
-  const crdt = notes.add(
-    "decision",
-    "desktop",
-    "Keep each note’s body as a CRDT, with its full history",
-    {
-      detail: "Two devices that edit one paragraph offline must both keep their words.",
-      alternatives: ["Three-way text merge", "Lock a note while it is being edited"],
-      files: ["src/sync/merge.ts", "src/notes/body.ts"],
-      links: { supersedes: fields },
-    },
-  );
+  const crdt = notes.add("decision", "desktop", "Keep each note as a CRDT, with its full history", {
+    detail: "Two devices that edit one paragraph offline must both keep their words.",
+    alternatives: ["Three-way text merge", "Lock a note while it is being edited"],
+    files: ["src/sync/merge.ts", "src/notes/body.ts"],
+    links: { supersedes: fields },
+  });
   notes.on(2, 9);
   notes.add("focus", "desktop", "Offline sync", {
     detail: "Two devices edit the same note without a network, and neither loses a word.",
@@ -147,7 +142,7 @@ function syncWork(notes, earlierFocus) {
   const growth = notes.add(
     "finding",
     "code",
-    "A year of edits makes a 2 KB note take 1.4 s to open",
+    "A year of edits makes a small note take 1.4 s to open",
     {
       detail: "loadBody() replays every operation since the note was created.",
       files: ["src/sync/merge.ts", "src/notes/body.ts"],
