@@ -28,10 +28,10 @@ test("search reaches the oldest entry", async (t) => {
 
 test("the timeline grows a page at a time, and the keyboard's focus moves on", async (t) => {
   const page = await open(t, `${address}#/timeline`);
-  await page.getByRole("button", { name: "Show more (9,940 left)" }).click();
+  await page.getByRole("button", { name: "Show more (9,970 left)" }).click();
   const shown = await idsIn(page, ".row");
-  assert.equal(new Set(shown).size, 120);
-  assert.deepEqual(await idsIn(page, ":focus"), [shown[60]]);
+  assert.equal(new Set(shown).size, 60);
+  assert.deepEqual(await idsIn(page, ":focus"), [shown[30]]);
 });
 
 test("a long lineage is drawn around the match, and can be drawn further", async (t) => {

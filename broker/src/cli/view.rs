@@ -59,9 +59,10 @@ fn one_project(link: &mut Link) -> Result<String> {
 }
 
 fn every_project(link: &mut Link) -> Result<String> {
-    // The reply to any read names the project that the caller stands in.
+    // A reply names the project that the caller stands in. Its path tells it from a namesake.
     let _: Page = link.ask(Call::Search(Search { limit: 1, ..Search::default() }))?;
-    let here = link.project.take();
+    let mut selected = link.project.take();
+    let here = link.caller.directory.take().map(|place| place.path);
 
     link.caller.named = Some(ProjectRef::All);
     let mut entries = link.all_entries(Search::default())?;
@@ -75,13 +76,16 @@ fn every_project(link: &mut Link) -> Result<String> {
         // The page tells projects apart by name, and unrelated repositories can share one.
         if projects.iter().filter(|other| other.name == name).count() > 1 {
             name = format!("{name} ({id})");
+            if project.places.iter().any(|place| Some(place) == here.as_ref()) {
+                selected = Some(name.clone());
+            }
             let own: HashSet<_> = filed_entries(link)?.iter().map(|entry| entry.id).collect();
             let own = entries.iter_mut().filter(|entry| own.contains(&entry.id));
             own.for_each(|entry| entry.project = Some(name.clone()));
         }
         patterns.push(ProjectPatterns { project: Some(name), patterns: link.ask(Call::Patterns)? });
     }
-    Ok(page::render(&entries, &patterns, here.as_deref()))
+    Ok(page::render(&entries, &patterns, selected.as_deref()))
 }
 
 fn filed_entries(link: &mut Link) -> Result<Vec<EntryView>> {

@@ -17,7 +17,7 @@ import { DATES, KINDS, RELATIONS, opening } from "../words.js";
  */
 export function timeline(entries, route) {
   const found = matching(entries, route);
-  const list = paged(html("ol", "timeline"), found, 60, (entry, index) => {
+  const list = paged(html("ol", "timeline"), found, 30, (entry, index) => {
     const day = DATES.day(entry.time);
     const startsDay = index === 0 || day !== DATES.day(found[index - 1].time);
     return html("li", "", startsDay && html("h2", "", day), timelineRow(entry, route.q));
