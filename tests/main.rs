@@ -25,3 +25,4 @@ mod soak;
 mod standing;
 mod story;
 mod thoughts;
+mod view;
