@@ -1,20 +1,10 @@
-// Prints how long the page takes with 10,000 entries: the median of five runs of each step.
+// Prints what the page costs with 10,000 entries: the median of five runs of each step.
+// It counts the processor time of the page's main thread, which a busy machine distorts least.
 
 import { statSync } from "node:fs";
 import { USUAL, launch } from "./support/chromium.js";
 import { large } from "./support/large.js";
 import { Home } from "./support/programs.js";
-
-/** From the start of the load, or from a change of address, until the frame after it is painted. */
-const timeInPage = (/** @type {string} */ hash) =>
-  new Promise((resolve) => {
-    const start = hash ? performance.now() : 0;
-    const painted = () =>
-      requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - start)));
-    if (!hash) return void painted();
-    addEventListener("hashchange", painted, { once: true });
-    location.hash = hash;
-  });
 
 const STEPS = {
   opening: "",
@@ -32,14 +22,7 @@ try {
   console.log(`size: ${(statSync(new URL(address)).size / 1e6).toFixed(1)} MB`);
   /** @type {number[][]} */
   const runs = [];
-  while (runs.length < 5) {
-    const page = await browser.newPage(USUAL);
-    await page.goto(address);
-    const times = [];
-    for (const hash of Object.values(STEPS)) times.push(await page.evaluate(timeInPage, hash));
-    runs.push(times);
-    await page.close();
-  }
+  while (runs.length < 5) runs.push(await timeSteps(address));
   Object.keys(STEPS).forEach((step, at) => {
     const median = runs.map((times) => times[at]).sort((a, b) => a - b)[2];
     console.log(`${step}: ${Math.round(median)} ms`);
@@ -47,4 +30,22 @@ try {
 } finally {
   await browser.close();
   home.remove();
+}
+
+/** @param {string} address */
+async function timeSteps(address) {
+  const page = await browser.newPage(USUAL);
+  const tools = await page.context().newCDPSession(page);
+  await tools.send("Performance.enable", { timeDomain: "threadTicks" });
+  const totals = [];
+  for (const hash of Object.values(STEPS)) {
+    await page.goto(address + hash);
+    await page.evaluate(
+      "new Promise((painted) => requestAnimationFrame(() => requestAnimationFrame(painted)))",
+    );
+    const { metrics } = await tools.send("Performance.getMetrics");
+    totals.push(1000 * Number(metrics.find(({ name }) => name === "TaskDuration")?.value));
+  }
+  await page.close();
+  return totals.map((total, at, all) => total - (all[at - 1] ?? 0));
 }
