@@ -1,0 +1,118 @@
+//! Makes commits with `git fast-import`, which needs no index, runs no hook and changes no byte.
+
+use std::{
+    fs::{self, File},
+    io::{BufWriter, Seek, Write},
+    path::PathBuf,
+};
+
+use anyhow::{Context, Result};
+use protocol::Time;
+
+use super::{Blob, Git, Oid};
+
+const NAME: &str = "thinking-partner";
+const EMAIL: &str = "thinking-partner@localhost";
+const DRAFT: &str = "refs/draft";
+/// Keeps line endings as they are in anyone's checkout.
+const ATTRIBUTES: &str = "* -text\n";
+
+/// A commit in the making.
+pub struct Draft<'a> {
+    git: &'a Git,
+    parent: Option<&'a Oid>,
+    message: String,
+    stream: BufWriter<File>,
+    /// Holds the new files when the user's hooks are to see them.
+    worktree: PathBuf,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(git: &'a Git, parent: Option<&'a Oid>, message: String) -> Result<Self> {
+        let worktree = git.repository.join("worktree");
+        super::create(&git.repository)?;
+        super::discard(&worktree)?;
+        let mut stream = BufWriter::new(tempfile::tempfile_in(&git.repository)?);
+        let now = Time::now().timestamp().as_second().max(0);
+        writeln!(stream, "commit {DRAFT}\ncommitter {NAME} <{EMAIL}> {now} +0000")?;
+        writeln!(stream, "data {}\n{message}", message.len())?;
+        if let Some(parent) = parent {
+            writeln!(stream, "from {}", parent.0)?;
+        }
+        let mut draft = Self { git, parent, message, stream, worktree };
+        if parent.is_none() {
+            draft.add(".gitattributes", ATTRIBUTES.as_bytes())?;
+        }
+        Ok(draft)
+    }
+
+    /// `path` is of our own making.
+    pub fn add(&mut self, path: &str, contents: &[u8]) -> Result<()> {
+        writeln!(self.stream, "M 100644 inline {path}\ndata {}", contents.len())?;
+        self.stream.write_all(contents)?;
+        if self.git.settings.hooks {
+            let path = self.worktree.join(path);
+            fs::create_dir_all(path.parent().unwrap_or(&self.worktree))?;
+            fs::write(path, contents)?;
+        }
+        Ok(writeln!(self.stream)?)
+    }
+
+    pub fn remove(&mut self, file: &Blob) -> Result<()> {
+        let escaped: String = file.path.iter().map(|byte| format!("\\{byte:03o}")).collect();
+        Ok(writeln!(self.stream, "D \"{escaped}\"")?)
+    }
+
+    /// Without `keep_history`, the commit has the same files and no parent.
+    pub fn commit(mut self, keep_history: bool) -> Result<Oid> {
+        let git = self.git;
+        self.stream.rewind()?;
+        let import = git.command("fast-import", &["--quiet", "--force"])?;
+        git.run(import, Some(self.stream.get_ref().try_clone()?))?;
+        if git.settings.hooks {
+            self.run_hooks().context("a git hook stopped the commit")?;
+        }
+        if keep_history && !git.settings.sign {
+            return git.oid(git.command("rev-parse", &["--verify", DRAFT])?);
+        }
+        let tree = format!("{DRAFT}^{{tree}}");
+        let mut remake = git.command("commit-tree", &["-m", &self.message, &tree])?;
+        if let Some(parent) = self.parent.filter(|_| keep_history) {
+            remake.command.args(["-p", &parent.0]);
+        }
+        // The user's identity chooses the signing key.
+        match git.settings.sign {
+            true => remake.command.arg("-S"),
+            false => remake.command.arg("--no-gpg-sign").envs(identity()),
+        };
+        git.oid(remake)
+    }
+
+    /// Stages the draft and commits it the ordinary way, only to hear the hooks' verdict.
+    fn run_hooks(&self) -> Result<()> {
+        let head = match self.parent {
+            Some(parent) => ["HEAD", &parent.0],
+            None => ["-d", "HEAD"],
+        };
+        let commit = ["--quiet", "--allow-empty", "--no-gpg-sign", "-m", &self.message];
+        fs::create_dir_all(&self.worktree)?;
+        for (name, arguments) in
+            [("update-ref", &head[..]), ("read-tree", &[DRAFT]), ("commit", &commit)]
+        {
+            let mut step = self.git.command(name, arguments)?;
+            step.command.current_dir(&self.worktree).env("GIT_WORK_TREE", &self.worktree);
+            step.command.envs(identity());
+            self.git.run(step, None)?;
+        }
+        Ok(())
+    }
+}
+
+fn identity() -> [(&'static str, &'static str); 4] {
+    [
+        ("GIT_AUTHOR_NAME", NAME),
+        ("GIT_AUTHOR_EMAIL", EMAIL),
+        ("GIT_COMMITTER_NAME", NAME),
+        ("GIT_COMMITTER_EMAIL", EMAIL),
+    ]
+}

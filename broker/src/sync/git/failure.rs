@@ -1,0 +1,117 @@
+//! Turns what git says into a cause and a remedy.
+
+use std::{io, time::Duration};
+
+use protocol::text::one_line;
+
+use crate::sync::remote::Remote;
+
+const MOST_QUOTED_BYTES: usize = 300;
+
+/// Phrases of git, ssh and curl, in lower case, and what they mean. The first that matches counts.
+const KNOWN: &[(&[&str], &str)] = &[
+    (&["no space left", "quota exceeded", "file too large"], "a disk is full; make room"),
+    (
+        &["host key verification failed"],
+        "authentication failed because ssh does not trust the host's key; connect to it once from \
+         a terminal",
+    ),
+    (
+        &[
+            "permission denied (",
+            "authentication failed",
+            "could not read username",
+            "could not read password",
+            "error: 401",
+            "error: 403",
+            "permission to ",
+        ],
+        "authentication failed; load your key into an ssh agent or set up a git credential helper, \
+         so that git needs to ask nothing",
+    ),
+    (
+        &[
+            "could not resolve",
+            "connection refused",
+            "connection reset",
+            "connection closed",
+            "timed out",
+            "is unreachable",
+            "no route to host",
+            "unable to access",
+            "unable to connect",
+        ],
+        "the remote cannot be reached; check the network and the address",
+    ),
+    (
+        &["does not appear to be a git repository", "repository not found", "' not found"],
+        "there is no repository at the remote's address; create it, or run `broker sync --remote \
+         URL` with another",
+    ),
+    (
+        &["failed to sign", "failed to write commit", "tell me who you are"],
+        "the commit could not be signed; repair signing in your git configuration, or remove \
+         `sign` under [sync] in config.toml",
+    ),
+];
+
+/// Never holds credentials.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Failure {
+    message: String,
+    /// False when the cause may be damage to our own repository.
+    pub is_explained: bool,
+}
+
+impl Failure {
+    pub fn of_command(command: &str, stderr: &str, remote: &Remote) -> Self {
+        let lower = stderr.to_lowercase();
+        let known = KNOWN.iter().find(|(phrases, _)| phrases.iter().any(|p| lower.contains(p)));
+        let message = match known {
+            Some((_, meaning)) => format!("{meaning}{}", quote(stderr, remote)),
+            None => format!("`git {command}` failed{}", quote(stderr, remote)),
+        };
+        Self { message, is_explained: known.is_some() }
+    }
+
+    pub fn refused(said: &str, remote: &Remote) -> Self {
+        Self::explained(format!(
+            "the remote refused the push; check its rules for the branch `{}`{}",
+            super::BRANCH,
+            quote(said, remote)
+        ))
+    }
+
+    pub fn timed_out(limit: Duration) -> Self {
+        Self::explained(format!(
+            "git did not finish within {} s and was ended. It may have been waiting for \
+             authentication, which must work without a prompt; on a slow link, raise \
+             `timeout_seconds` under [sync] in config.toml",
+            limit.as_secs()
+        ))
+    }
+
+    pub fn halted() -> Self {
+        Self::explained("the broker stopped during the sync; run `broker sync` to finish it".into())
+    }
+
+    pub fn not_started(cause: io::Error) -> Self {
+        Self::explained(match cause.kind() {
+            io::ErrorKind::NotFound => "git was not found; install it, then run `broker stop`".into(),
+            _ => format!("cannot run git: {cause}"),
+        })
+    }
+
+    fn explained(message: String) -> Self {
+        Self { message, is_explained: true }
+    }
+}
+
+fn quote(said: &str, remote: &Remote) -> String {
+    let lines: Vec<&str> = said.lines().filter(|line| !line.starts_with("hint:")).collect();
+    match one_line(&remote.conceal(&lines.join("\n")), MOST_QUOTED_BYTES) {
+        said if said.is_empty() => said,
+        said => format!(" (git said: {said})"),
+    }
+}

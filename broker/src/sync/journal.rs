@@ -1,0 +1,190 @@
+//! The journal: a plain-text copy of every entry, from which a lost store is rebuilt.
+//!
+//! A file is deleted only when all that it holds is in the store and in a newer file. The manifest
+//! is written last, so after a crash it disagrees with the directory, and that prompts a repair.
+
+use std::{
+    collections::BTreeMap,
+    fs, io,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use anyhow::{Context, Result};
+use protocol::{Home, Time};
+use serde::{Deserialize, Serialize};
+
+use super::{lines, recovery::Replay};
+use crate::{files, memory::record::Record, store::Store};
+
+const MANIFEST: &str = "manifest.json";
+const SMALL_BYTES: u64 = 1 << 20;
+/// This many small files are joined into one.
+const MOST_SMALL_FILES: usize = 32;
+
+pub struct Journal {
+    home: Home,
+    directory: PathBuf,
+    store: Arc<Store>,
+    manifest: Manifest,
+    /// Whether the store is known to hold all that the directory does.
+    replayed: bool,
+}
+
+/// The default promises nothing, and makes the next flush write the journal afresh.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Manifest {
+    /// The store whose arrival numbers `through` counts in.
+    store: String,
+    through: u64,
+    written: Time,
+    /// Each file's size, by name.
+    files: BTreeMap<String, u64>,
+}
+
+impl Journal {
+    pub fn new(home: &Home, store: Arc<Store>) -> Self {
+        let directory = directory(home);
+        let manifest = fs::read(directory.join(MANIFEST)).ok();
+        let manifest = manifest.and_then(|json| serde_json::from_slice(&json).ok());
+        let manifest = manifest.unwrap_or_default();
+        Self { home: home.clone(), directory, store, manifest, replayed: false }
+    }
+
+    /// Gives the store whatever it may lack. It comes before any write, because a store restored
+    /// from a backup is known by its last arrival number being too low.
+    pub fn replay(&mut self) -> Result<()> {
+        let is_same_store = self.manifest.store == self.store.identity().to_string()
+            && self.manifest.through <= self.store.memory().last_arrival();
+        if !is_same_store {
+            self.manifest = Manifest { written: self.manifest.written, ..Manifest::default() };
+        }
+        let present = self.list().with_context(|| self.cannot("read"))?;
+        let mut replay = Replay::new(&self.home, &self.store);
+        for (name, size) in &present {
+            if self.manifest.files.get(name) != Some(size) {
+                replay.file(&self.directory.join(name))?;
+            }
+        }
+        replay.finish(self.manifest.written)?;
+        if present != self.manifest.files {
+            self.manifest = Manifest::default();
+        }
+        self.replayed = true;
+        Ok(())
+    }
+
+    /// Copies what is new in the store. A new tombstone makes it write everything afresh, which
+    /// destroys the purged text.
+    pub fn flush(&mut self) -> Result<()> {
+        if !self.replayed {
+            self.replay()?;
+        }
+        let through = self.store.memory().last_arrival();
+        if through == self.manifest.through {
+            return Ok(());
+        }
+        self.catch_up(through).with_context(|| self.cannot("write"))
+    }
+
+    fn catch_up(&mut self, through: u64) -> Result<()> {
+        protocol::os::make_private_dir(&self.directory)?;
+        let mut files = self.manifest.files.clone();
+        let is_intact = self.list()? == files;
+        if !is_intact {
+            self.replay()?;
+            files.clear();
+        }
+        let purged = self.copy(self.manifest.through, through, &mut files)?;
+        let is_sound = self.join_small(&mut files)?;
+        if (purged && self.manifest.through > 0) || !is_sound {
+            files.clear();
+            self.copy(0, through, &mut files)?;
+        }
+        self.delete_all_but(&files)?;
+        let store = self.store.identity().to_string();
+        let manifest = Manifest { store, through, written: Time::now(), files };
+        files::replace(&self.directory.join(MANIFEST), &serde_json::to_vec(&manifest)?)?;
+        self.manifest = manifest;
+        Ok(())
+    }
+
+    /// True when there was a tombstone among the entries.
+    fn copy(&self, after: u64, through: u64, files: &mut BTreeMap<String, u64>) -> Result<bool> {
+        let mut purged = false;
+        lines::each_batch(&self.store, after, through, |records| {
+            let mut contents = Vec::new();
+            for Record { entry, bytes } in &records {
+                purged |= entry.purged;
+                lines::append(&mut contents, bytes);
+            }
+            Ok(self.write(&contents, files)?)
+        })?;
+        Ok(purged)
+    }
+
+    /// False when one of the files no longer matches its name.
+    fn join_small(&self, files: &mut BTreeMap<String, u64>) -> io::Result<bool> {
+        let small = files.iter().filter(|&(_, &size)| size < SMALL_BYTES);
+        let small: Vec<String> = small.map(|(name, _)| name.clone()).collect();
+        if small.len() < MOST_SMALL_FILES {
+            return Ok(true);
+        }
+        let mut joined = Vec::new();
+        for name in small {
+            let contents = fs::read(self.directory.join(&name))?;
+            if lines::name(&contents) != name {
+                return Ok(false);
+            }
+            joined.extend(contents);
+            files.remove(&name);
+        }
+        self.write(&joined, files).map(|()| true)
+    }
+
+    fn write(&self, contents: &[u8], files: &mut BTreeMap<String, u64>) -> io::Result<()> {
+        let name = lines::name(contents);
+        files::replace(&self.directory.join(&name), contents)?;
+        files.insert(name, contents.len() as u64);
+        Ok(())
+    }
+
+    /// Half-written files go too, since they may hold purged text.
+    fn delete_all_but(&self, files: &BTreeMap<String, u64>) -> io::Result<()> {
+        for entry in fs::read_dir(&self.directory)? {
+            let name = entry?.file_name().to_string_lossy().into_owned();
+            let is_ours = name.ends_with(lines::EXTENSION) || name.starts_with(".partial-");
+            let path = self.directory.join(&name);
+            if is_ours && !files.contains_key(&name) && path.is_file() {
+                fs::remove_file(path)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn list(&self) -> io::Result<BTreeMap<String, u64>> {
+        let mut present = BTreeMap::new();
+        if !self.directory.is_dir() {
+            return Ok(present);
+        }
+        for entry in fs::read_dir(&self.directory)? {
+            let path = entry?.path();
+            if let Some(name) = journal_name(&path) {
+                present.insert(name.to_owned(), path.metadata()?.len());
+            }
+        }
+        Ok(present)
+    }
+
+    fn cannot(&self, action: &str) -> String {
+        format!("cannot {action} the journal in {}", self.directory.display())
+    }
+}
+
+pub fn directory(home: &Home) -> PathBuf {
+    home.path().join("journal")
+}
+
+fn journal_name(path: &Path) -> Option<&str> {
+    path.file_name()?.to_str().filter(|name| name.ends_with(lines::EXTENSION) && path.is_file())
+}

@@ -1,0 +1,72 @@
+//! The files that the journal and the branch are both made of: JSON Lines, named by their content.
+
+use std::fmt::Write;
+
+use anyhow::Result;
+use sha2::{Digest, Sha256};
+
+use crate::{
+    memory::record::{Record, Unreadable},
+    store::Store,
+};
+
+pub const EXTENSION: &str = ".jsonl";
+/// A file is closed once it has this size.
+pub const FILE_BYTES: usize = 4 << 20;
+
+/// What could be read of a file.
+#[derive(Default)]
+pub struct Parsed {
+    pub records: Vec<Record>,
+    /// The other lines, by number.
+    pub unreadable: Vec<(usize, Unreadable)>,
+}
+
+pub fn name(contents: &[u8]) -> String {
+    let mut name = String::new();
+    for byte in &Sha256::digest(contents)[..16] {
+        let _ = write!(name, "{byte:02x}");
+    }
+    name + EXTENSION
+}
+
+pub fn append(contents: &mut Vec<u8>, line: &[u8]) {
+    contents.extend_from_slice(line);
+    contents.push(b'\n');
+}
+
+/// The lines that are not blank, by number, without a byte order mark or a CR.
+pub fn split(contents: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+    let contents = contents.strip_prefix("\u{feff}".as_bytes()).unwrap_or(contents);
+    let lines = contents.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
+    (1..).zip(lines).filter(|(_, line)| !line.is_empty())
+}
+
+pub fn parse(contents: &[u8]) -> Parsed {
+    let mut parsed = Parsed::default();
+    for (number, line) in split(contents) {
+        match Record::parse(line) {
+            Ok(record) => parsed.records.push(record),
+            Err(cause) => parsed.unreadable.push((number, cause)),
+        }
+    }
+    parsed
+}
+
+/// Hands over the store's records that arrived after `after` and no later than `through`, about a
+/// file's worth at a time.
+pub fn each_batch(
+    store: &Store,
+    mut after: u64,
+    through: u64,
+    mut take: impl FnMut(Vec<Record>) -> Result<()>,
+) -> Result<()> {
+    while after < through {
+        let mut rows = store.rows_after(after, FILE_BYTES)?;
+        rows.retain(|&(arrival, _)| arrival <= through);
+        let Some(&(last, _)) = rows.last() else { break };
+        after = last;
+        take(rows.iter().map(|(_, bytes)| Record::parse(bytes)).collect::<Result<_, _>>()?)?;
+    }
+    Ok(())
+}

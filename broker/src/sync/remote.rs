@@ -1,0 +1,121 @@
+//! A remote's address. It is checked once, and shows itself only without its credentials.
+
+use std::{ffi::OsString, fmt, ops::Range, path::Path};
+
+use anyhow::{Result, bail};
+use protocol::ProjectId;
+
+use crate::memory::secrets;
+
+#[derive(Clone, PartialEq)]
+pub struct Remote(String);
+
+impl Remote {
+    /// The errors never quote `url`, which may hold a password.
+    pub fn parse(url: &str) -> Result<Self> {
+        let url = url.trim();
+        let transport = url.split_once("::").map(|(name, _)| name.to_ascii_lowercase());
+        let fault = match url {
+            "" => "is empty",
+            _ if url.starts_with('-') => "starts with a dash, as an option does",
+            _ if url.contains(char::is_control) => "holds a control character",
+            _ if matches!(transport.as_deref(), Some("ext" | "fd")) => "is a command",
+            _ => return Ok(Self(url.to_owned())),
+        };
+        bail!("the remote {fault}; give a URL such as git@example.com:me/memory.git, or a path")
+    }
+
+    /// Whether git would look for it in the file system.
+    pub fn is_path(&self) -> bool {
+        // One letter before the colon is a Windows drive.
+        self.0.split_once(':').is_none_or(|(host, _)| host.len() == 1 || host.contains('/'))
+    }
+
+    /// As the user gave it, credentials and all.
+    pub fn url(&self) -> &str {
+        &self.0
+    }
+
+    pub fn argument(&self) -> OsString {
+        match self.0.starts_with('~') {
+            true => protocol::expand_tilde(Path::new(&self.0)).into(),
+            false => self.0.clone().into(),
+        }
+    }
+
+    /// Tells remotes apart, and stays the same when a password changes.
+    pub fn key(&self) -> String {
+        ProjectId::derive(&["sync", &self.to_string()]).to_string()
+    }
+
+    /// `text` without this remote's credentials, or any other recognisable secret.
+    pub fn conceal(&self, text: &str) -> String {
+        let mut text = text.replace(&self.0, &self.to_string());
+        let private = [self.login(), self.query()].into_iter().flatten();
+        for piece in private.flat_map(|range| self.0[range].split([':', '@', '?', '&', '='])) {
+            // Hiding every `me` or `git` would garble the message, and protect nothing.
+            if piece.len() > 3 {
+                text = text.replace(piece, "***");
+            }
+        }
+        secrets::redact(&mut text);
+        text
+    }
+
+    /// The user and password with their `@`. Over HTTP the user may itself be a token.
+    fn login(&self) -> Option<Range<usize>> {
+        let start = self.0.find("://").map_or(0, |at| at + "://".len());
+        let login = start..start + self.0[start..].rfind('@')? + 1;
+        let scheme = self.0[..start].to_ascii_lowercase();
+        let is_local = scheme == "file://" || self.is_path();
+        let is_secret = scheme.contains("http") || self.0[login.clone()].contains(':');
+        (is_secret && !is_local).then_some(login)
+    }
+
+    fn query(&self) -> Option<Range<usize>> {
+        let start = self.login().map_or(0, |login| login.end);
+        let mark = self.0[start..].find('?').filter(|_| self.0.contains("://"))?;
+        Some(start + mark..self.0.len())
+    }
+}
+
+impl fmt::Display for Remote {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut shown = self.0.clone();
+        for private in [self.query(), self.login()].into_iter().flatten() {
+            shown.replace_range(private, "");
+        }
+        f.write_str(&shown)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn credentials_are_never_shown() {
+        for (url, shown) in [
+            ("git@example.com:me/data.git", "git@example.com:me/data.git"),
+            ("ssh://git@example.com:22/data", "ssh://git@example.com:22/data"),
+            ("/srv/a@b:c/data?.git", "/srv/a@b:c/data?.git"),
+            ("https://hunter2@example.com/data", "https://example.com/data"),
+            ("https://me:p@/?hunter2@example.com/data", "https://example.com/data"),
+            ("ssh://me:hunter2@example.com/data", "ssh://example.com/data"),
+            ("https://example.com/data?token=hunter2", "https://example.com/data"),
+        ] {
+            let remote = Remote::parse(url).unwrap();
+            assert_eq!(remote.to_string(), shown);
+            let said = remote.conceal(&format!("cannot read {url}, nor '{}'", &url[1..]));
+            assert!(said.contains(shown) && !said.contains("hunter2"), "{said}");
+        }
+    }
+
+    #[test]
+    fn options_and_commands_are_no_remotes() {
+        for url in ["", " --upload-pack=x", "ext::sh -c x", "FD::3", "host:a\nb"] {
+            assert!(Remote::parse(url).is_err(), "{url}");
+        }
+        assert!(Remote::parse("gcrypt::git@example.com:data").is_ok());
+    }
+}
