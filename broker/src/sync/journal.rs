@@ -80,21 +80,19 @@ impl Journal {
         if !self.replayed {
             self.replay()?;
         }
-        let through = self.store.memory().last_arrival();
-        if through == self.manifest.through {
+        if self.store.memory().last_arrival() == self.manifest.through {
             return Ok(());
         }
-        self.catch_up(through).with_context(|| self.cannot("write"))
+        self.catch_up().with_context(|| self.cannot("write"))
     }
 
-    fn catch_up(&mut self, through: u64) -> Result<()> {
+    fn catch_up(&mut self) -> Result<()> {
         protocol::os::make_private_dir(&self.directory)?;
-        let mut files = self.manifest.files.clone();
-        let is_intact = self.list()? == files;
-        if !is_intact {
+        if self.list()? != self.manifest.files {
             self.replay()?;
-            files.clear();
         }
+        let mut files = self.manifest.files.clone();
+        let through = self.store.memory().last_arrival();
         let purged = self.copy(self.manifest.through, through, &mut files)?;
         let is_sound = self.join_small(&mut files)?;
         if (purged && self.manifest.through > 0) || !is_sound {

@@ -6,6 +6,8 @@ use protocol::text::one_line;
 
 use crate::sync::remote::Remote;
 
+/// Introduces what git printed.
+pub const QUOTE: &str = " (git said: ";
 const MOST_QUOTED_BYTES: usize = 300;
 
 /// Phrases of git, ssh and curl, in lower case, and what they mean. The first that matches counts.
@@ -112,6 +114,6 @@ fn quote(said: &str, remote: &Remote) -> String {
     let lines: Vec<&str> = said.lines().filter(|line| !line.starts_with("hint:")).collect();
     match one_line(&remote.conceal(&lines.join("\n")), MOST_QUOTED_BYTES) {
         said if said.is_empty() => said,
-        said => format!(" (git said: {said})"),
+        said => format!("{QUOTE}{said})"),
     }
 }

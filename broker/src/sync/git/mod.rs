@@ -21,7 +21,7 @@ use std::{
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-pub use self::{commit::Draft, failure::Failure, read::Blob};
+pub use self::{commit::Draft, failure::{Failure, QUOTE}, read::Blob};
 use self::process::{Ending, Finished};
 use super::remote::Remote;
 use crate::settings;
@@ -142,6 +142,7 @@ impl Git {
             command.env_remove(variable);
         }
         command.envs(VARIABLES).env("GIT_DIR", &self.repository);
+        command.current_dir(self.repository.parent().unwrap_or(&self.repository));
         command.envs(self.ssh_agent.as_ref().map(|agent| ("SSH_AUTH_SOCK", agent)));
         let no_hooks = (!self.settings.hooks).then_some("core.hooksPath=/dev/null");
         for setting in CONFIGURATION.into_iter().chain(no_hooks) {

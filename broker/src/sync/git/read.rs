@@ -17,6 +17,10 @@ pub struct Blob {
     oid: Oid,
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("it is larger than {} MiB", MOST_BLOB_BYTES >> 20)]
+pub struct TooLarge;
+
 impl Git {
     /// The regular files of a commit, or only the one at `path`.
     pub fn files(&self, commit: &Oid, path: Option<&str>) -> Result<Vec<Blob>> {
@@ -51,11 +55,11 @@ impl Git {
         Ok(Some(files))
     }
 
-    /// Hands over each file's contents, or nothing for one that is too large.
+    /// Hands over each file's contents, unless it is too large.
     pub fn read(
         &self,
         files: &[Blob],
-        mut take: impl FnMut(&Blob, Option<&[u8]>) -> Result<()>,
+        mut take: impl FnMut(&Blob, Result<&[u8], TooLarge>) -> Result<()>,
     ) -> Result<()> {
         if files.is_empty() {
             return Ok(());
@@ -74,11 +78,11 @@ impl Git {
             })?;
             if size > MOST_BLOB_BYTES {
                 output.seek_relative(i64::try_from(size)?)?;
-                take(file, None)?;
+                take(file, Err(TooLarge))?;
             } else {
                 let mut contents = vec![0; size as usize];
                 output.read_exact(&mut contents)?;
-                take(file, Some(&contents))?;
+                take(file, Ok(&contents))?;
             }
             output.read_exact(&mut [0])?;
         }

@@ -1,0 +1,50 @@
+//! Imports the `context.json` that the server we replace keeps on the remote's `main`.
+//! That branch is only read, and none of it stays in our repository.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::git::{self, Git, Oid};
+use crate::{import, store::Store};
+
+pub const BRANCH: &str = "main";
+pub const FILE: &str = "context.json";
+
+/// What the last look at that branch found.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct OldServer {
+    tip: Option<Oid>,
+    pub has_file: bool,
+    pub problem: Option<String>,
+}
+
+impl OldServer {
+    /// Returns how many entries were new. Trouble here never fails a round.
+    pub fn import(&mut self, git: &Git, store: &Store) -> u32 {
+        let git = Git { repository: git.repository.join("old-server"), ..git.clone() };
+        let imported = self.import_if_changed(&git, store);
+        let imported = git::discard(&git.repository).and(imported);
+        imported.unwrap_or_else(|error| {
+            self.problem = Some(format!("{FILE} on `{BRANCH}` was not imported: {error:#}"));
+            0
+        })
+    }
+
+    fn import_if_changed(&mut self, git: &Git, store: &Store) -> Result<u32> {
+        let is_current = git.peek(BRANCH)? == self.tip && self.problem.is_none();
+        if is_current {
+            return Ok(0);
+        }
+        *self = Self { tip: git.fetch(BRANCH, &["--depth=1"])?, ..Self::default() };
+        let Some(tip) = &self.tip else { return Ok(0) };
+        let files = git.files(tip, Some(FILE))?;
+        self.has_file = !files.is_empty();
+        let mut added = 0;
+        git.read(&files, |_, contents| {
+            let records = import::old_context(contents?.to_vec())?.records;
+            added += store.absorb(records)?.added;
+            Ok(())
+        })?;
+        Ok(added)
+    }
+}

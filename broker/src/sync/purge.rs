@@ -1,0 +1,57 @@
+//! Destroys entries' text in every copy that we keep, and names the copies that we do not.
+
+use std::fs;
+
+use anyhow::{Context, Result};
+use protocol::{
+    EntryId,
+    wire::{Purged, SyncWishes},
+};
+
+use super::{Syncer, git, old_server, quotes, recovery};
+
+impl Syncer {
+    /// Repeating it is harmless, and finishes a purge that was cut short.
+    pub fn purge(&self, ids: Vec<EntryId>, wishes: &SyncWishes) -> Result<Purged> {
+        let (mut doomed, mut tombstones) = (Vec::new(), Vec::new());
+        for &id in &ids {
+            let record = self.store.row(id)?.with_context(|| format!("{id} is not in the store"))?;
+            tombstones.push(record.tombstone()?);
+            doomed.push(record.entry);
+        }
+        self.store.absorb(tombstones)?;
+        // The journal comes before the remote, which may be slow.
+        let flushed = self.scribe.flush();
+        let remote = self.round_on_request(wishes).transpose();
+        let remote = remote.map(|round| match round {
+            Ok((remote, _)) => Ok(remote.to_string()),
+            Err(error) => Err(format!("{error:#}")),
+        });
+        flushed.and(self.discard_repository()).context(
+            "the text has left the store but not yet every file; purge again once this is cured",
+        )?;
+        let quoted_by = quotes::find(&doomed, &self.store.memory())?;
+        Ok(Purged { ids, quoted_by, remaining_files: self.remaining_files(), remote })
+    }
+
+    fn discard_repository(&self) -> Result<()> {
+        let _turn = self.turn.lock();
+        git::discard(&self.repository())
+    }
+
+    fn remaining_files(&self) -> Vec<String> {
+        let set_aside = fs::read_dir(recovery::set_aside_directory(&self.home));
+        let set_aside = set_aside.into_iter().flatten().flatten();
+        let mut files: Vec<_> = set_aside.map(|file| file.path().display().to_string()).collect();
+        files.sort();
+        let saved = self.ledger.saved();
+        if saved.old_server.as_ref().is_some_and(|old| old.has_file) {
+            files.push(format!(
+                "{} on the remote's branch `{}`, and its history",
+                old_server::FILE,
+                old_server::BRANCH
+            ));
+        }
+        files
+    }
+}

@@ -1,0 +1,49 @@
+//! Finds the entries that repeat what a purged one said.
+
+use aho_corasick::AhoCorasick;
+use anyhow::Result;
+use protocol::EntryId;
+
+use crate::memory::{Memory, entry::Entry};
+
+/// Anything shorter turns up by chance.
+const SHORTEST_TEXT: usize = 8;
+const SHORTEST_SENTENCE: usize = 24;
+const SHORTEST_TOKEN: usize = 10;
+
+/// Hidden entries count too, since their text is still stored.
+pub fn find(purged: &[Entry], memory: &Memory) -> Result<Vec<EntryId>> {
+    let whole = purged.iter().map(|entry| entry.text.trim()).filter(|it| it.len() >= SHORTEST_TEXT);
+    let pieces = whole.chain(purged.iter().flat_map(prose).flat_map(telling_pieces));
+    let pieces = AhoCorasick::builder().ascii_case_insensitive(true).build(pieces)?;
+    let quotes = |entry: &&Entry| {
+        prose(entry).chain(entry.topic.as_deref()).any(|text| pieces.is_match(text))
+    };
+    let shown = memory.entries().filter(|entry| entry.kind.is_shown());
+    Ok(shown.filter(quotes).map(|entry| entry.id).collect())
+}
+
+fn prose(entry: &Entry) -> impl Iterator<Item = &str> {
+    [&entry.text, &entry.detail]
+        .into_iter()
+        .chain(&entry.alternatives)
+        .chain(entry.thought.as_ref().and_then(|thought| thought.assumption.as_ref()))
+        .chain(entry.reflection.as_ref().map(|reflection| &reflection.context))
+        .map(String::as_str)
+}
+
+/// Its sentences, and its words that look like keys or passwords.
+fn telling_pieces(text: &str) -> impl Iterator<Item = &str> {
+    let sentences = text.split(['\n', '。']).flat_map(|line| line.split(". "));
+    let sentences = sentences.map(bare).filter(|sentence| sentence.len() >= SHORTEST_SENTENCE);
+    let words = text.split(|c: char| !c.is_ascii_graphic() || "=\"'`".contains(c)).map(bare);
+    sentences.chain(words.filter(|word| {
+        word.len() >= SHORTEST_TOKEN
+            && word.contains(|c: char| c.is_ascii_digit())
+            && word.contains(|c: char| c.is_ascii_alphabetic())
+    }))
+}
+
+fn bare(piece: &str) -> &str {
+    piece.trim_matches(|c: char| !c.is_alphanumeric())
+}

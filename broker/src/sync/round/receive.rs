@@ -1,0 +1,142 @@
+//! Brings in what is new on the branch, and works out what the remote lacks.
+
+use std::hash::BuildHasher;
+
+use anyhow::Result;
+use foldhash::{HashSet, quality::RandomState};
+use protocol::{EntryId, text::count};
+
+use super::{Round, is_journal_file};
+use crate::{
+    memory::record::Record,
+    sync::{
+        git::{BRANCH, Blob},
+        lines,
+        progress::Progress,
+    },
+};
+
+/// What the files that were just read hold.
+#[derive(Default)]
+struct Seen {
+    hasher: RandomState,
+    contents: HashSet<(EntryId, u64)>,
+    /// The entries that were there as more than a tombstone.
+    texts: HashSet<EntryId>,
+}
+
+impl Seen {
+    fn note(&mut self, record: &Record) {
+        self.contents.insert(self.key(record));
+        self.texts.extend((!record.entry.purged).then_some(record.entry.id));
+    }
+
+    fn has(&self, record: &Record) -> bool {
+        self.contents.contains(&self.key(record))
+    }
+
+    fn key(&self, record: &Record) -> (EntryId, u64) {
+        (record.entry.id, self.hasher.hash_one(&record.bytes))
+    }
+}
+
+impl Round<'_> {
+    pub(super) fn receive(&mut self, retry_unreadable: bool) -> Result<()> {
+        let tip = self.git.fetch(BRANCH, &[])?;
+        let added = match (&self.progress.tip, &tip) {
+            (old, new) if old == new => Some(Vec::new()),
+            (Some(old), Some(new)) => self.git.added(old, new)?,
+            _ => None,
+        };
+        // Nothing is recorded until all is in the store.
+        let mut next = self.progress.clone();
+        let files = match added {
+            Some(mut files) => {
+                files.retain(is_journal_file);
+                if retry_unreadable {
+                    files.extend(next.unreadable.drain(..).map(|(file, _)| file));
+                }
+                files
+            }
+            // The branch is new to us, or may have lost something, so everything is compared.
+            None => {
+                next.must_discard |= next.tip.is_some();
+                next.through = 0;
+                next.owed.clear();
+                next.unreadable.clear();
+                self.journal_files(tip.as_ref())?
+            }
+        };
+        let seen = self.absorb(&files, &mut next.unreadable)?;
+        next.tip = tip;
+
+        for &(id, _) in seen.contents.iter() {
+            if next.owed.contains(&id) && self.store.row(id)?.is_some_and(|ours| seen.has(&ours)) {
+                next.owed.remove(&id);
+            }
+        }
+        let memory = self.store.memory();
+        let is_purged = |&id: &EntryId| memory.get(id).is_some_and(|entry| entry.purged);
+        if seen.texts.iter().any(is_purged) {
+            // Sending a tombstone is what clears its text from the branch.
+            next.owed.extend(seen.texts.iter().copied().filter(is_purged));
+            next.must_discard = true;
+        }
+        drop(memory);
+        self.progress = self.with_arrivals(next, &seen)?;
+        Ok(())
+    }
+
+    pub(super) fn receive_old_server(&mut self) -> Result<()> {
+        let old_server = self.progress.old_server.get_or_insert_default();
+        self.synced.received += old_server.import(self.git, self.store);
+        self.progress = self.with_arrivals(self.progress.clone(), &Seen::default())?;
+        Ok(())
+    }
+
+    fn absorb(&mut self, files: &[Blob], unreadable: &mut Vec<(Blob, String)>) -> Result<Seen> {
+        let mut seen = Seen::default();
+        let (mut batch, mut batch_bytes) = (Vec::new(), 0);
+        self.git.read(files, |file, contents| {
+            let contents = match contents {
+                Ok(contents) => contents,
+                Err(too_large) => {
+                    unreadable.push((file.clone(), too_large.to_string()));
+                    return Ok(());
+                }
+            };
+            let parsed = lines::parse(contents);
+            if let Some((line, cause)) = parsed.unreadable.first() {
+                let lines = count(parsed.unreadable.len(), "line", "lines");
+                let cause = format!("{lines} cannot be read, the first being line {line} ({cause})");
+                unreadable.push((file.clone(), cause));
+            }
+            parsed.records.iter().for_each(|record| seen.note(record));
+            batch.extend(parsed.records);
+            batch_bytes += contents.len();
+            if batch_bytes >= lines::FILE_BYTES {
+                batch_bytes = 0;
+                self.synced.received += self.store.absorb(std::mem::take(&mut batch))?.added;
+            }
+            Ok(())
+        })?;
+        if !batch.is_empty() {
+            self.synced.received += self.store.absorb(batch)?.added;
+        }
+        Ok(seen)
+    }
+
+    /// Moves `through` to the store's end. What lies between is owed, unless it was just `seen`.
+    fn with_arrivals(&self, mut progress: Progress, seen: &Seen) -> Result<Progress> {
+        let through = self.store.memory().last_arrival();
+        lines::each_batch(self.store, progress.through, through, |records| {
+            for record in records {
+                progress.must_discard |= record.entry.purged;
+                progress.owed.extend((!seen.has(&record)).then_some(record.entry.id));
+            }
+            Ok(())
+        })?;
+        progress.through = through;
+        Ok(progress)
+    }
+}

@@ -1,0 +1,114 @@
+//! Commits and pushes what the remote lacks. A tombstone takes its entry's text off the branch,
+//! and the branch's history with it.
+
+use anyhow::Result;
+use foldhash::HashSet;
+use protocol::{EntryId, Time, text::count};
+
+use super::Round;
+use crate::{
+    memory::record::read_entry,
+    sync::{
+        git::{Draft, Pushed},
+        lines,
+    },
+};
+
+impl Round<'_> {
+    pub(super) fn send(&mut self, may_rewrite: bool) -> Result<Pushed> {
+        let mut records = Vec::with_capacity(self.progress.owed.len());
+        for &id in &self.progress.owed {
+            records.extend(self.store.row(id)?);
+        }
+        records.sort_unstable_by_key(|record| record.entry.order());
+        let tip = self.progress.tip.clone();
+        let purges = tip.is_some() && records.iter().any(|record| record.entry.purged);
+        if purges {
+            // Saved first, because once the tombstones are there nothing else would recall this.
+            (self.progress.must_rewrite, self.progress.must_discard) = (true, true);
+            self.ledger.save(&self.progress)?;
+        }
+        let rewrite = self.progress.must_rewrite && may_rewrite;
+        if records.is_empty() && !rewrite {
+            return Ok(Pushed::Accepted);
+        }
+
+        let message = match purges || rewrite {
+            true => "Purge entries".into(),
+            false => format!("Add {}", count(records.len(), "entry", "entries")),
+        };
+        let mut draft = Draft::new(self.git, tip.as_ref(), message)?;
+        if purges || rewrite {
+            self.remove_purged_text(&mut draft)?;
+        }
+        let mut contents = Vec::new();
+        for record in &records {
+            lines::append(&mut contents, &record.bytes);
+            if contents.len() >= lines::FILE_BYTES {
+                add(&mut draft, &std::mem::take(&mut contents))?;
+            }
+        }
+        add(&mut draft, &contents)?;
+        let commit = draft.commit(!rewrite)?;
+
+        let pushed = self.git.push(&commit, tip.as_ref())?;
+        if let Pushed::Accepted = pushed {
+            let shown = records.iter().filter(|record| record.entry.kind.is_shown());
+            self.synced.sent += shown.count() as u32;
+            self.progress.owed.clear();
+            self.progress.tip = Some(commit);
+            if rewrite {
+                self.note_rewritten();
+            }
+        }
+        Ok(pushed)
+    }
+
+    fn note_rewritten(&mut self) {
+        let progress = &mut self.progress;
+        (progress.must_rewrite, progress.rewrite_refused) = (false, None);
+        progress.must_discard = true;
+        // Files that were set aside may have new names now, so the next round reads everything.
+        if !std::mem::take(&mut progress.unreadable).is_empty() {
+            progress.tip = None;
+        }
+    }
+
+    fn remove_purged_text(&self, draft: &mut Draft) -> Result<()> {
+        let memory = self.store.memory();
+        let purged: HashSet<EntryId> =
+            memory.entries().filter(|entry| entry.purged).map(|entry| entry.id).collect();
+        drop(memory);
+        let is_purged_text = |line: &[u8]| match read_entry(line) {
+            Ok(entry) => !entry.purged && purged.contains(&entry.id),
+            Err(_) => id_in_broken(line).is_some_and(|id| purged.contains(&id)),
+        };
+        let files = self.journal_files(self.progress.tip.as_ref())?;
+        self.git.read(&files, |file, contents| {
+            let (gone, kept): (Vec<_>, Vec<_>) = lines::split(contents.unwrap_or_default())
+                .map(|(_, line)| line)
+                .partition(|line| is_purged_text(line));
+            if gone.is_empty() {
+                return Ok(());
+            }
+            let mut contents = Vec::new();
+            kept.iter().for_each(|line| lines::append(&mut contents, line));
+            draft.remove(file)?;
+            add(draft, &contents)
+        })
+    }
+}
+
+/// A directory for each day keeps the trees that a commit rewrites small. The date means nothing.
+fn add(draft: &mut Draft, contents: &[u8]) -> Result<()> {
+    if contents.is_empty() {
+        return Ok(());
+    }
+    let day = Time::now().date().replace('-', "/");
+    draft.add(&format!("journal/{day}/{}", lines::name(contents)), contents)
+}
+
+/// The id of a line that was cut off or mangled, which may still hold that entry's text.
+fn id_in_broken(line: &[u8]) -> Option<EntryId> {
+    String::from_utf8_lossy(line).split_once(r#""id":""#)?.1.split('"').next()?.parse().ok()
+}

@@ -1,0 +1,72 @@
+//! The thread that keeps the journal a second behind the store. It never waits for git.
+
+use std::{io, sync::Arc, thread, time::Duration};
+
+use anyhow::Result;
+use parking_lot::{Condvar, Mutex};
+use protocol::Home;
+
+use super::journal::Journal;
+use crate::store::Store;
+
+/// Gathers a burst of writes into one file.
+const DELAY: Duration = Duration::from_secs(1);
+const RETRY_DELAY: Duration = Duration::from_secs(5);
+
+pub struct Scribe {
+    journal: Mutex<Journal>,
+    fault: Mutex<Option<String>>,
+    is_behind: Mutex<bool>,
+    changed: Condvar,
+}
+
+impl Scribe {
+    /// Returns once the store has what only the journal held.
+    pub fn start(home: &Home, store: &Arc<Store>) -> io::Result<Arc<Self>> {
+        let mut journal = Journal::new(home, store.clone());
+        // A failure is met again, and reported, by the first flush.
+        let _ = journal.replay();
+        let scribe = Arc::new(Self {
+            journal: Mutex::new(journal),
+            fault: Mutex::default(),
+            is_behind: Mutex::new(true),
+            changed: Condvar::new(),
+        });
+        let (listener, worker) = (scribe.clone(), scribe.clone());
+        store.on_change(move || listener.fall_behind());
+        thread::Builder::new().name("journal".into()).spawn(move || worker.work())?;
+        Ok(scribe)
+    }
+
+    pub fn flush(&self) -> Result<()> {
+        let flushed = self.journal.lock().flush();
+        let fault = flushed.as_ref().err().map(|error| format!("{error:#}"));
+        let earlier = std::mem::replace(&mut *self.fault.lock(), fault.clone());
+        if let Some(fault) = fault.filter(|_| earlier.is_none()) {
+            tracing::warn!("{fault}");
+        }
+        flushed
+    }
+
+    /// Why the journal is behind, if the last flush failed.
+    pub fn fault(&self) -> Option<String> {
+        self.fault.lock().clone()
+    }
+
+    fn fall_behind(&self) {
+        if !std::mem::replace(&mut *self.is_behind.lock(), true) {
+            self.changed.notify_one();
+        }
+    }
+
+    fn work(&self) {
+        loop {
+            self.changed.wait_while(&mut self.is_behind.lock(), |is_behind| !*is_behind);
+            thread::sleep(DELAY);
+            *self.is_behind.lock() = false;
+            while self.flush().is_err() {
+                thread::sleep(RETRY_DELAY);
+            }
+        }
+    }
+}
