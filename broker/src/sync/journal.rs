@@ -37,14 +37,14 @@ struct Manifest {
     /// The store whose arrival numbers `through` counts in.
     store: String,
     through: u64,
-    written: Time,
+    written: Option<Time>,
     /// Each file's size, by name.
     files: BTreeMap<String, u64>,
 }
 
 impl Journal {
     pub fn new(home: &Home, store: Arc<Store>) -> Self {
-        let directory = directory(home);
+        let directory = home.path().join("journal");
         let manifest = fs::read(directory.join(MANIFEST)).ok();
         let manifest = manifest.and_then(|json| serde_json::from_slice(&json).ok());
         let manifest = manifest.unwrap_or_default();
@@ -54,7 +54,7 @@ impl Journal {
     /// Gives the store whatever it may lack. It comes before any write, because a store restored
     /// from a backup is known by its last arrival number being too low.
     pub fn replay(&mut self) -> Result<()> {
-        let is_same_store = self.manifest.store == self.store.identity().to_string()
+        let is_same_store = self.manifest.store == self.store.identity()
             && self.manifest.through <= self.store.memory().last_arrival();
         if !is_same_store {
             self.manifest = Manifest { written: self.manifest.written, ..Manifest::default() };
@@ -66,7 +66,7 @@ impl Journal {
                 replay.file(&self.directory.join(name))?;
             }
         }
-        replay.finish(self.manifest.written)?;
+        replay.finish(self.store.set_aside().filter(|_| !self.replayed), self.manifest.written)?;
         if present != self.manifest.files {
             self.manifest = Manifest::default();
         }
@@ -101,7 +101,7 @@ impl Journal {
         }
         self.delete_all_but(&files)?;
         let store = self.store.identity().to_string();
-        let manifest = Manifest { store, through, written: Time::now(), files };
+        let manifest = Manifest { store, through, written: Some(Time::now()), files };
         files::replace(&self.directory.join(MANIFEST), &serde_json::to_vec(&manifest)?)?;
         self.manifest = manifest;
         Ok(())
@@ -177,10 +177,6 @@ impl Journal {
     fn cannot(&self, action: &str) -> String {
         format!("cannot {action} the journal in {}", self.directory.display())
     }
-}
-
-pub fn directory(home: &Home) -> PathBuf {
-    home.path().join("journal")
 }
 
 fn journal_name(path: &Path) -> Option<&str> {

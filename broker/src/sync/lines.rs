@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use anyhow::Result;
+use protocol::text::count;
 use sha2::{Digest, Sha256};
 
 use crate::{
@@ -51,6 +52,13 @@ pub fn parse(contents: &[u8]) -> Parsed {
         }
     }
     parsed
+}
+
+/// Says what is wrong with a file that has these unreadable lines.
+pub fn flaw(unreadable: &[(usize, Unreadable)]) -> Option<String> {
+    let (line, cause) = unreadable.first()?;
+    let lines = count(unreadable.len(), "line", "lines");
+    Some(format!("{lines} cannot be read, the first being line {line} ({cause})"))
 }
 
 /// Hands over the store's records that arrived after `after` and no later than `through`, about a

@@ -1,7 +1,5 @@
 //! Destroys entries' text in every copy that we keep, and names the copies that we do not.
 
-use std::fs;
-
 use anyhow::{Context, Result};
 use protocol::{
     EntryId,
@@ -40,10 +38,8 @@ impl Syncer {
     }
 
     fn remaining_files(&self) -> Vec<String> {
-        let set_aside = fs::read_dir(recovery::set_aside_directory(&self.home));
-        let set_aside = set_aside.into_iter().flatten().flatten();
-        let mut files: Vec<_> = set_aside.map(|file| file.path().display().to_string()).collect();
-        files.sort();
+        let damaged = recovery::damaged_files(&self.home);
+        let mut files: Vec<_> = damaged.iter().map(|path| path.display().to_string()).collect();
         let saved = self.ledger.saved();
         if saved.old_server.as_ref().is_some_and(|old| old.has_file) {
             files.push(format!(

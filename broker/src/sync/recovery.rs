@@ -9,7 +9,14 @@ use anyhow::{Context, Result};
 use protocol::{Home, Time, text::count};
 
 use super::lines;
-use crate::{files, memory::record::Record, store::Store};
+use crate::{
+    files,
+    memory::record::Record,
+    store::{SetAside, Store},
+};
+
+/// In the name of every store or journal file that was set aside.
+const DAMAGED: &str = ".damaged-";
 
 pub struct Replay<'a> {
     home: &'a Home,
@@ -28,31 +35,68 @@ impl<'a> Replay<'a> {
         let contents = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
         let parsed = lines::parse(&contents);
         if path.ends_with(lines::name(&contents)) && parsed.unreadable.is_empty() {
-            return self.restore(parsed.records);
+            self.restored += self.absorb(parsed.records)?;
+        } else {
+            self.altered.push((path.to_owned(), parsed));
         }
-        self.altered.push((path.to_owned(), parsed));
         Ok(())
     }
 
     /// `written` is when the journal last caught up with the store.
-    pub fn finish(mut self, written: Time) -> Result<()> {
+    pub fn finish(mut self, damaged: Option<&SetAside>, written: Option<Time>) -> Result<()> {
         let mut losses = Vec::new();
-        for (path, mut parsed) in std::mem::take(&mut self.altered) {
-            // A changed byte must not win against a sound copy of the same entry.
-            let memory = self.store.memory();
-            parsed.records.retain(|record| memory.get(record.entry.id).is_none());
-            drop(memory);
-            self.restore(parsed.records)?;
-            if let Some((line, cause)) = parsed.unreadable.first() {
-                losses.push(format!(
-                    "A damaged journal file is kept as {}: {} could not be read, the first being \
-                     line {line} ({cause}).",
-                    self.set_aside(&path)?.display(),
-                    count(parsed.unreadable.len(), "line", "lines"),
-                ));
+        for (path, parsed) in std::mem::take(&mut self.altered) {
+            self.restored += self.fill_in(parsed.records)?;
+            if let Some(flaw) = lines::flaw(&parsed.unreadable) {
+                let kept = self.set_aside(&path)?;
+                losses.push(format!("A journal file is kept as {}: {flaw}.", kept.display()));
             }
         }
-        let sentences: Vec<String> = self.summary(written).into_iter().chain(losses).collect();
+        let restored = count(self.restored, "entry", "entries");
+        let mut sentences = Vec::new();
+        if let Some(damaged) = damaged {
+            sentences.push(format!(
+                "The store was damaged ({}) and is kept as {}. The journal restored {restored}, and \
+                 {} more could be read from the damaged file.",
+                damaged.cause,
+                damaged.path.display(),
+                self.fill_in(damaged.salvage())?,
+            ));
+        } else if self.restored > 0 {
+            let was = "The store was missing or out of date";
+            sentences.push(format!("{was}, and the journal restored {restored}."));
+        }
+        if !sentences.is_empty() {
+            sentences.push(match written {
+                Some(time) => format!("Anything written after {} may be missing.", time.iso()),
+                None => "How far the journal reached is not known.".into(),
+            });
+        }
+        sentences.extend(losses);
+        self.keep_report(&sentences)
+    }
+
+    /// For records that no checksum vouches for: a changed byte must not beat a sound copy.
+    fn fill_in(&self, mut records: Vec<Record>) -> Result<usize> {
+        let memory = self.store.memory();
+        records.retain(|record| record.entry.purged || memory.get(record.entry.id).is_none());
+        drop(memory);
+        self.absorb(records)
+    }
+
+    fn absorb(&self, records: Vec<Record>) -> Result<usize> {
+        let imported = self.store.absorb(records).context("cannot rebuild the store")?;
+        Ok(imported.added as usize)
+    }
+
+    fn set_aside(&self, path: &Path) -> Result<PathBuf> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let kept = self.home.path().join(format!("journal{DAMAGED}{name}"));
+        fs::rename(path, &kept).with_context(|| format!("cannot set {} aside", path.display()))?;
+        Ok(kept)
+    }
+
+    fn keep_report(&self, sentences: &[String]) -> Result<()> {
         if sentences.is_empty() {
             return Ok(());
         }
@@ -61,40 +105,6 @@ impl<'a> Replay<'a> {
         let path = report_file(self.home);
         files::replace(&path, report.as_bytes())
             .with_context(|| format!("cannot write {}", path.display()))
-    }
-
-    fn restore(&mut self, records: Vec<Record>) -> Result<()> {
-        let imported = self.store.absorb(records);
-        self.restored += imported.context("cannot rebuild the store from the journal")?.added as usize;
-        Ok(())
-    }
-
-    fn summary(&self, written: Time) -> Option<String> {
-        let restored = count(self.restored, "entry", "entries");
-        let what = match self.store.set_aside() {
-            Some(aside) => format!(
-                "The store was damaged ({}) and is kept as {}. {} could be read from it, and the \
-                 journal restored {restored} more.",
-                aside.cause,
-                aside.path.display(),
-                count(aside.salvaged, "record", "records"),
-            ),
-            None if self.restored == 0 => return None,
-            None => format!("The store was missing or out of date, and the journal restored {restored}."),
-        };
-        Some(match written == Time::default() {
-            true => format!("{what} How far the journal reached is not known."),
-            false => format!("{what} Anything written after {} may be missing.", written.iso()),
-        })
-    }
-
-    fn set_aside(&self, path: &Path) -> Result<PathBuf> {
-        let directory = set_aside_directory(self.home);
-        let kept = directory.join(path.file_name().unwrap_or_default());
-        protocol::os::make_private_dir(&directory)
-            .and_then(|()| fs::rename(path, &kept))
-            .with_context(|| format!("cannot move {} aside", path.display()))?;
-        Ok(kept)
     }
 }
 
@@ -105,8 +115,13 @@ pub fn report(home: &Home) -> Option<String> {
     Some(format!("{report} Delete {} to dismiss this.", path.display()))
 }
 
-pub fn set_aside_directory(home: &Home) -> PathBuf {
-    home.path().join("set-aside")
+/// The stores and journal files that were set aside.
+pub fn damaged_files(home: &Home) -> Vec<PathBuf> {
+    let files = fs::read_dir(home.path()).into_iter().flatten().flatten();
+    let damaged = files.filter(|file| file.file_name().to_string_lossy().contains(DAMAGED));
+    let mut paths: Vec<_> = damaged.map(|file| file.path()).collect();
+    paths.sort();
+    paths
 }
 
 fn report_file(home: &Home) -> PathBuf {

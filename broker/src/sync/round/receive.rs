@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use anyhow::Result;
 use foldhash::{HashSet, quality::RandomState};
-use protocol::{EntryId, text::count};
+use protocol::EntryId;
 
 use super::{Round, is_journal_file};
 use crate::{
@@ -106,11 +106,7 @@ impl Round<'_> {
                 }
             };
             let parsed = lines::parse(contents);
-            if let Some((line, cause)) = parsed.unreadable.first() {
-                let lines = count(parsed.unreadable.len(), "line", "lines");
-                let cause = format!("{lines} cannot be read, the first being line {line} ({cause})");
-                unreadable.push((file.clone(), cause));
-            }
+            unreadable.extend(lines::flaw(&parsed.unreadable).map(|flaw| (file.clone(), flaw)));
             parsed.records.iter().for_each(|record| seen.note(record));
             batch.extend(parsed.records);
             batch_bytes += contents.len();
