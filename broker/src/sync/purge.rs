@@ -13,7 +13,8 @@ impl Syncer {
     pub fn purge(&self, ids: Vec<EntryId>, wishes: &SyncWishes) -> Result<Purged> {
         let (mut doomed, mut tombstones) = (Vec::new(), Vec::new());
         for &id in &ids {
-            let record = self.store.row(id)?.with_context(|| format!("{id} is not in the store"))?;
+            let record =
+                self.store.row(id)?.with_context(|| format!("{id} is not in the store"))?;
             tombstones.push(record.tombstone()?);
             doomed.push(record.entry);
         }

@@ -100,7 +100,9 @@ impl Failure {
 
     pub fn not_started(cause: io::Error) -> Self {
         Self::explained(match cause.kind() {
-            io::ErrorKind::NotFound => "git was not found; install it, then run `broker stop`".into(),
+            io::ErrorKind::NotFound => {
+                "git was not found; install it, then run `broker stop`".into()
+            }
             _ => format!("cannot run git: {cause}"),
         })
     }

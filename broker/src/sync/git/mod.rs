@@ -21,8 +21,12 @@ use std::{
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-pub use self::{commit::Draft, failure::{Failure, QUOTE}, read::Blob};
 use self::process::{Ending, Finished};
+pub use self::{
+    commit::Draft,
+    failure::{Failure, QUOTE},
+    read::Blob,
+};
 use super::remote::Remote;
 use crate::settings;
 

@@ -36,7 +36,8 @@ pub fn run(
     limit: Duration,
     halt: &AtomicBool,
 ) -> io::Result<Finished> {
-    let (mut stdout, mut stderr) = (tempfile::tempfile_in(scratch)?, tempfile::tempfile_in(scratch)?);
+    let (mut stdout, mut stderr) =
+        (tempfile::tempfile_in(scratch)?, tempfile::tempfile_in(scratch)?);
     command.stdin(stdin.map_or_else(Stdio::null, Stdio::from));
     command.stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
     isolate(&mut command);

@@ -73,9 +73,8 @@ impl Git {
             let mut header = String::new();
             output.read_line(&mut header)?;
             let size = header.split_whitespace().nth(2).and_then(|size| size.parse::<u64>().ok());
-            let size = size.ok_or_else(|| {
-                super::Failure::of_command("cat-file", &header, &self.remote)
-            })?;
+            let size =
+                size.ok_or_else(|| super::Failure::of_command("cat-file", &header, &self.remote))?;
             if size > MOST_BLOB_BYTES {
                 output.seek_relative(i64::try_from(size)?)?;
                 take(file, Err(TooLarge))?;
