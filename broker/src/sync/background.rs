@@ -43,6 +43,9 @@ impl Syncer {
 
     /// Pushes what is waiting, even during a back-off, and returns by `limit` in any case.
     pub fn push_before_leaving(&self, limit: Duration) {
+        if !self.has_backlog() {
+            return;
+        }
         let mut schedule = self.schedule.lock();
         schedule.hurry_push(Instant::now());
         self.changed.notify_all();

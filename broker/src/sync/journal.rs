@@ -87,7 +87,10 @@ impl Journal {
     }
 
     fn catch_up(&mut self) -> Result<()> {
-        protocol::os::make_private_dir(&self.directory)?;
+        // Not its parent: a data directory that the user has removed must stay removed.
+        if !self.directory.is_dir() {
+            fs::create_dir(&self.directory)?;
+        }
         if self.list()? != self.manifest.files {
             self.replay()?;
         }

@@ -1,10 +1,13 @@
-//! Finds the entries that repeat what a purged one said.
+//! Finds the entries that repeat what a purged one said, and the questions that it raised.
 
 use aho_corasick::AhoCorasick;
 use anyhow::Result;
 use protocol::EntryId;
 
-use crate::memory::{Memory, entry::Entry};
+use crate::memory::{
+    Memory,
+    entry::{Entry, Rel},
+};
 
 /// Anything shorter turns up by chance.
 const SHORTEST_TEXT: usize = 8;
@@ -16,11 +19,15 @@ pub fn find(purged: &[Entry], memory: &Memory) -> Result<Vec<EntryId>> {
     let whole = purged.iter().map(|entry| entry.text.trim()).filter(|it| it.len() >= SHORTEST_TEXT);
     let pieces = whole.chain(purged.iter().flat_map(prose).flat_map(telling_pieces));
     let pieces = AhoCorasick::builder().ascii_case_insensitive(true).build(pieces)?;
-    let quotes = |entry: &&Entry| {
+    let raised: Vec<_> = purged.iter().flat_map(|entry| entry.linked(Rel::Raises)).collect();
+    let quotes = |entry: &Entry| {
         prose(entry).chain(entry.topic.as_deref()).any(|text| pieces.is_match(text))
     };
-    let shown = memory.entries().filter(|entry| entry.kind.is_shown());
-    Ok(shown.filter(quotes).map(|entry| entry.id).collect())
+    let shown = memory.entries().filter(|entry| entry.kind.is_shown() && !entry.purged);
+    Ok(shown
+        .filter(|entry| quotes(entry) || raised.contains(&entry.id))
+        .map(|entry| entry.id)
+        .collect())
 }
 
 fn prose(entry: &Entry) -> impl Iterator<Item = &str> {

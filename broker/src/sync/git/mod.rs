@@ -198,16 +198,18 @@ pub fn discard(repository: &Path) -> Result<()> {
 }
 
 /// `git init` would bring in the user's templates and defaults.
-fn create(repository: &Path) -> io::Result<()> {
+fn create(repository: &Path) -> Result<()> {
     let head = repository.join("HEAD");
     if head.exists() {
         return Ok(());
     }
-    for directory in ["objects", "refs"] {
-        protocol::os::make_private_dir(&repository.join(directory))?;
+    // Not its parent: a data directory that the user has removed must stay removed.
+    discard(repository)?;
+    for directory in ["", "objects", "refs"] {
+        fs::create_dir(repository.join(directory))?;
     }
     fs::write(repository.join("config"), "[core]\nrepositoryformatversion = 0\nbare = true\n")?;
-    fs::write(head, format!("ref: refs/heads/{BRANCH}\n"))
+    Ok(fs::write(head, format!("ref: refs/heads/{BRANCH}\n"))?)
 }
 
 fn misleads(variable: &OsStr) -> bool {

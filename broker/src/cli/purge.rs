@@ -1,0 +1,110 @@
+//! `broker purge`.
+
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use protocol::{
+    EntryId,
+    text::{self, count},
+    wire::{Call, Purged, Relation},
+};
+use serde_json::{Value, json};
+
+use super::{
+    link::{JsonArg, Link, ProjectArg},
+    sync::ask_patiently,
+    terminal,
+};
+
+const OUT_OF_REACH: &str = "Out of reach: backups, exports, files that you imported, clients' \
+    transcripts, other clones of a remote, and a git host's own caches. If the text was a secret, \
+    rotate it anyway.";
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The entries whose text to destroy. Forgotten ones can be purged too
+    #[arg(required = true, value_name = "ID")]
+    ids: Vec<String>,
+    /// Spare the questions that a handoff raised
+    #[arg(long)]
+    keep_questions: bool,
+    /// Do not ask first
+    #[arg(long, short)]
+    yes: bool,
+    #[command(flatten)]
+    project: ProjectArg,
+    #[command(flatten)]
+    format: JsonArg,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let mut link = Link::open(&args.project)?;
+    let (mut ids, mut listing) = (args.ids.clone(), String::new());
+    for id in &args.ids {
+        // A hidden entry cannot be read. The broker refuses an id that names nothing at all.
+        let Ok(entry) = link.entry(id) else {
+            listing += &format!("\n  {}, if it is a hidden entry", text::headline(id));
+            continue;
+        };
+        let headline = text::headline(&entry.text);
+        listing += &format!("\n  the {} {} {headline:?}", entry.kind, entry.id.short());
+        for (relation, question) in &entry.links {
+            if *relation == Relation::Raises && !args.keep_questions {
+                let headline = text::headline(&question.headline);
+                listing += &format!("\n  its question {} {headline:?}", question.id.short());
+                ids.push(question.id.to_string());
+            }
+        }
+    }
+    let question = format!("This destroys, on every machine and for good:{listing}\nPurge?");
+    terminal::confirm(&question, args.yes)?;
+
+    let purged: Purged = ask_patiently(&mut link, "Purging", Call::Purge { ids })?;
+    match args.format.json {
+        true => terminal::print_json(&as_json(&purged)),
+        false => terminal::print(&text::printable(&as_text(&purged))),
+    }?;
+    if let Some(Err(cause)) = purged.remote {
+        bail!("the remote may hold the text until a sync succeeds: {cause}");
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn as_json(purged: &Purged) -> Value {
+    let remote = purged.remote.as_ref();
+    json!({
+        "purged": short(&purged.ids),
+        "quotedBy": short(&purged.quoted_by),
+        "remainingFiles": purged.remaining_files,
+        "remote": remote.and_then(|remote| remote.as_ref().ok()),
+        "remoteError": remote.and_then(|remote| remote.as_ref().err()),
+        "note": OUT_OF_REACH,
+    })
+}
+
+fn as_text(purged: &Purged) -> String {
+    let mut lines = vec![format!(
+        "Purged {} from the store and the journal: {}",
+        count(purged.ids.len(), "entry", "entries"),
+        short(&purged.ids).join(" ")
+    )];
+    if let Some(Ok(remote)) = &purged.remote {
+        lines.push(format!(
+            "The text is gone from the branch on {remote}, history included. Other machines drop \
+             it at their next sync."
+        ));
+    }
+    if !purged.quoted_by.is_empty() {
+        lines.push(format!(
+            "Other entries quote it or came with it. To purge them too: broker purge {}",
+            short(&purged.quoted_by).join(" ")
+        ));
+    }
+    lines.extend(purged.remaining_files.iter().map(|file| format!("It may remain in {file}")));
+    lines.push(OUT_OF_REACH.into());
+    lines.join("\n")
+}
+
+fn short(ids: &[EntryId]) -> Vec<String> {
+    ids.iter().map(|id| id.short()).collect()
+}

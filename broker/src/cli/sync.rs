@@ -1,0 +1,70 @@
+//! `broker sync`.
+
+use std::{path::Path, process::ExitCode, time::Duration};
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressFinish};
+use protocol::{
+    text::{self, count},
+    wire::{Answer, Call, Report, Synced, WrongAnswer},
+};
+use serde_json::json;
+
+use super::{
+    link::{JsonArg, Link, ProjectArg},
+    terminal,
+};
+use crate::{settings::Settings, sync::Remote};
+
+/// A round is several git commands, each with a deadline of its own.
+const COMMANDS_IN_A_ROUND: u32 = 10;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A git repository to sync with from now on: a URL or a path
+    #[arg(long, value_name = "URL")]
+    remote: Option<String>,
+    #[command(flatten)]
+    format: JsonArg,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let remote = args.remote.as_deref().map(from_here).transpose()?;
+    let mut link = Link::open(&ProjectArg::default())?;
+    let Synced { received, sent } = ask_patiently(&mut link, "Syncing", Call::Sync { remote })?;
+    let sync = link.ask::<Report>(Call::Status)?.sync;
+    if args.format.json {
+        return terminal::print_json(&json!({
+            "remote": sync.remote, "received": received, "sent": sent, "notes": sync.notes,
+        }));
+    }
+    terminal::mention_notes(&sync.notes);
+    terminal::print(&format!(
+        "Synced with {}: {} received, {sent} sent.",
+        text::printable(&sync.remote.unwrap_or_default()),
+        count(received as usize, "entry", "entries"),
+    ))
+}
+
+/// Makes a call that may run a round, with a spinner.
+pub fn ask_patiently<T>(link: &mut Link, doing: &'static str, call: Call) -> Result<T>
+where
+    T: TryFrom<Answer, Error = WrongAnswer>,
+{
+    let seconds = Settings::load(&link.home)?.sync.timeout_seconds;
+    link.limit = link.limit.max(Duration::from_secs(seconds).saturating_mul(COMMANDS_IN_A_ROUND));
+    let spinner = ProgressBar::new_spinner().with_message(doing);
+    let spinner = spinner.with_finish(ProgressFinish::AndClear);
+    spinner.enable_steady_tick(Duration::from_millis(100));
+    Ok(link.ask(call)?)
+}
+
+/// The broker runs in another directory, so a relative path must be spelt out.
+fn from_here(url: &str) -> Result<String> {
+    let remote = Remote::parse(url)?;
+    if !remote.is_path() {
+        return Ok(remote.url().to_owned());
+    }
+    let path = std::path::absolute(protocol::expand_tilde(Path::new(remote.url())))?;
+    Ok(dunce::canonicalize(&path).unwrap_or(path).to_string_lossy().into_owned())
+}
