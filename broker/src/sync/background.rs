@@ -90,6 +90,7 @@ impl Presence {
         let syncer = &self.syncer;
         let git = match syncer.git() {
             Ok(git) => git?,
+            Err(_) if !syncer.ledger.saved().has_remote() => return None,
             Err(error) => return Some(failing(&format!("{error:#}"))),
         };
         let interval = super::fetch_interval(&git);

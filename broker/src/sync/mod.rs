@@ -108,7 +108,8 @@ impl Syncer {
 
     pub fn report(&self) -> SyncReport {
         let notes = Vec::from_iter(self.heard.lock().not_followed.clone());
-        let git = match self.git() {
+        // Settings that cannot be read are a fault of their own, which the caller reports.
+        let git = match self.git_with(Settings::load(&self.home).unwrap_or_default()) {
             Ok(Some(git)) => git,
             unusable => {
                 let last_error = unusable.err().map(|error| format!("{error:#}"));
@@ -206,7 +207,10 @@ impl Syncer {
 
     /// Git as the settings have it now. Nothing without a remote, and so git is never run.
     fn git(&self) -> Result<Option<Git>> {
-        let settings = Settings::load(&self.home)?;
+        self.git_with(Settings::load(&self.home)?)
+    }
+
+    fn git_with(&self, settings: Settings) -> Result<Option<Git>> {
         Ok(configured(&settings)?.map(|remote| Git {
             repository: self.repository(),
             remote,

@@ -59,6 +59,10 @@ impl Progress {
         self.remote == remote.key()
     }
 
+    pub fn has_remote(&self) -> bool {
+        !self.remote.is_empty()
+    }
+
     fn fresh(store: String) -> Self {
         Self { store, must_discard: true, ..Self::default() }
     }
