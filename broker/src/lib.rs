@@ -10,3 +10,4 @@ mod server;
 pub mod settings;
 pub mod setup;
 pub mod store;
+pub mod sync;

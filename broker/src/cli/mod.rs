@@ -12,9 +12,11 @@ mod link;
 mod list;
 mod patterns;
 mod project;
+mod purge;
 mod setup;
 mod show;
 mod status;
+mod sync;
 mod terminal;
 
 use std::{io, process::ExitCode};
@@ -52,12 +54,16 @@ enum Command {
     Resolve(correct::ResolveArgs),
     /// Hide an entry everywhere
     Forget(correct::ForgetArgs),
+    /// Destroy entries' text, here and on every machine
+    Purge(purge::Args),
     /// List, rename and merge projects, and move entries between them
     Project(project::Args),
     /// Bring in the old servers' data, an export, a memory graph or decision records
     Import(import::Args),
     /// Write the memory out
     Export(export::Args),
+    /// Sync with the git remote now, or set one
+    Sync(sync::Args),
     /// Say whether the broker runs, without starting it. Exits 3 when it does not
     Status(status::Args),
     /// Run the broker in the foreground. Clients start it themselves when they need it
@@ -91,9 +97,11 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Patterns(args) => patterns::run(args),
         Command::Resolve(args) => correct::resolve(args),
         Command::Forget(args) => correct::forget(args),
+        Command::Purge(args) => purge::run(args),
         Command::Project(args) => project::run(args),
         Command::Import(args) => import::run(args),
         Command::Export(args) => export::run(args),
+        Command::Sync(args) => sync::run(args),
         Command::Status(args) => status::run(args),
         Command::Run(args) => daemon::run(args),
         Command::Stop => daemon::stop(),

@@ -9,6 +9,7 @@ mod reads;
 mod service;
 mod sessions;
 mod signals;
+mod syncing;
 mod thinking;
 mod transfer;
 mod writes;
@@ -82,7 +83,10 @@ async fn serve(
     let mut connected = service.sessions.watch_count();
     loop {
         let is_idle = *connected.borrow_and_update() == 0;
-        let idle_limit = async { tokio::time::sleep(service.idle_limit()).await };
+        let idle_limit = async {
+            tokio::time::sleep(service.idle_limit()).await;
+            syncing::push_before_idle_exit(service).await;
+        };
         tokio::select! {
             accepted = listener.accept() => {
                 if let Err(error) = accepted.and_then(|stream| connection::spawn(stream, service)) {

@@ -19,6 +19,7 @@ use super::{
     conversations::Conversations,
     hooks, reads,
     sessions::{Session, Sessions},
+    syncing::{self, Occasion},
     thinking, transfer, writes,
 };
 use crate::{
@@ -26,6 +27,7 @@ use crate::{
     search::Searcher,
     settings::Settings,
     store::Store,
+    sync::Syncer,
 };
 
 /// How long a stop waits for calls that are being handled.
@@ -34,6 +36,7 @@ const DRAIN_LIMIT: Duration = Duration::from_secs(5);
 pub struct Service {
     pub home: Home,
     pub store: Arc<Store>,
+    pub syncer: Arc<Syncer>,
     pub searcher: Searcher,
     pub sessions: Sessions,
     pub conversations: Mutex<Conversations>,
@@ -64,6 +67,7 @@ pub struct Visit<'a> {
 impl Service {
     pub fn open(home: &Home) -> Result<Arc<Self>> {
         let store = Arc::new(Store::open(home)?);
+        let syncer = Syncer::start(home, &store)?;
         let arrivals = watch::Sender::new(());
         let announcer = arrivals.clone();
         store.on_change(move || announcer.send_replace(()));
@@ -76,6 +80,7 @@ impl Service {
             conversations: Mutex::new(Conversations::load(home, store.identity())),
             clock: Mutex::new(clock),
             store,
+            syncer,
             device,
             arrivals,
             stop_request: Notify::new(),
@@ -88,13 +93,15 @@ impl Service {
     pub fn handle(self: &Arc<Self>, session: &Session, request: Request) -> Response {
         let _open = self.gate.read();
         let Request { caller, call } = request;
+        let occasion = Occasion::of(&call);
+        let notes = occasion.before(self, session, &caller);
         let reach = reach_of(&self.store.memory(), &caller)?;
         let project = reach.project.as_ref().map(|project| project.name.clone());
         session.describe(&caller.client, project.as_deref());
 
-        let mut visit =
-            Visit { service: self, session, caller: &caller, reach, project, notes: Vec::new() };
+        let mut visit = Visit { service: self, session, caller: &caller, reach, project, notes };
         let answer = visit.answer(call)?;
+        occasion.after(session);
         let memory = self.store.memory();
         let tell = |heard| news::tell(&memory, &visit.reach, heard, &caller.conversation);
         let (news, heard) = (caller.heard.and_then(tell), memory.last_arrival());
@@ -114,6 +121,7 @@ impl Service {
     pub fn shut_down(&self) -> Result<()> {
         std::mem::forget(self.gate.try_write_for(DRAIN_LIMIT));
         self.conversations.lock().save(&self.home);
+        syncing::shut_down(self);
         self.store.close()
     }
 
@@ -123,6 +131,7 @@ impl Service {
         let entries = Kind::ALL.iter().map(|&kind| everything.count(&memory, List::Visible(kind)));
         let entries = entries.sum::<usize>() as u64;
         drop(memory);
+        let bad_settings = Settings::load(&self.home).err().map(|it| format!("{it:#}"));
         Report {
             pid: std::process::id(),
             version: protocol::hello::version().into(),
@@ -130,12 +139,9 @@ impl Service {
             entries,
             store_bytes: fs::metadata(self.home.store()).map_or(0, |file| file.len()),
             clients: session.others(),
-            faults: Settings::load(&self.home).err().iter().map(|it| format!("{it:#}")).collect(),
-            recovery: self
-                .store
-                .set_aside()
-                .map(|it| format!("{} was set aside: {}", it.path.display(), it.cause)),
-            sync: Default::default(),
+            faults: bad_settings.into_iter().chain(self.syncer.journal_fault()).collect(),
+            recovery: self.syncer.recovery(),
+            sync: self.syncer.report(),
             model: Default::default(),
         }
     }
@@ -161,9 +167,8 @@ impl Visit<'_> {
             Call::Export { after } => transfer::export(self, after)?.into(),
             Call::Status => self.service.report(self.session).into(),
             Call::Watch { .. } | Call::ReloadModel => ().into(),
-            Call::Purge { .. } | Call::Sync { .. } => {
-                return Err("This release cannot sync or purge.".into());
-            }
+            Call::Purge { ids } => syncing::purge(self, &ids)?.into(),
+            Call::Sync { remote } => syncing::sync(self, remote.as_deref())?.into(),
         })
     }
 

@@ -1,10 +1,16 @@
 //! Who is connected.
 
-use std::{collections::BTreeMap, sync::Arc, time::Instant};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, OnceLock},
+    time::Instant,
+};
 
 use parking_lot::Mutex;
 use protocol::{Time, text, wire::ClientReport};
 use tokio::sync::watch;
+
+use crate::sync::Presence;
 
 #[derive(Clone, Default)]
 pub struct Sessions(Arc<Shared>);
@@ -25,6 +31,8 @@ struct State {
 pub struct Session {
     sessions: Sessions,
     number: u64,
+    /// Set by its first call that concerns sync, and empty when the client has sync switched off.
+    pub presence: OnceLock<Option<Presence>>,
 }
 
 impl Sessions {
@@ -34,7 +42,7 @@ impl Sessions {
         let report = ClientReport { name: String::new(), project: None, since: Time::now() };
         open.insert(number, State { report, asks_model_until: None });
         self.0.count.send_replace(open.len());
-        Session { sessions: self.clone(), number }
+        Session { sessions: self.clone(), number, presence: OnceLock::new() }
     }
 
     pub fn watch_count(&self) -> watch::Receiver<usize> {
