@@ -189,7 +189,8 @@ fn a_full_disk_refuses_writes_clearly_and_takes_them_again_once_there_is_room() 
     let limit_files_to = |bytes| {
         let limit = libc::rlimit { rlim_cur: bytes, rlim_max: libc::RLIM_INFINITY };
         // SAFETY: `limit` outlives the call, and a null pointer asks for no answer.
-        let outcome = unsafe { libc::prlimit(pid as i32, libc::RLIMIT_FSIZE, &limit, std::ptr::null_mut()) };
+        let outcome =
+            unsafe { libc::prlimit(pid as i32, libc::RLIMIT_FSIZE, &limit, std::ptr::null_mut()) };
         assert_eq!(outcome, 0);
     };
 

@@ -34,7 +34,12 @@ fn machines_converge_with_nothing_lost() {
         let mut world = World::new(seed);
         (0..steps).for_each(|_| world.step());
         world.settle_and_check();
-        println!("  {} written, {} purged: {:?}", world.written.len(), world.purged.len(), world.done);
+        println!(
+            "  {} written, {} purged: {:?}",
+            world.written.len(),
+            world.purged.len(),
+            world.done
+        );
     }
 }
 
@@ -109,7 +114,8 @@ impl World {
     fn write(&mut self, at: usize) {
         let (words, old) = (self.new_words(), self.pick(at));
         let supersedes = Vec::from_iter(old.filter(|_| self.rng.u8(..4) == 0));
-        let arguments = json!({"decision": words, "reasoning": "Why not", "supersedes": supersedes});
+        let arguments =
+            json!({"decision": words, "reasoning": "Why not", "supersedes": supersedes});
         match self.machines[at].desktop().try_call("log_design_decision", arguments) {
             Ok(result) => drop(self.written.insert(text(&result["decision"]["id"]).into(), words)),
             // Sync in the background may just have hidden the old one.

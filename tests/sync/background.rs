@@ -37,7 +37,8 @@ fn a_briefing_says_that_sync_is_failing_until_it_has_recovered_by_itself() {
     hub.set_reachable(&machine, false);
     let mut client = machine.desktop();
     client.decide("Written offline");
-    let mut is_failing = || client.call("get_context", json!({})).to_string().contains("Sync is failing");
+    let mut is_failing =
+        || client.call("get_context", json!({})).to_string().contains("Sync is failing");
     wait_until("the failure is mentioned", &mut is_failing);
 
     hub.set_reachable(&machine, true);

@@ -18,7 +18,8 @@ fn machine_with_ssh(path: &str, settings: &str, body: &str) -> Sandbox {
     machine
 }
 
-const WAITS_FOR_EVER: &str = "trap '' TERM\nread answer < /dev/tty\necho $$ >> ~/pids\nexec sleep 600";
+const WAITS_FOR_EVER: &str =
+    "trap '' TERM\nread answer < /dev/tty\necho $$ >> ~/pids\nexec sleep 600";
 
 fn ssh_pids(machine: &Sandbox) -> Vec<u32> {
     let pids = fs::read_to_string(machine.home.join("pids")).unwrap_or_default();
