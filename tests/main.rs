@@ -17,11 +17,15 @@ mod kinship;
 mod lifecycle;
 mod news;
 mod projects;
+mod purge;
+mod recovery;
 mod revisions;
 mod search;
 mod setup;
+mod simulation;
 #[cfg(unix)]
 mod soak;
 mod standing;
 mod story;
+mod sync;
 mod thoughts;
