@@ -8,12 +8,12 @@ use std::{
 use parking_lot::MutexGuard;
 use protocol::{Time, text, wire::SyncWishes};
 
-use super::Syncer;
+use super::{Syncer, git};
 
 /// Counted from the start of the fetch, so that one which hangs delays only the first briefings.
 const BRIEFING_WAIT: Duration = Duration::from_millis(1500);
 /// A briefing has little room.
-const MOST_NOTE_BYTES: usize = 200;
+const MOST_NOTE_BYTES: usize = 150;
 
 /// A connected client that allows sync. While there is one, the remote is fetched periodically.
 pub struct Presence {
@@ -106,6 +106,9 @@ impl Presence {
                 break;
             }
         }
+        if schedule.is_going_well() {
+            return None;
+        }
         drop(schedule);
         let saved = syncer.ledger.saved();
         saved.last_error.as_deref().filter(|_| saved.is_with(&git.remote)).map(failing)
@@ -118,12 +121,9 @@ impl Drop for Presence {
     }
 }
 
-/// Leaves out git's own words, since a remote can choose them and a model reads this.
 fn failing(error: &str) -> String {
-    let cause = error.split(super::git::QUOTE).next().unwrap_or(error);
     format!(
-        "Sync is failing, so what was written on other machines may be missing here: {}. `broker \
-         status` says more.",
-        text::one_line(cause, MOST_NOTE_BYTES)
+        "Sync is failing, so other machines' entries may be missing: {}. `broker status` says more.",
+        text::one_line(git::unquoted(error), MOST_NOTE_BYTES)
     )
 }

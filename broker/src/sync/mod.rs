@@ -145,6 +145,7 @@ impl Syncer {
         if wishes.disabled {
             bail!(SWITCHED_OFF);
         }
+        self.schedule.lock().may_push |= !wishes.no_push;
         let synced = self.round(&git, Errand { push: true, thorough: true });
         let synced = synced.with_context(|| format!("cannot sync with {}", git.remote))?;
         // Text that another machine purged leaves the journal before we answer.
@@ -169,7 +170,7 @@ impl Syncer {
         match &outcome {
             Ok(_) => schedule.succeed(),
             Err(error) => {
-                tracing::warn!("sync failed: {error:#}");
+                tracing::warn!("sync failed: {}", git::unquoted(&format!("{error:#}")));
                 schedule.fail(Instant::now(), must_push);
             }
         }

@@ -2,10 +2,14 @@
 //! That branch is only read, and none of it stays in our repository.
 
 use anyhow::Result;
+use protocol::text::count;
 use serde::{Deserialize, Serialize};
 
 use super::git::{self, Git, Oid};
-use crate::{import, store::Store};
+use crate::{
+    import::{self, Import},
+    store::Store,
+};
 
 pub const BRANCH: &str = "main";
 pub const FILE: &str = "context.json";
@@ -41,7 +45,11 @@ impl OldServer {
         self.has_file = !files.is_empty();
         let mut added = 0;
         git.read(&files, |_, contents| {
-            let records = import::old_context(contents?.to_vec())?.records;
+            let Import { records, problems, .. } = import::old_context(contents?.to_vec())?;
+            self.problem = (!problems.is_empty()).then(|| {
+                let problems = count(problems.len(), "problem", "problems");
+                format!("{FILE} on `{BRANCH}` has {problems}; `broker import` on a copy lists them")
+            });
             added += store.absorb(records)?.added;
             Ok(())
         })?;

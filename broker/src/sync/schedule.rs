@@ -58,8 +58,9 @@ impl Schedule {
         self.is_running || (self.push_at.is_some() && self.retry_at.is_none())
     }
 
-    pub fn is_failing(&self) -> bool {
-        self.failures > 0
+    /// Whether a round is under way that has fetched, so that an earlier broker's failure is stale.
+    pub fn is_going_well(&self) -> bool {
+        self.is_running && self.receiving_since.is_none() && self.failures == 0
     }
 
     /// Something has changed that may cure the last failure.
@@ -74,7 +75,7 @@ impl Schedule {
         if self.last_round.is_some_and(|last| today.since(last) >= interval) {
             self.fetch_at = None;
         }
-        !self.is_failing() && self.fetch_at.is_none_or(|at| at <= now)
+        self.failures == 0 && self.fetch_at.is_none_or(|at| at <= now)
     }
 
     pub fn begin(&mut self, now: Instant) -> Errand {

@@ -7,7 +7,7 @@ use protocol::text::one_line;
 use crate::sync::remote::Remote;
 
 /// Introduces what git printed.
-pub const QUOTE: &str = " (git said: ";
+const QUOTE: &str = " (git said: ";
 const MOST_QUOTED_BYTES: usize = 300;
 
 /// Phrases of git, ssh and curl, in lower case, and what they mean. The first that matches counts.
@@ -24,6 +24,7 @@ const KNOWN: &[(&[&str], &str)] = &[
             "authentication failed",
             "could not read username",
             "could not read password",
+            "unable to get password",
             "error: 401",
             "error: 403",
             "permission to ",
@@ -110,6 +111,11 @@ impl Failure {
     fn explained(message: String) -> Self {
         Self { message, is_explained: true }
     }
+}
+
+/// A message without git's own words, which a remote or a hook can choose.
+pub fn unquoted(message: &str) -> &str {
+    message.split(QUOTE).next().unwrap_or(message)
 }
 
 fn quote(said: &str, remote: &Remote) -> String {

@@ -24,7 +24,7 @@ use serde::{Deserialize, Serialize};
 use self::process::{Ending, Finished};
 pub use self::{
     commit::Draft,
-    failure::{Failure, QUOTE},
+    failure::{Failure, unquoted},
     read::Blob,
 };
 use super::remote::Remote;

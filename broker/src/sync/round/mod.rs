@@ -6,7 +6,7 @@
 mod receive;
 mod send;
 
-use std::{thread, time::Duration};
+use std::{sync::atomic::Ordering, thread, time::Duration};
 
 use anyhow::Result;
 use protocol::{Time, wire::Synced};
@@ -52,9 +52,12 @@ impl<'a> Round<'a> {
             outcome = self.exchange(errand, &received);
         }
         let outcome = outcome.and(self.discard_if_due());
-        self.progress.last_error = outcome.as_ref().err().map(|error| format!("{error:#}"));
-        if outcome.is_ok() {
-            self.progress.last_success = Some(Time::now());
+        let progress = &mut self.progress;
+        match &outcome {
+            Ok(()) => (progress.last_success, progress.last_error) = (Some(Time::now()), None),
+            // Being stopped says nothing about the remote.
+            Err(_) if self.git.halt.load(Ordering::Relaxed) => {}
+            Err(error) => progress.last_error = Some(format!("{error:#}")),
         }
         outcome.and(self.ledger.save(&self.progress)).map(|()| self.synced)
     }

@@ -58,20 +58,23 @@ impl Round<'_> {
             self.progress.owed.clear();
             self.progress.tip = Some(commit);
             if rewrite {
-                self.note_rewritten();
+                self.note_rewritten()?;
             }
         }
         Ok(pushed)
     }
 
-    fn note_rewritten(&mut self) {
+    fn note_rewritten(&mut self) -> Result<()> {
         let progress = &mut self.progress;
         (progress.must_rewrite, progress.rewrite_refused) = (false, None);
         progress.must_discard = true;
-        // Files that were set aside may have new names now, so the next round reads everything.
-        if !std::mem::take(&mut progress.unreadable).is_empty() {
-            progress.tip = None;
+        if progress.unreadable.is_empty() {
+            return Ok(());
         }
+        // Files that were set aside may have new names now, so everything is read again.
+        (progress.tip, progress.through) = (None, 0);
+        progress.unreadable.clear();
+        self.receive(false)
     }
 
     fn remove_purged_text(&self, draft: &mut Draft) -> Result<()> {
