@@ -9,6 +9,7 @@ mod commands;
 mod compatibility;
 mod doctor;
 mod durability;
+mod formats;
 mod fuzz;
 mod hooks;
 mod import;
