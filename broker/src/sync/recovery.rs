@@ -22,36 +22,35 @@ pub struct Replay<'a> {
     home: &'a Home,
     store: &'a Store,
     restored: usize,
-    /// Files that do not match their names, and what could be read of them.
-    altered: Vec<(PathBuf, lines::Parsed)>,
+    /// What could be read of files that do not match their names.
+    altered: Vec<Record>,
+    /// Files that could not be read in full, each with the cause.
+    losses: Vec<(PathBuf, String)>,
 }
 
 impl<'a> Replay<'a> {
     pub fn new(home: &'a Home, store: &'a Store) -> Self {
-        Self { home, store, restored: 0, altered: Vec::new() }
+        Self { home, store, restored: 0, altered: Vec::new(), losses: Vec::new() }
     }
 
     pub fn file(&mut self, path: &Path) -> Result<()> {
-        let contents = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let contents = fs::read(path).unwrap_or_else(|cause| {
+            self.losses.push((path.to_owned(), format!("it cannot be read ({cause})")));
+            Vec::new()
+        });
         let parsed = lines::parse(&contents);
-        if path.ends_with(lines::name(&contents)) && parsed.unreadable.is_empty() {
-            self.restored += self.absorb(parsed.records)?;
-        } else {
-            self.altered.push((path.to_owned(), parsed));
+        self.losses.extend(lines::flaw(&parsed.unreadable).map(|flaw| (path.to_owned(), flaw)));
+        match path.ends_with(lines::name(&contents)) {
+            true => self.restored += self.absorb(parsed.records)?,
+            false => self.altered.extend(parsed.records),
         }
         Ok(())
     }
 
     /// `written` is when the journal last caught up with the store.
     pub fn finish(mut self, damaged: Option<&SetAside>, written: Option<Time>) -> Result<()> {
-        let mut losses = Vec::new();
-        for (path, parsed) in std::mem::take(&mut self.altered) {
-            self.restored += self.fill_in(parsed.records)?;
-            if let Some(flaw) = lines::flaw(&parsed.unreadable) {
-                let kept = self.set_aside(&path)?;
-                losses.push(format!("A journal file is kept as {}: {flaw}.", kept.display()));
-            }
-        }
+        let altered = std::mem::take(&mut self.altered);
+        self.restored += self.fill_in(altered)?;
         let restored = count(self.restored, "entry", "entries");
         let mut sentences = Vec::new();
         if let Some(damaged) = damaged {
@@ -72,7 +71,10 @@ impl<'a> Replay<'a> {
                 None => "How far the journal reached is not known.".into(),
             });
         }
-        sentences.extend(losses);
+        for (path, cause) in &self.losses {
+            let kept = self.set_aside(path)?;
+            sentences.push(format!("A journal file is kept as {}: {cause}.", kept.display()));
+        }
         self.keep_report(&sentences)
     }
 

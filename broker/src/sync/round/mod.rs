@@ -66,14 +66,15 @@ impl<'a> Round<'a> {
         self.discard_if_due()?;
         let before = self.progress.tip.clone();
         self.receive(errand.thorough)?;
-        if errand.thorough {
-            // Only the first look at the old server's file is worth a briefing's wait.
-            if self.progress.old_server.is_some() {
-                received();
-            }
+        // Only the first look at the old server's file is worth a briefing's wait.
+        let is_first_look = self.progress.old_server.is_none();
+        if is_first_look {
             self.receive_old_server()?;
         }
         received();
+        if errand.thorough && !is_first_look {
+            self.receive_old_server()?;
+        }
         if errand.push {
             self.deliver(errand.thorough)?;
         }
