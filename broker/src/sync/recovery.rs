@@ -1,0 +1,131 @@
+//! Reads journal files back into the store, and keeps the report that `broker status` shows.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+use protocol::{Home, Time, text::count};
+
+use super::lines;
+use crate::{
+    files,
+    memory::record::Record,
+    store::{SetAside, Store},
+};
+
+/// In the name of every store or journal file that was set aside.
+const DAMAGED: &str = ".damaged-";
+
+pub struct Replay<'a> {
+    home: &'a Home,
+    store: &'a Store,
+    restored: usize,
+    /// What could be read of files that do not match their names.
+    altered: Vec<Record>,
+    /// Files that could not be read in full, each with the cause.
+    losses: Vec<(PathBuf, String)>,
+}
+
+impl<'a> Replay<'a> {
+    pub fn new(home: &'a Home, store: &'a Store) -> Self {
+        Self { home, store, restored: 0, altered: Vec::new(), losses: Vec::new() }
+    }
+
+    pub fn file(&mut self, path: &Path) -> Result<()> {
+        let contents = fs::read(path).unwrap_or_else(|cause| {
+            self.losses.push((path.to_owned(), format!("it cannot be read ({cause})")));
+            Vec::new()
+        });
+        let parsed = lines::parse(&contents);
+        self.losses.extend(lines::flaw(&parsed.unreadable).map(|flaw| (path.to_owned(), flaw)));
+        match path.ends_with(lines::name(&contents)) {
+            true => self.restored += self.absorb(parsed.records)?,
+            false => self.altered.extend(parsed.records),
+        }
+        Ok(())
+    }
+
+    /// `written` is when the journal last caught up with the store.
+    pub fn finish(mut self, damaged: Option<&SetAside>, written: Option<Time>) -> Result<()> {
+        let altered = std::mem::take(&mut self.altered);
+        self.restored += self.fill_in(altered)?;
+        let restored = count(self.restored, "entry", "entries");
+        let mut sentences = Vec::new();
+        if let Some(damaged) = damaged {
+            sentences.push(format!(
+                "The store was damaged ({}) and is kept as {}. The journal restored {restored}, and \
+                 {} more could be read from the damaged file.",
+                damaged.cause,
+                damaged.path.display(),
+                self.fill_in(damaged.salvage())?,
+            ));
+        } else if self.restored > 0 {
+            let was = "The store was missing or out of date";
+            sentences.push(format!("{was}, and the journal restored {restored}."));
+        }
+        if !sentences.is_empty() {
+            sentences.push(match written {
+                Some(time) => format!("Anything written after {} may be missing.", time.iso()),
+                None => "How far the journal reached is not known.".into(),
+            });
+        }
+        for (path, cause) in &self.losses {
+            let kept = self.set_aside(path)?;
+            sentences.push(format!("A journal file is kept as {}: {cause}.", kept.display()));
+        }
+        self.keep_report(&sentences)
+    }
+
+    /// For records that no checksum vouches for: a changed byte must not beat a sound copy.
+    fn fill_in(&self, mut records: Vec<Record>) -> Result<usize> {
+        let memory = self.store.memory();
+        records.retain(|record| record.entry.purged || memory.get(record.entry.id).is_none());
+        drop(memory);
+        self.absorb(records)
+    }
+
+    fn absorb(&self, records: Vec<Record>) -> Result<usize> {
+        let imported = self.store.absorb(records).context("cannot rebuild the store")?;
+        Ok(imported.added as usize)
+    }
+
+    fn set_aside(&self, path: &Path) -> Result<PathBuf> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let kept = self.home.path().join(format!("journal{DAMAGED}{name}"));
+        fs::rename(path, &kept).with_context(|| format!("cannot set {} aside", path.display()))?;
+        Ok(kept)
+    }
+
+    fn keep_report(&self, sentences: &[String]) -> Result<()> {
+        if sentences.is_empty() {
+            return Ok(());
+        }
+        let report = format!("{}: {}", Time::now().iso(), sentences.join(" "));
+        tracing::warn!("{report}");
+        let path = report_file(self.home);
+        files::replace(&path, report.as_bytes())
+            .with_context(|| format!("cannot write {}", path.display()))
+    }
+}
+
+/// What happened when the store was last rebuilt, until the user deletes the file.
+pub fn report(home: &Home) -> Option<String> {
+    let path = report_file(home);
+    let report = fs::read_to_string(&path).ok()?;
+    Some(format!("{report} Delete {} to dismiss this.", path.display()))
+}
+
+/// The stores and journal files that were set aside.
+pub fn damaged_files(home: &Home) -> Vec<PathBuf> {
+    let files = fs::read_dir(home.path()).into_iter().flatten().flatten();
+    let damaged = files.filter(|file| file.file_name().to_string_lossy().contains(DAMAGED));
+    let mut paths: Vec<_> = damaged.map(|file| file.path()).collect();
+    paths.sort();
+    paths
+}
+
+fn report_file(home: &Home) -> PathBuf {
+    home.path().join("recovery.txt")
+}
