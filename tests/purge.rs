@@ -33,6 +33,7 @@ fn without_a_remote_the_text_leaves_the_store_and_the_journal_and_links_still_ho
     assert_contains(&machine.broker(&["purge", &id]).failure(), "--yes");
     assert_contains(&machine.broker(&["purge", "--yes", &id, "zzzzzz"]).failure(), "zzzzzz");
     assert!(holds(&machine, SECRET));
+    machine.broker(&["view", "--out", machine.data.join("view.html").to_str().unwrap()]).ok();
     assert_contains(&purge(&machine, &id), "rotate");
 
     assert_eq!(traces(&machine, SECRET), NOWHERE);

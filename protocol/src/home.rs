@@ -61,6 +61,11 @@ impl Home {
         self.0.join("broker.log")
     }
 
+    /// Where `broker view` writes when no file is named.
+    pub fn page(&self) -> PathBuf {
+        self.0.join("view.html")
+    }
+
     /// Locked by the broker for its whole life.
     pub fn lock(&self) -> PathBuf {
         self.0.join("broker.lock")

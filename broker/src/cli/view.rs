@@ -33,7 +33,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         None | Some(ProjectRef::All) => every_project(&mut link)?,
         Some(_) => one_project(&mut link)?,
     };
-    let path = args.out.clone().unwrap_or_else(|| page::private_path(&link.home));
+    let path = args.out.clone().unwrap_or_else(|| link.home.page());
     files::replace(&path, html.as_bytes()).with_context(|| {
         format!("cannot write {}; give --out a file that you can write", path.display())
     })?;

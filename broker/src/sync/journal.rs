@@ -103,6 +103,10 @@ impl Journal {
             self.copy(0, through, &mut files)?;
         }
         self.delete_all_but(&files)?;
+        if purged {
+            // The saved page may show the text too, and `broker view` makes it again.
+            let _ = fs::remove_file(self.home.page());
+        }
         let store = self.store.identity().to_string();
         let manifest = Manifest { store, through, written: Some(Time::now()), files };
         files::replace(&self.directory.join(MANIFEST), &serde_json::to_vec(&manifest)?)?;

@@ -6,13 +6,8 @@
 mod assets;
 mod data;
 
-use std::path::PathBuf;
-
 use base64::{Engine, engine::general_purpose::STANDARD};
-use protocol::{
-    Home,
-    wire::{EntryView, Pattern},
-};
+use protocol::wire::{EntryView, Pattern};
 use sha2::{Digest, Sha256};
 
 /// The patterns found in one project or, without one, across all of them.
@@ -35,11 +30,6 @@ pub fn render(
         script = script,
         data = data::json(entries, patterns, selected_project),
     )
-}
-
-/// Where the page goes when the person names no file.
-pub fn private_path(home: &Home) -> PathBuf {
-    home.path().join("view.html")
 }
 
 fn policy(style: &str, script: &str) -> String {
