@@ -1,0 +1,122 @@
+//! Installs and removes the model. It is gathered and tried in a folder of its own, and takes the
+//! old one's place only when it works.
+
+use std::{
+    collections::BTreeMap,
+    fs::{self, File},
+    io,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, ensure};
+use indicatif::ProgressBar;
+use protocol::Home;
+
+use super::{
+    Model, download,
+    folder::{self, FILES, Installed, Seal, WEIGHTS},
+    recipe::{published_digest, published_name},
+};
+
+/// Downloads the model called `name`, or copies the one in `from`.
+pub fn install(
+    home: &Home,
+    name: &str,
+    from: Option<&Path>,
+    progress: &ProgressBar,
+) -> Result<Installed> {
+    let workshop = Workshop::open(home)?;
+    let new = workshop.directory.join("new");
+    fs::create_dir(&new)?;
+    let mut seals = BTreeMap::new();
+    for file in FILES {
+        progress.reset();
+        progress.set_message(file);
+        let seal = match from {
+            Some(from) => copy(&from.join(file), &new.join(file), progress)?,
+            None => download::fetch(name, file, &new, progress)?,
+        };
+        seals.insert(file.to_owned(), seal);
+    }
+    let name = true_name(name, from, &seals[WEIGHTS].sha256)?;
+    let gathered = Installed::record(&new, name, seals)?;
+    Model::try_out(&gathered)
+        .with_context(|| format!("{} cannot be used, and was not installed", gathered.name))?;
+    workshop.take_out(home)?;
+    fs::rename(&new, folder::directory(home))?;
+    protocol::os::sync_dir(home.path())?;
+    Installed::find(home)?.context("the model vanished as it was installed; try again")
+}
+
+/// Returns whether there was one.
+pub fn remove(home: &Home) -> Result<bool> {
+    Workshop::open(home)?.take_out(home)
+}
+
+fn copy(from: &Path, to: &Path, progress: &ProgressBar) -> Result<Seal> {
+    let source = File::open(from).with_context(|| {
+        format!("cannot read {}; the folder must hold {}", from.display(), FILES.join(", "))
+    })?;
+    progress.set_length(source.metadata()?.len());
+    Seal::write(to, progress.wrap_read(source))
+        .with_context(|| format!("cannot copy {} to {}", from.display(), to.display()))
+}
+
+/// The name decides the recipe, so a folder's weights must not pass for another model's.
+fn true_name(wanted: &str, from: Option<&Path>, digest: &str) -> Result<String> {
+    let name = match from {
+        None => wanted.to_owned(),
+        Some(from) => match (published_name(digest), published_digest(wanted)) {
+            (Some(published), _) => published.to_owned(),
+            (None, None) => wanted.to_owned(),
+            (None, Some(_)) => {
+                let from = dunce::canonicalize(from)?;
+                protocol::text::headline(&from.file_name().unwrap_or_default().to_string_lossy())
+            }
+        },
+    };
+    ensure!(
+        published_digest(&name).is_none_or(|published| published == digest),
+        "{WEIGHTS} does not have the checksum of {name}; try again, or check HF_ENDPOINT"
+    );
+    Ok(name)
+}
+
+/// A scratch folder that one process holds at a time. What an interrupted install left in it goes
+/// at the next.
+struct Workshop {
+    directory: PathBuf,
+    _lock: File,
+}
+
+impl Workshop {
+    fn open(home: &Home) -> Result<Self> {
+        home.prepare()?;
+        let lock = File::create(home.path().join("model.lock"))?;
+        let is_busy = matches!(lock.try_lock(), Err(fs::TryLockError::WouldBlock));
+        ensure!(!is_busy, "another `broker model` command is at work; wait for it to end");
+        let directory = home.path().join("model.partial");
+        let _ = fs::remove_dir_all(&directory);
+        fs::create_dir(&directory)
+            .with_context(|| format!("cannot create {}", directory.display()))?;
+        Ok(Self { directory, _lock: lock })
+    }
+
+    /// Moves the installed model in here, to be deleted with the rest.
+    fn take_out(&self, home: &Home) -> Result<bool> {
+        let installed = folder::directory(home);
+        match fs::rename(&installed, self.directory.join("old")) {
+            Ok(()) => Ok(true),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
+            Err(error) => Err(error).with_context(|| {
+                format!("cannot remove {}; run `broker stop` and try again", installed.display())
+            }),
+        }
+    }
+}
+
+impl Drop for Workshop {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(&self.directory);
+    }
+}

@@ -1,0 +1,139 @@
+//! The embedding model: installing it, and turning text into vectors with it. It knows nothing of
+//! entries, and a damaged model is always an error, never a crash.
+
+mod bert;
+mod download;
+mod folder;
+mod install;
+mod matrix;
+mod recipe;
+mod tokenizer;
+mod vocabulary;
+mod weights;
+
+use std::{
+    fs::{self, File},
+    path::PathBuf,
+};
+
+use anyhow::{Context, Result, ensure};
+
+use self::{
+    bert::{Bert, Config},
+    folder::{CONFIG, Stamp, TOKENIZER, WEIGHTS},
+    tokenizer::Tokenizer,
+};
+pub use self::{
+    folder::Installed,
+    install::{install, remove},
+    recipe::Recipe,
+};
+
+/// A longer query is judged by its start, which bounds the time that a search takes.
+const QUERY_TOKENS: usize = 64;
+/// Enough for the longest entry that a tool takes. A longer import is sampled evenly.
+const MOST_PASSAGES: usize = 128;
+
+pub struct Model {
+    pub recipe: Recipe,
+    tokenizer: Tokenizer,
+    bert: Bert,
+    /// Opened for each use, since Windows cannot replace a folder that has an open file in it.
+    weights_path: PathBuf,
+    weights_stamp: Stamp,
+}
+
+/// As much text as the model reads at once.
+pub struct Passage(Vec<u32>);
+
+impl Model {
+    pub fn load(installed: &Installed) -> Result<Self> {
+        installed.check()?;
+        Self::read(installed).context("cannot load the model; run `broker model install`")
+    }
+
+    fn try_out(installed: &Installed) -> Result<()> {
+        let model = Self::read(installed)?;
+        model.encode(&model.query("Does it work?")).map(drop).context(WEIGHTS)
+    }
+
+    fn read(installed: &Installed) -> Result<Self> {
+        let config = Config::parse(&fs::read(installed.path(CONFIG))?).context(CONFIG)?;
+        let tokenizer = Tokenizer::parse(&fs::read(installed.path(TOKENIZER))?, config.vocab_size)
+            .context(TOKENIZER)?;
+        let weights_path = installed.path(WEIGHTS);
+        let file = File::open(&weights_path)?;
+        let weights_stamp = Stamp::of(&file)?;
+        let bert = Bert::load(config, &file).context(WEIGHTS)?;
+        let recipe = Recipe::of(&installed.name);
+        Ok(Self { recipe, tokenizer, bert, weights_path, weights_stamp })
+    }
+
+    /// Whether `text` is in a script that the model was trained on. If not, its vector is noise.
+    pub fn knows(&self, text: &str) -> bool {
+        self.tokenizer.knows(text)
+    }
+
+    pub fn query(&self, text: &str) -> Passage {
+        let prefix = self.tokenizer.tokens(self.recipe.query_prefix);
+        let mut tokens = self.tokenizer.tokens(protocol::text::clip(text, 4096).as_ref());
+        tokens.truncate(self.room(QUERY_TOKENS, &prefix));
+        self.frame(&prefix, &tokens)
+    }
+
+    /// Splits `text` into overlapping passages of one length.
+    pub fn passages(&self, text: &str) -> Vec<Passage> {
+        let prefix = self.tokenizer.tokens(self.recipe.passage_prefix);
+        let tokens = self.tokenizer.tokens(text);
+        let room = self.room(self.recipe.passage_tokens, &prefix);
+        windows(tokens.len(), room).map(|window| self.frame(&prefix, &tokens[window])).collect()
+    }
+
+    /// A vector of length 1.
+    pub fn embed(&self, passage: &Passage) -> Result<Vec<f32>> {
+        self.encode(passage).map_err(|cause| folder::damaged(&self.weights_path, cause))
+    }
+
+    fn encode(&self, passage: &Passage) -> Result<Vec<f32>> {
+        let file = File::open(&self.weights_path)?;
+        ensure!(Stamp::of(&file)? == self.weights_stamp, "it changed while in use");
+        self.bert.encode(&passage.0, &file)
+    }
+
+    /// How many tokens of text fit when `limit` must also hold the frame.
+    fn room(&self, limit: usize, prefix: &[u32]) -> usize {
+        limit.min(self.bert.config.max_position_embeddings) - prefix.len() - 2
+    }
+
+    fn frame(&self, prefix: &[u32], tokens: &[u32]) -> Passage {
+        Passage([&[self.tokenizer.start], prefix, tokens, &[self.tokenizer.end]].concat())
+    }
+}
+
+/// The fewest windows, none longer than `room`, that cover `length` and overlap by an eighth of it.
+fn windows(length: usize, room: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
+    let overlap = (room / 8).min(length);
+    let count = (length - overlap).div_ceil(room - overlap).clamp(1, MOST_PASSAGES);
+    let size = ((length - overlap).div_ceil(count) + overlap).min(room);
+    (0..count).map(move |index| {
+        let start = (length - size) * index / (count - 1).max(1);
+        start..start + size
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn windows_cover_a_text_of_any_length() {
+        for length in 0..2000 {
+            let windows: Vec<_> = windows(length, 64).collect();
+            assert_eq!((windows[0].start, windows[windows.len() - 1].end), (0, length));
+            assert!(windows.iter().all(|window| window.len() <= 64));
+            assert!(windows.windows(2).all(|pair| pair[1].start + 8 <= pair[0].end));
+            assert_eq!(windows.len() == 1, length <= 64);
+        }
+        assert_eq!(windows(1 << 30, 64).count(), MOST_PASSAGES);
+    }
+}

@@ -1,0 +1,97 @@
+//! Reads a safetensors file: eight bytes of length, a JSON table of tensors, and their values.
+//!
+//! The file is copied and not mapped, because a mapped file that someone cuts short kills the
+//! process. The table of word vectors, a third to four fifths of the file, stays on disk.
+
+use std::{
+    collections::HashMap,
+    fs::File,
+    io::{Read, Seek, SeekFrom},
+    ops::Range,
+};
+
+use anyhow::{Context, Result, ensure};
+use memmap2::MmapMut;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+const LARGEST_TABLE: u64 = 16 << 20;
+
+/// Where a tensor lies in the [`Weights`].
+pub type Tensor = Range<usize>;
+
+/// One mapping of its own, so that dropping it gives all of it back to the system.
+pub struct Weights(MmapMut);
+
+pub struct Reader<'a> {
+    file: &'a File,
+    table: HashMap<String, Box<RawValue>>,
+    /// The part of the file after the table.
+    data: Range<u64>,
+    memory: MmapMut,
+    used: usize,
+}
+
+#[derive(Deserialize)]
+struct Listed {
+    dtype: String,
+    shape: Vec<usize>,
+    data_offsets: (u64, u64),
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(mut file: &'a File) -> Result<Self> {
+        let size = file.metadata()?.len();
+        let mut length = [0; 8];
+        file.read_exact(&mut length).context("it is not a safetensors file")?;
+        let length = u64::from_le_bytes(length);
+        ensure!(length <= LARGEST_TABLE, "it is not a safetensors file");
+        let mut table = vec![0; length as usize];
+        file.read_exact(&mut table).context("it is cut off")?;
+        let table = serde_json::from_slice(&table).context("its table of tensors is damaged")?;
+        // Pages that are never written cost nothing.
+        let memory = MmapMut::map_anon(size.try_into()?)?;
+        #[cfg(target_os = "linux")]
+        let _ = memory.advise(memmap2::Advice::HugePage);
+        Ok(Self { file, table, data: 8 + length..size, memory, used: 0 })
+    }
+
+    pub fn read(&mut self, name: &str, shape: &[usize]) -> Result<Tensor> {
+        let place = self.locate(name, shape)?;
+        let tensor = self.used..self.used + (place.end - place.start) as usize;
+        let room = self.memory.get_mut(tensor.clone()).context("its tensors overlap")?;
+        read_at(self.file, place.start, room)?;
+        self.used = tensor.end;
+        Ok(tensor)
+    }
+
+    /// Where in the file the tensor is.
+    pub fn locate(&self, name: &str, shape: &[usize]) -> Result<Range<u64>> {
+        // A model saved together with a task's head has this prefix.
+        let listed = self.table.get(name).or_else(|| self.table.get(&format!("bert.{name}")));
+        let listed = listed.with_context(|| format!("it lacks the tensor {name}"))?;
+        let Listed { dtype, shape: found, data_offsets: (start, end) } =
+            serde_json::from_str(listed.get()).context("its table of tensors is damaged")?;
+        ensure!(dtype == "F32", "it holds {dtype:?} numbers, and only F32 is supported");
+        let bytes = shape.iter().fold(4, |bytes: u64, &side| bytes.saturating_mul(side as u64));
+        let fits = found == shape && end.checked_sub(start) == Some(bytes);
+        ensure!(fits, "{name} does not have the size that config.json gives");
+        ensure!(end <= self.data.end - self.data.start, "it is cut off");
+        Ok(self.data.start + start..self.data.start + end)
+    }
+
+    pub fn finish(self) -> Weights {
+        Weights(self.memory)
+    }
+}
+
+impl Weights {
+    pub fn get(&self, tensor: &Tensor) -> &[f32] {
+        bytemuck::cast_slice(&self.0[tensor.clone()])
+    }
+}
+
+pub fn read_at(mut file: &File, offset: u64, buffer: &mut [u8]) -> std::io::Result<()> {
+    file.seek(SeekFrom::Start(offset))?;
+    file.read_exact(buffer)
+}
