@@ -2,7 +2,7 @@
 
 use std::{fs::File, iter};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use super::{
@@ -53,9 +53,11 @@ struct Affine {
 impl Config {
     pub fn parse(json: &[u8]) -> Result<Self> {
         let all: serde_json::Value = serde_json::from_slice(json)?;
-        for (key, supported) in
-            [("model_type", "bert"), ("hidden_act", "gelu"), ("position_embedding_type", "absolute")]
-        {
+        for (key, supported) in [
+            ("model_type", "bert"),
+            ("hidden_act", "gelu"),
+            ("position_embedding_type", "absolute"),
+        ] {
             let found = &all[key];
             let is_supported = found.is_null() || found == supported;
             ensure!(is_supported, "its {key} is {found}, and only \"{supported}\" is supported");
@@ -76,7 +78,8 @@ impl Bert {
         let mut reader = Reader::new(file)?;
         let table = |name| format!("embeddings.{name}_embeddings.weight");
         let words_offset = reader.locate(&table("word"), &[config.vocab_size, width])?.start;
-        let positions = reader.read(&table("position"), &[config.max_position_embeddings, width])?;
+        let positions =
+            reader.read(&table("position"), &[config.max_position_embeddings, width])?;
         let segments = reader.read(&table("token_type"), &[config.type_vocab_size, width])?;
         let mut affine = |name: &str, shape: &[usize]| -> Result<Affine> {
             let weight = reader.read(&format!("{name}.weight"), shape)?;
@@ -114,10 +117,8 @@ impl Bert {
             self.add_dense(&mut states, &layer.narrow, &widened);
             self.normalise(&mut states, &layer.output_norm);
         }
-        let sums: Vec<f32> = states.chunks(tokens.len()).map(|row| row.iter().sum()).collect();
-        let length = sums.iter().map(|sum| sum * sum).sum::<f32>().sqrt();
-        ensure!(length.is_normal(), "its weights give no usable vector");
-        Ok(sums.iter().map(|sum| sum / length).collect())
+        let sums = states.chunks(tokens.len()).map(|row| row.iter().sum()).collect();
+        matrix::unit(sums).context("its weights give no usable vector")
     }
 
     fn look_up(&self, tokens: &[u32], file: &File) -> Result<Vec<f32>> {

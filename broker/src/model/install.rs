@@ -40,7 +40,7 @@ pub fn install(
     }
     let name = true_name(name, from, &seals[WEIGHTS].sha256)?;
     let gathered = Installed::record(&new, name, seals)?;
-    Model::try_out(&gathered)
+    Model::read(&gathered)
         .with_context(|| format!("{} cannot be used, and was not installed", gathered.name))?;
     workshop.take_out(home)?;
     fs::rename(&new, folder::directory(home))?;

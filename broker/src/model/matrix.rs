@@ -55,13 +55,25 @@ pub fn add_product(sum: &mut [f32], scale: f32, left: View, right: View) {
     }
 }
 
+pub fn dot(a: &[f32], b: &[f32]) -> f32 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+/// Scales to length 1, unless the vector is mere rounding error or holds something not a number.
+pub fn unit(mut vector: Vec<f32>) -> Option<Vec<f32>> {
+    let length = dot(&vector, &vector).sqrt();
+    vector.iter_mut().for_each(|value| *value /= length);
+    (length.is_finite() && length > 1e-4).then_some(vector)
+}
+
 /// Layer normalisation of each column, with a gain and a bias for each row.
 pub fn normalise_columns(values: &mut [f32], gains: &[f32], biases: &[f32], epsilon: f32) {
     let (rows, columns) = (gains.len() as f32, values.len() / gains.len());
     let sums = fold_columns(values, columns, 0.0, |sum, value| sum + value);
     map_columns(values, &sums, |value, sum| value - sum / rows);
     let squares = fold_columns(values, columns, 0.0, |sum, value| sum + value * value);
-    let scales: Vec<f32> = squares.iter().map(|sum| (sum / rows + epsilon).sqrt().recip()).collect();
+    let scales: Vec<f32> =
+        squares.iter().map(|sum| (sum / rows + epsilon).sqrt().recip()).collect();
     for ((row, gain), bias) in values.chunks_exact_mut(columns).zip(gains).zip(biases) {
         map_columns(row, &scales, |value, scale| value * scale * gain + bias);
     }

@@ -30,7 +30,7 @@ pub use self::{
 };
 
 /// A longer query is judged by its start, which bounds the time that a search takes.
-const QUERY_TOKENS: usize = 64;
+const QUERY_TOKENS: usize = 48;
 /// Enough for the longest entry that a tool takes. A longer import is sampled evenly.
 const MOST_PASSAGES: usize = 128;
 
@@ -41,6 +41,8 @@ pub struct Model {
     /// Opened for each use, since Windows cannot replace a folder that has an open file in it.
     weights_path: PathBuf,
     weights_stamp: Stamp,
+    /// The directions of an empty query and an empty passage, at right angles to each other.
+    blanks: Vec<Vec<f32>>,
 }
 
 /// As much text as the model reads at once.
@@ -52,11 +54,6 @@ impl Model {
         Self::read(installed).context("cannot load the model; run `broker model install`")
     }
 
-    fn try_out(installed: &Installed) -> Result<()> {
-        let model = Self::read(installed)?;
-        model.encode(&model.query("Does it work?")).map(drop).context(WEIGHTS)
-    }
-
     fn read(installed: &Installed) -> Result<Self> {
         let config = Config::parse(&fs::read(installed.path(CONFIG))?).context(CONFIG)?;
         let tokenizer = Tokenizer::parse(&fs::read(installed.path(TOKENIZER))?, config.vocab_size)
@@ -66,7 +63,13 @@ impl Model {
         let weights_stamp = Stamp::of(&file)?;
         let bert = Bert::load(config, &file).context(WEIGHTS)?;
         let recipe = Recipe::of(&installed.name);
-        Ok(Self { recipe, tokenizer, bert, weights_path, weights_stamp })
+        let mut model =
+            Self { recipe, tokenizer, bert, weights_path, weights_stamp, blanks: Vec::new() };
+        for blank in model.passages("").into_iter().chain([model.query("")]) {
+            let direction = model.without_blanks(model.encode(&blank).context(WEIGHTS)?);
+            model.blanks.extend(direction);
+        }
+        Ok(model)
     }
 
     /// Whether `text` is in a script that the model was trained on. If not, its vector is noise.
@@ -89,12 +92,25 @@ impl Model {
         windows(tokens.len(), room).map(|window| self.frame(&prefix, &tokens[window])).collect()
     }
 
-    /// A vector of length 1.
-    pub fn embed(&self, passage: &Passage) -> Result<Vec<f32>> {
-        self.encode(passage).map_err(|cause| folder::damaged(&self.weights_path, cause))
+    /// A vector of length 1, or none if the passage says nothing to the model.
+    ///
+    /// What the model makes of any text at all is taken out. Left in, it puts every short text
+    /// close to every other, and no similarity is low enough to mean "unrelated".
+    pub fn embed(&self, passage: &Passage) -> Result<Option<Vec<f32>>> {
+        let vector = self.encode(passage).map_err(|e| folder::damaged(&self.weights_path, e))?;
+        Ok(self.without_blanks(vector))
     }
 
-    fn encode(&self, passage: &Passage) -> Result<Vec<f32>> {
+    fn without_blanks(&self, mut vector: Vec<f32>) -> Option<Vec<f32>> {
+        for blank in &self.blanks {
+            let shared = matrix::dot(&vector, blank);
+            vector.iter_mut().zip(blank).for_each(|(value, blank)| *value -= shared * blank);
+        }
+        matrix::unit(vector)
+    }
+
+    /// The model's own vector, as other implementations give it.
+    pub fn encode(&self, passage: &Passage) -> Result<Vec<f32>> {
         let file = File::open(&self.weights_path)?;
         ensure!(Stamp::of(&file)? == self.weights_stamp, "it changed while in use");
         self.bert.encode(&passage.0, &file)

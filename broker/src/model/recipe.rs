@@ -8,6 +8,8 @@ pub struct Recipe {
     pub passage_tokens: usize,
     /// The share of meaning in a fused score. Words have the rest.
     pub weight: f32,
+    /// The least similarity at which an entry is worth showing on meaning alone.
+    pub floor: f32,
 }
 
 /// The models that were measured, with the SHA-256 of their weights.
@@ -23,11 +25,16 @@ const PUBLISHED: [(&str, &str); 3] = [
     ),
 ];
 
-const E5: Recipe =
-    Recipe { query_prefix: "query: ", passage_prefix: "passage: ", passage_tokens: 256, weight: 0.8 };
+const E5: Recipe = Recipe {
+    query_prefix: "query: ",
+    passage_prefix: "passage: ",
+    passage_tokens: 256,
+    weight: 0.7,
+    floor: 0.25,
+};
 
 const SENTENCE_TRANSFORMER: Recipe =
-    Recipe { query_prefix: "", passage_prefix: "", passage_tokens: 128, weight: 0.5 };
+    Recipe { query_prefix: "", passage_prefix: "", passage_tokens: 128, weight: 0.5, floor: 0.2 };
 
 impl Recipe {
     pub fn of(name: &str) -> Self {

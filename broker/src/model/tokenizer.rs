@@ -103,7 +103,8 @@ impl Tokenizer {
             }
             Method::Unigram { unknown_score } => {
                 for word in sentencepiece_form(text).split_whitespace() {
-                    tokens.extend(self.likeliest_pieces(&format!("\u{2581}{word}"), *unknown_score));
+                    tokens
+                        .extend(self.likeliest_pieces(&format!("\u{2581}{word}"), *unknown_score));
                 }
             }
         }
@@ -225,9 +226,12 @@ mod tests {
             (" \n", ""),
         ];
         let tokenizer = check(described, &spellings, &rows);
-        for (text, known) in
-            [("Größe 3", true), ("缓存层改用redb实现", false), ("use 語 here", true), ("404", false)]
-        {
+        for (text, known) in [
+            ("Größe 3", true),
+            ("缓存层改用redb实现", false),
+            ("use 語 here", true),
+            ("404", false),
+        ] {
             assert_eq!(tokenizer.knows(text), known, "for {text:?}");
         }
     }

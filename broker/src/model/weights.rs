@@ -13,7 +13,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use memmap2::MmapMut;
 use serde::Deserialize;
-use serde_json::value::RawValue;
+use serde_json::Value;
 
 const LARGEST_TABLE: u64 = 16 << 20;
 
@@ -25,7 +25,7 @@ pub struct Weights(MmapMut);
 
 pub struct Reader<'a> {
     file: &'a File,
-    table: HashMap<String, Box<RawValue>>,
+    table: HashMap<String, Value>,
     /// The part of the file after the table.
     data: Range<u64>,
     memory: MmapMut,
@@ -71,7 +71,7 @@ impl<'a> Reader<'a> {
         let listed = self.table.get(name).or_else(|| self.table.get(&format!("bert.{name}")));
         let listed = listed.with_context(|| format!("it lacks the tensor {name}"))?;
         let Listed { dtype, shape: found, data_offsets: (start, end) } =
-            serde_json::from_str(listed.get()).context("its table of tensors is damaged")?;
+            Listed::deserialize(listed).context("its table of tensors is damaged")?;
         ensure!(dtype == "F32", "it holds {dtype:?} numbers, and only F32 is supported");
         let bytes = shape.iter().fold(4, |bytes: u64, &side| bytes.saturating_mul(side as u64));
         let fits = found == shape && end.checked_sub(start) == Some(bytes);
