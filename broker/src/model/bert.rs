@@ -1,11 +1,12 @@
 //! The BERT encoder: tokens in, one unit vector out.
 
-use std::{fs::File, iter};
+use std::{fs::{self, File}, iter, path::Path};
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use super::{
+    folder::CONFIG,
     matrix::{self, View},
     weights::{Reader, Tensor, Weights, read_at},
 };
@@ -51,7 +52,11 @@ struct Affine {
 }
 
 impl Config {
-    pub fn parse(json: &[u8]) -> Result<Self> {
+    pub fn read(directory: &Path) -> Result<Self> {
+        Self::parse(&fs::read(directory.join(CONFIG))?).context(CONFIG)
+    }
+
+    fn parse(json: &[u8]) -> Result<Self> {
         let all: serde_json::Value = serde_json::from_slice(json)?;
         for (key, supported) in [
             ("model_type", "bert"),

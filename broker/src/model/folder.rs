@@ -22,9 +22,11 @@ const MANIFEST: &str = "installed.json";
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Installed {
     pub name: String,
+    /// How many numbers a vector has.
+    pub width: u16,
     files: BTreeMap<String, Seal>,
     #[serde(skip)]
-    directory: PathBuf,
+    pub(super) directory: PathBuf,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,6 +41,10 @@ pub struct Stamp {
     bytes: u64,
     modified: Option<SystemTime>,
 }
+
+/// Differs from an earlier one when any file of the model has come, gone or been touched.
+#[derive(PartialEq)]
+pub struct Glance([Option<Stamp>; 4]);
 
 pub fn directory(home: &Home) -> PathBuf {
     home.path().join("model")
@@ -60,9 +66,10 @@ impl Installed {
     pub(super) fn record(
         directory: &Path,
         name: String,
+        width: u16,
         files: BTreeMap<String, Seal>,
     ) -> Result<Self> {
-        let installed = Self { name, files, directory: directory.to_owned() };
+        let installed = Self { name, width, files, directory: directory.to_owned() };
         crate::files::replace(&directory.join(MANIFEST), &serde_json::to_vec_pretty(&installed)?)?;
         Ok(installed)
     }
@@ -81,12 +88,12 @@ impl Installed {
         FILES.into_iter().try_for_each(|name| {
             let check = || {
                 let seal = self.files.get(name).context("the manifest does not list it")?;
-                let file = File::open(self.path(name))?;
-                let stamp = Stamp::of(&file)?;
+                let stamp = Stamp::of(&self.path(name))?;
                 let (has, had) = (stamp.bytes, seal.stamp.bytes);
                 ensure!(has >= had, "it is cut off at {has} of {had} bytes");
                 if every_byte || stamp != seal.stamp {
-                    ensure!(copy(file, io::sink())? == seal.sha256, "its checksum is wrong");
+                    let found = copy(File::open(self.path(name))?, io::sink())?;
+                    ensure!(found == seal.sha256, "its checksum is wrong");
                 }
                 Ok(())
             };
@@ -117,14 +124,21 @@ impl Seal {
         file.sync_all()?;
         drop(file);
         // Windows settles a file's time only when it is closed.
-        Ok(Self { sha256, stamp: Stamp::of(&File::open(path)?)? })
+        Ok(Self { sha256, stamp: Stamp::of(path)? })
     }
 }
 
 impl Stamp {
-    pub fn of(file: &File) -> io::Result<Self> {
-        let metadata = file.metadata()?;
+    pub fn of(path: &Path) -> io::Result<Self> {
+        let metadata = path.metadata()?;
         Ok(Self { bytes: metadata.len(), modified: metadata.modified().ok() })
+    }
+}
+
+impl Glance {
+    pub fn take(home: &Home) -> Self {
+        let stamp = |name| Stamp::of(&directory(home).join(name)).ok();
+        Self([MANIFEST, CONFIG, TOKENIZER, WEIGHTS].map(stamp))
     }
 }
 

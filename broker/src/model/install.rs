@@ -13,7 +13,9 @@ use indicatif::ProgressBar;
 use protocol::Home;
 
 use super::{
-    Model, download,
+    Model,
+    bert::Config,
+    download,
     folder::{self, FILES, Installed, Seal, WEIGHTS},
     recipe::{published_digest, published_name},
 };
@@ -39,9 +41,11 @@ pub fn install(
         seals.insert(file.to_owned(), seal);
     }
     let name = true_name(name, from, &seals[WEIGHTS].sha256)?;
-    let gathered = Installed::record(&new, name, seals)?;
-    Model::read(&gathered)
-        .with_context(|| format!("{} cannot be used, and was not installed", gathered.name))?;
+    let try_out = || {
+        let width = Config::read(&new)?.hidden_size.try_into()?;
+        Model::load(&Installed::record(&new, name.clone(), width, seals)?)
+    };
+    try_out().with_context(|| format!("{name} cannot be used, and was not installed"))?;
     workshop.take_out(home)?;
     fs::rename(&new, folder::directory(home))?;
     protocol::os::sync_dir(home.path())?;

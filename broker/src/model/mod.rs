@@ -20,11 +20,11 @@ use anyhow::{Context, Result, ensure};
 
 use self::{
     bert::{Bert, Config},
-    folder::{CONFIG, Stamp, TOKENIZER, WEIGHTS},
+    folder::{Stamp, TOKENIZER, WEIGHTS},
     tokenizer::Tokenizer,
 };
 pub use self::{
-    folder::Installed,
+    folder::{Glance, Installed},
     install::{install, remove},
     recipe::Recipe,
 };
@@ -49,19 +49,15 @@ pub struct Model {
 pub struct Passage(Vec<u32>);
 
 impl Model {
+    /// Notices files that make no sense. Only [`Installed::check`] notices a changed weight.
     pub fn load(installed: &Installed) -> Result<Self> {
-        installed.check()?;
-        Self::read(installed).context("cannot load the model; run `broker model install`")
-    }
-
-    fn read(installed: &Installed) -> Result<Self> {
-        let config = Config::parse(&fs::read(installed.path(CONFIG))?).context(CONFIG)?;
+        let config = Config::read(&installed.directory)?;
+        ensure!(config.hidden_size == usize::from(installed.width), "its manifest is wrong");
         let tokenizer = Tokenizer::parse(&fs::read(installed.path(TOKENIZER))?, config.vocab_size)
             .context(TOKENIZER)?;
         let weights_path = installed.path(WEIGHTS);
-        let file = File::open(&weights_path)?;
-        let weights_stamp = Stamp::of(&file)?;
-        let bert = Bert::load(config, &file).context(WEIGHTS)?;
+        let weights_stamp = Stamp::of(&weights_path)?;
+        let bert = Bert::load(config, &File::open(&weights_path)?).context(WEIGHTS)?;
         let recipe = Recipe::of(&installed.name);
         let mut model =
             Self { recipe, tokenizer, bert, weights_path, weights_stamp, blanks: Vec::new() };
@@ -112,7 +108,7 @@ impl Model {
     /// The model's own vector, as other implementations give it.
     pub fn encode(&self, passage: &Passage) -> Result<Vec<f32>> {
         let file = File::open(&self.weights_path)?;
-        ensure!(Stamp::of(&file)? == self.weights_stamp, "it changed while in use");
+        ensure!(Stamp::of(&self.weights_path)? == self.weights_stamp, "it changed while in use");
         self.bert.encode(&passage.0, &file)
     }
 

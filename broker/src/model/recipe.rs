@@ -34,7 +34,7 @@ const E5: Recipe = Recipe {
 };
 
 const SENTENCE_TRANSFORMER: Recipe =
-    Recipe { query_prefix: "", passage_prefix: "", passage_tokens: 128, weight: 0.5, floor: 0.2 };
+    Recipe { query_prefix: "", passage_prefix: "", passage_tokens: 128, weight: 0.5, floor: 0.15 };
 
 impl Recipe {
     pub fn of(name: &str) -> Self {
