@@ -52,9 +52,15 @@ pub fn install(
     Installed::find(home)?.context("the model vanished as it was installed; try again")
 }
 
-/// Returns whether there was one.
+/// Removes the model and the vectors made with it. Returns whether there was one.
 pub fn remove(home: &Home) -> Result<bool> {
-    Workshop::open(home)?.take_out(home)
+    let was_installed = Workshop::open(home)?.take_out(home)?;
+    match fs::remove_file(home.vectors()) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => {
+            Err(error).with_context(|| format!("cannot remove {}", home.vectors().display()))
+        }
+        _ => Ok(was_installed),
+    }
 }
 
 fn copy(from: &Path, to: &Path, progress: &ProgressBar) -> Result<Seal> {

@@ -61,7 +61,8 @@ impl Model {
         let recipe = Recipe::of(&installed.name);
         let mut model =
             Self { recipe, tokenizer, bert, weights_path, weights_stamp, blanks: Vec::new() };
-        for blank in model.passages("").into_iter().chain([model.query("")]) {
+        for prefix in [recipe.passage_prefix, recipe.query_prefix] {
+            let blank = model.frame(&model.tokenizer.tokens(prefix), &[]);
             let direction = model.without_blanks(model.encode(&blank).context(WEIGHTS)?);
             model.blanks.extend(direction);
         }
@@ -80,8 +81,11 @@ impl Model {
         self.frame(&prefix, &tokens)
     }
 
-    /// Splits `text` into overlapping passages of one length.
+    /// Splits `text` into overlapping passages of one length, or none if its script is unknown.
     pub fn passages(&self, text: &str) -> Vec<Passage> {
+        if !self.knows(text) {
+            return Vec::new();
+        }
         let prefix = self.tokenizer.tokens(self.recipe.passage_prefix);
         let tokens = self.tokenizer.tokens(text);
         let room = self.room(self.recipe.passage_tokens, &prefix);
