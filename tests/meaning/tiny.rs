@@ -75,7 +75,8 @@ impl Tensors {
     fn add(&mut self, name: &str, shape: &[usize], values: Vec<f32>) {
         let start = self.data.len();
         self.data.extend(values.iter().flat_map(|value| value.to_le_bytes()));
-        let listed = json!({"dtype": "F32", "shape": shape, "data_offsets": [start, self.data.len()]});
+        let listed =
+            json!({"dtype": "F32", "shape": shape, "data_offsets": [start, self.data.len()]});
         self.table.insert(name.into(), listed);
     }
 
