@@ -74,7 +74,9 @@ fn wait() -> Result<ExitCode> {
     loop {
         match link.ask::<Report>(Call::Status)?.model {
             ModelReport { problem: Some(problem), .. } => bail!(problem),
-            ModelReport { name: None, .. } => bail!("no model is installed; run `broker model install`"),
+            ModelReport { name: None, .. } => {
+                bail!("no model is installed; run `broker model install`")
+            }
             ModelReport { embedded, waiting: 0, .. } => {
                 drop(progress);
                 let entries = text::count(embedded as usize, "entry is", "entries are");

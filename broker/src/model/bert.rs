@@ -1,6 +1,10 @@
 //! The BERT encoder: tokens in, one unit vector out.
 
-use std::{fs::{self, File}, iter, path::Path};
+use std::{
+    fs::{self, File},
+    iter,
+    path::Path,
+};
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;

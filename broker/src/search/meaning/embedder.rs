@@ -43,7 +43,8 @@ impl Meaning {
             worker: OnceLock::new(),
         });
         let for_worker = meaning.clone();
-        let worker = thread::Builder::new().name("embedder".into()).spawn(move || for_worker.work());
+        let worker =
+            thread::Builder::new().name("embedder".into()).spawn(move || for_worker.work());
         let worker = worker.context("cannot start the embedder")?.thread().clone();
         let _ = meaning.worker.set(worker.clone());
         store.on_change(move || worker.unpark());
@@ -84,7 +85,9 @@ impl Meaning {
         let is_chosen = wanted != settings::Model::default().name;
         let other = name.as_ref().filter(|name| is_chosen && !name.eq_ignore_ascii_case(&wanted));
         let mismatch = other.map(|name| {
-            format!("the settings name {wanted}, but {name} is installed; run `broker model install`")
+            format!(
+                "the settings name {wanted}, but {name} is installed; run `broker model install`"
+            )
         });
         let (embedded, waiting) = match &state.ledger {
             Some(ledger) => (ledger.vectors.entries() as u64, ledger.waiting() as u64),

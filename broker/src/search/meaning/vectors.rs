@@ -131,7 +131,8 @@ impl Vectors {
             let sum: i32 = products.map(|(&a, &b)| i32::from(a as i8) * i32::from(b)).sum();
             by_row.push((head.scale > 0.0).then_some(sum as f32 * head.scale * scale));
         })?;
-        let nearest = |held: &Held| by_row[held.rows.clone()].iter().flatten().copied().reduce(f32::max);
+        let nearest =
+            |held: &Held| by_row[held.rows.clone()].iter().flatten().copied().reduce(f32::max);
         let mut similarities = HashMap::with_capacity_and_hasher(self.held.len(), <_>::default());
         similarities.extend(self.held.iter().filter_map(|(&id, held)| Some((id, nearest(held)?))));
         Ok(similarities)
