@@ -5,6 +5,8 @@ pub mod export;
 pub mod files;
 pub mod import;
 pub mod memory;
+#[cfg(feature = "meaning")]
+pub mod model;
 pub mod search;
 mod server;
 pub mod settings;

@@ -57,6 +57,11 @@ impl Home {
         self.0.join("config.toml")
     }
 
+    /// The entries' vectors: a cache, which is never synced.
+    pub fn vectors(&self) -> PathBuf {
+        self.0.join("vectors.cache")
+    }
+
     pub fn log(&self) -> PathBuf {
         self.0.join("broker.log")
     }

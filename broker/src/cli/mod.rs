@@ -10,6 +10,8 @@ mod import;
 mod json;
 mod link;
 mod list;
+#[cfg(feature = "meaning")]
+mod model;
 mod patterns;
 mod project;
 mod purge;
@@ -67,6 +69,9 @@ enum Command {
     Export(export::Args),
     /// Sync with the git remote now, or set one
     Sync(sync::Args),
+    /// Install or remove the model that lets search go by meaning
+    #[cfg(feature = "meaning")]
+    Model(model::Args),
     /// Say whether the broker runs, without starting it. Exits 3 when it does not
     Status(status::Args),
     /// Run the broker in the foreground. Clients start it themselves when they need it
@@ -106,6 +111,8 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Import(args) => import::run(args),
         Command::Export(args) => export::run(args),
         Command::Sync(args) => sync::run(args),
+        #[cfg(feature = "meaning")]
+        Command::Model(args) => model::run(args),
         Command::Status(args) => status::run(args),
         Command::Run(args) => daemon::run(args),
         Command::Stop => daemon::stop(),
