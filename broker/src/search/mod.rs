@@ -1,9 +1,10 @@
-//! Finding entries by their words. The index lives in memory, and is built for each project when
-//! it is first needed.
+//! Finding entries by their words and their meaning. The word index lives in memory, and is built
+//! for each project when it is first needed.
 
 mod excerpt;
 mod index;
 mod kinship;
+mod meaning;
 mod profile;
 mod ranking;
 mod recurring;
@@ -16,6 +17,7 @@ use protocol::wire::{Page, Rejection, Search};
 
 use crate::memory::{Memory, Refusal, Slot, entry::Entry, listing::Filter, projects::Reach};
 use index::Index;
+pub use meaning::{Closeness, Meaning};
 use recurring::Recurrences;
 
 /// How many entries are indexed between two chances for others to go first.
@@ -25,6 +27,12 @@ const STEP: usize = 128;
 pub struct Searcher {
     index: Mutex<Index>,
     recurrences: Mutex<Recurrences>,
+}
+
+pub struct Found {
+    pub page: Page,
+    /// Whether there are hits, and none shares a word with the query.
+    pub by_meaning_alone: bool,
 }
 
 impl Searcher {
@@ -49,13 +57,20 @@ impl Searcher {
         reach: &Reach,
         search: &Search,
         filter: &Filter,
-    ) -> Result<Page, Refusal> {
-        ranking::page(&mut self.ready(memory, reach), memory, reach, search, filter)
+        closeness: Option<&Closeness>,
+    ) -> Result<Found, Refusal> {
+        ranking::page(&mut self.ready(memory, reach), memory, reach, search, filter, closeness)
     }
 
     /// The entries in force that fit `text` well, best first, scored from 0 to 1.
-    pub fn relevant(&self, memory: &Memory, reach: &Reach, text: &str) -> Vec<(Slot, f32)> {
-        ranking::relevant(&mut self.ready(memory, reach), memory, reach, text)
+    pub fn relevant(
+        &self,
+        memory: &Memory,
+        reach: &Reach,
+        text: &str,
+        closeness: Option<&Closeness>,
+    ) -> Vec<(Slot, f32)> {
+        ranking::relevant(&mut self.ready(memory, reach), memory, reach, text, closeness)
     }
 
     /// Up to three standing decisions on the same matter as `entry`, closest first.

@@ -7,8 +7,10 @@ use protocol::{
 };
 
 use super::{
+    Closeness, Found,
     excerpt::excerpt,
     index::{Index, keep_best, searchable},
+    meaning::fusion,
     vocabulary::Term,
     words::{self, Shape},
 };
@@ -35,7 +37,8 @@ pub fn page(
     reach: &Reach,
     search: &Search,
     filter: &Filter,
-) -> Result<Page, Refusal> {
+    closeness: Option<&Closeness>,
+) -> Result<Found, Refusal> {
     let query = text::clip(search.query.as_deref().unwrap_or_default(), LONGEST_QUERY);
     // The cursor leaves out later arrivals, which would shift the ranks.
     let (skipped, through) = match &search.cursor {
@@ -48,7 +51,13 @@ pub fn page(
         true => containing(memory, reach, &query, admits),
         false => index.score(memory, reach, &terms, usize::MAX, admits),
     };
-    rank_successors_first(memory, &mut scored, |node| reach.sees(node) && admits(node));
+    let is_eligible = |node: &Node| reach.sees(node) && admits(node);
+    let shares_no_word = scored.is_empty();
+    if let Some(closeness) = closeness.filter(|_| !terms.is_empty()) {
+        scored = fusion::fuse(memory, scored, closeness, is_eligible);
+        fusion::lift_exact(index, memory, reach, &query, &mut scored);
+    }
+    rank_successors_first(memory, &mut scored, is_eligible);
 
     let total = scored.len().saturating_sub(skipped) as u32;
     keep_best(memory, &mut scored, skipped.saturating_add(search.limit as usize));
@@ -58,10 +67,17 @@ pub fn page(
         cursor: format!("{}-{through}", rank + 1),
         ..listing::hit(memory, slot, extent)
     };
-    Ok(Page { hits: scored.into_iter().enumerate().skip(skipped).map(hit).collect(), total })
+    let hits = scored.into_iter().enumerate().skip(skipped).map(hit).collect();
+    Ok(Found { page: Page { hits, total }, by_meaning_alone: shares_no_word && total > 0 })
 }
 
-pub fn relevant(index: &mut Index, memory: &Memory, reach: &Reach, text: &str) -> Vec<(Slot, f32)> {
+pub fn relevant(
+    index: &mut Index,
+    memory: &Memory,
+    reach: &Reach,
+    text: &str,
+    closeness: Option<&Closeness>,
+) -> Vec<(Slot, f32)> {
     let mut terms = query_terms(index, reach, &text::clip(text, LONGEST_QUERY));
     terms.retain(|(term, _)| !term.is_filler());
     let is_fact = |node: &Node| {
@@ -69,6 +85,9 @@ pub fn relevant(index: &mut Index, memory: &Memory, reach: &Reach, text: &str) -
         matches!(node.kind, Some(Decision | Finding | Question | Handoff)) && node.in_force()
     };
     let mut scored = index.score(memory, reach, &terms, RELEVANCE_BUDGET, is_fact);
+    if let Some(closeness) = closeness {
+        scored = fusion::fuse(memory, scored, closeness, |node| reach.sees(node) && is_fact(node));
+    }
     keep_best(memory, &mut scored, MOST_RELEVANT);
     let best = scored.first().map_or(1.0, |&(_, score)| score);
     let shares = scored.into_iter().map(|(slot, score)| (slot, score / best));

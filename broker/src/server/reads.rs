@@ -8,14 +8,17 @@ use protocol::{
 };
 
 use super::service::Visit;
-use crate::memory::{
-    Memory, Refusal,
-    briefing::{Briefer, Relevance},
-    focus,
-    listing::{self, Filter},
-    lookup,
-    patterns::{self, Depth},
-    views::Extent,
+use crate::{
+    memory::{
+        Memory, Refusal,
+        briefing::{Briefer, Relevance},
+        focus,
+        listing::{self, Filter},
+        lookup,
+        patterns::{self, Depth},
+        views::Extent,
+    },
+    search::Closeness,
 };
 
 /// A briefing indexes this many entries itself. More are left to the background.
@@ -28,6 +31,9 @@ pub fn brief(visit: &mut Visit, brief: &Brief) -> Result<Briefing, Refusal> {
     if brief.query.is_some() {
         visit.await_index();
     }
+    let query = brief.query.as_deref();
+    let is_ranked = brief.scope == Scope::Current && brief.cursor.is_none();
+    let closeness = query.filter(|_| is_ranked).and_then(|it| visit.service.meaning.closeness(it));
     let memory = visit.service.store.memory();
     let briefer =
         Briefer { memory: &memory, reach: &visit.reach, caller: visit.caller, now: Time::now() };
@@ -36,21 +42,27 @@ pub fn brief(visit: &mut Visit, brief: &Brief) -> Result<Briefing, Refusal> {
         (Scope::All, None) => briefer.all(None)?,
         (Scope::Recent, None) => briefer.recent(),
         (Scope::Current, None) => {
-            briefer.current(&relevance(visit, &memory, brief.query.as_deref()))
+            briefer.current(&relevance(visit, &memory, query, closeness.as_ref()))
         }
     };
     briefing.patterns = find_patterns(visit, &memory, Depth::BRIEFING);
     Ok(briefing)
 }
 
-fn relevance(visit: &Visit, memory: &Memory, query: Option<&str>) -> Relevance {
+fn relevance(
+    visit: &Visit,
+    memory: &Memory,
+    query: Option<&str>,
+    closeness: Option<&Closeness>,
+) -> Relevance {
     let Visit { service, reach, caller, .. } = visit;
     let focus = focus::working(memory, reach, caller, Time::now()).map(|slot| &memory[slot].entry);
     let about = focus.map(|focus| format!("{} {}", focus.text, text::clip(&focus.detail, 600)));
     let is_ready = is_index_ready(visit, memory) || query.is_some();
     let text = query.or(about.as_deref()).filter(|_| is_ready);
-    let scores =
-        text.map(|text| service.searcher.relevant(memory, reach, text)).unwrap_or_default();
+    let scores = text
+        .map(|text| service.searcher.relevant(memory, reach, text, closeness))
+        .unwrap_or_default();
     Relevance { scores, is_query: query.is_some() }
 }
 
@@ -92,11 +104,18 @@ pub fn focus_history(
 pub fn search(visit: &mut Visit, search: &Search) -> Result<Page, Refusal> {
     note_unknown_project(visit);
     let filter = Filter::new(search, visit.caller);
-    if search.query.as_ref().is_none_or(|query| query.trim().is_empty()) {
+    let Some(query) = search.query.as_ref().filter(|query| !query.trim().is_empty()) else {
         return listing::newest(&visit.service.store.memory(), &visit.reach, &filter);
-    }
+    };
     visit.await_index();
-    visit.service.searcher.search(&visit.service.store.memory(), &visit.reach, search, &filter)
+    let closeness = visit.service.meaning.closeness(query);
+    let (memory, searcher) = (visit.service.store.memory(), &visit.service.searcher);
+    let found = searcher.search(&memory, &visit.reach, search, &filter, closeness.as_ref())?;
+    if found.by_meaning_alone {
+        let doubt = "No entry has these words. These are nearest in meaning, and may be unrelated.";
+        visit.notes.push(doubt.into());
+    }
+    Ok(found.page)
 }
 
 pub fn entries(visit: &Visit, ids: &[String]) -> Result<Vec<EntryView>, Refusal> {

@@ -24,7 +24,7 @@ use super::{
 };
 use crate::{
     memory::{Memory, Refusal, arranging, news, projects::Reach, shelf::List},
-    search::Searcher,
+    search::{Meaning, Searcher},
     settings::Settings,
     store::Store,
     sync::Syncer,
@@ -38,6 +38,7 @@ pub struct Service {
     pub store: Arc<Store>,
     pub syncer: Arc<Syncer>,
     pub searcher: Searcher,
+    pub meaning: Arc<Meaning>,
     pub sessions: Sessions,
     pub conversations: Mutex<Conversations>,
     /// The earliest time that the next entry may get.
@@ -76,6 +77,7 @@ impl Service {
         Ok(Arc::new(Self {
             home: home.clone(),
             searcher: Searcher::default(),
+            meaning: Meaning::start(home, &store)?,
             sessions: Sessions::default(),
             conversations: Mutex::new(Conversations::load(home, store.identity())),
             clock: Mutex::new(clock),
@@ -142,7 +144,7 @@ impl Service {
             faults: bad_settings.into_iter().chain(self.syncer.journal_fault()).collect(),
             recovery: self.syncer.recovery(),
             sync: self.syncer.report(),
-            model: Default::default(),
+            model: self.meaning.report(),
         }
     }
 }
@@ -166,7 +168,11 @@ impl Visit<'_> {
             Call::Import { lines, dry_run } => transfer::import(self, &lines, dry_run)?.into(),
             Call::Export { after } => transfer::export(self, after)?.into(),
             Call::Status => self.service.report(self.session).into(),
-            Call::Watch { .. } | Call::ReloadModel => ().into(),
+            Call::ReloadModel => {
+                self.service.meaning.reload();
+                ().into()
+            }
+            Call::Watch { .. } => ().into(),
             Call::Purge { ids } => syncing::purge(self, &ids)?.into(),
             Call::Sync { remote } => syncing::sync(self, remote.as_deref())?.into(),
         })

@@ -51,7 +51,7 @@ pub fn ground(visit: &Visit, question: &str) -> Grounding {
 
 /// The decisions that fit `text`, best first, and then findings.
 fn bearing_on(visit: &Visit, memory: &Memory, text: &str) -> Vec<Slot> {
-    let relevant = visit.service.searcher.relevant(memory, &visit.reach, text);
+    let relevant = visit.service.searcher.relevant(memory, &visit.reach, text, None);
     let of_kind = |kind| relevant.iter().map(|it| it.0).filter(move |&slot| memory[slot].is(kind));
     let decisions = of_kind(Kind::Decision).take(MOST_DECISIONS).collect();
     with_findings(memory, decisions, of_kind(Kind::Finding))

@@ -41,6 +41,9 @@ pub fn write(visit: &mut Visit, write: Write) -> Result<Written, Refusal> {
         }
     }
     pending.wait().map_err(refusal)?;
+    if entry.kind == Kind::Forgetting {
+        service.meaning.catch_up();
+    }
 
     let memory = service.store.memory();
     let slot = memory.slot(subject(&entry)).ok_or("The entry was not stored. Try again.")?;
