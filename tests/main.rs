@@ -16,6 +16,8 @@ mod import;
 mod kinship;
 #[cfg(unix)]
 mod lifecycle;
+#[cfg(feature = "meaning")]
+mod meaning;
 mod news;
 mod projects;
 mod purge;
