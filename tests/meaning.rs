@@ -33,9 +33,19 @@ fn a_question_finds_an_entry_that_shares_no_word_with_it() {
     assert_eq!(each(&result["hits"], "id"), [&queue]);
     assert_contains(text(&result["notes"][0]), "may be unrelated");
     assert!(client.call("search_context", json!({"query": "queue"}))["notes"].is_null());
+}
 
-    let briefing = client.call("get_context", json!({"query": "message broker"})).to_string();
-    assert!(briefing.find("job queue").unwrap() < briefing.find("integer cents").unwrap());
+#[test]
+fn a_briefing_for_a_query_goes_by_meaning() {
+    let sandbox = with_model();
+    let mut client = sandbox.desktop();
+    let queue = client.decide("Keep the job queue in Postgres");
+    for number in 0..40 {
+        client.decide(&format!("Thumbnails get size {number}"));
+    }
+    wait(&sandbox);
+    assert!(!client.context().to_string().contains(&queue));
+    assert_contains(&client.call("get_context", json!({"query": "broker"})).to_string(), &queue);
 }
 
 #[test]

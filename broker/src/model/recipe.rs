@@ -29,8 +29,8 @@ const E5: Recipe = Recipe {
     query_prefix: "query: ",
     passage_prefix: "passage: ",
     passage_tokens: 256,
-    weight: 0.7,
-    floor: 0.25,
+    weight: 0.8,
+    floor: 0.22,
 };
 
 const SENTENCE_TRANSFORMER: Recipe =
