@@ -48,7 +48,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
 }
 
-pub fn install(from: Option<PathBuf>) -> Result<ExitCode> {
+fn install(from: Option<PathBuf>) -> Result<ExitCode> {
     let home = Home::locate()?;
     let name = Settings::load(&home)?.model.name;
     let is_intact = |it: &Installed| it.name.eq_ignore_ascii_case(&name) && it.verify().is_ok();

@@ -136,7 +136,12 @@ impl Meaning {
     /// If the model stays, returns how long until it will have been idle for long enough.
     fn drop_idle_model(&self) -> Option<Duration> {
         let mut state = self.state.lock();
-        let idle = state.loaded.as_ref()?.1.elapsed();
+        let (model, used) = state.loaded.as_ref()?;
+        // A search is using it.
+        if Arc::strong_count(model) > 1 {
+            return Some(Duration::ZERO);
+        }
+        let idle = used.elapsed();
         let left = Duration::from_secs(self.settings().idle_seconds).checked_sub(idle);
         if left.is_none() {
             state.loaded = None;
