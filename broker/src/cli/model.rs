@@ -3,7 +3,7 @@
 use std::{path::PathBuf, process::ExitCode, thread, time::Duration};
 
 use anyhow::{Result, bail};
-use indicatif::{HumanBytes, ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{DecimalBytes, ProgressBar, ProgressFinish, ProgressStyle};
 use protocol::{
     Home, text,
     wire::{Call, ModelReport, Report},
@@ -55,7 +55,7 @@ fn install(from: Option<PathBuf>) -> Result<ExitCode> {
     if from.is_none() && Installed::find(&home).ok().flatten().as_ref().is_some_and(is_intact) {
         return terminal::print(&format!("{} is installed already.", text::headline(&name)));
     }
-    let progress = bar("{msg:18} {wide_bar} {bytes}/{total_bytes}, {eta} left")?;
+    let progress = bar("{msg:18} {wide_bar} {decimal_bytes}/{decimal_total_bytes}, {eta} left")?;
     let installed = model::install(&home, &name, from.as_deref(), &progress)?;
     drop(progress);
     tell_broker();
@@ -63,7 +63,7 @@ fn install(from: Option<PathBuf>) -> Result<ExitCode> {
         "Installed {} ({}). Entries are embedded in the background; `broker model wait` shows \
          the progress.",
         text::headline(&installed.name),
-        HumanBytes(installed.bytes())
+        DecimalBytes(installed.bytes())
     ))
 }
 
