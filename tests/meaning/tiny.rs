@@ -36,7 +36,7 @@ pub fn write(directory: &Path, subjects: &[&str]) {
 fn weights(words: &[(&str, usize)]) -> Vec<u8> {
     // The rows of a Hadamard matrix put the subjects at right angles.
     let row = |subject: usize| {
-        (0..WIDTH).map(move |at| if (at & subject).count_ones() % 2 == 0 { 1.0 } else { -1.0 })
+        (0..WIDTH).map(move |at| (-1.0_f32).powi((at & subject).count_ones() as i32))
     };
     let mut file = Tensors::default();
     let word_vectors = words.iter().flat_map(|&(_, subject)| row(subject)).collect();
