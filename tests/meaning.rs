@@ -149,6 +149,16 @@ fn forgetting_erases_the_vector_even_when_the_model_is_damaged() {
 }
 
 #[test]
+fn purging_erases_the_vector() {
+    let sandbox = with_model();
+    let id = sandbox.desktop().decide("Keep the queue");
+    wait(&sandbox);
+    assert!(!has_no_vectors(&sandbox));
+    sandbox.broker(&["purge", "--yes", &id]).ok();
+    assert!(has_no_vectors(&sandbox));
+}
+
+#[test]
 fn a_damaged_cache_is_rebuilt() {
     let sandbox = with_model();
     let mut client = sandbox.desktop();

@@ -67,7 +67,9 @@ pub fn purge(visit: &Visit, typed: &[String]) -> Result<Purged, Refusal> {
         }
     }
     drop(memory);
-    visit.service.syncer.purge(ids, &visit.caller.sync).map_err(refusal)
+    let purged = visit.service.syncer.purge(ids, &visit.caller.sync);
+    visit.service.meaning.catch_up();
+    purged.map_err(refusal)
 }
 
 /// The broker goes on serving meanwhile, so a client that comes now need not wait.
