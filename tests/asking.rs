@@ -129,7 +129,7 @@ mod command {
         let sandbox = Sandbox::new();
         let mut client = sandbox.desktop();
         let asked = json!({"question": "$(touch x) {max_tokens}", "system_prompt": "First", "max_tokens": 7, "temperature": 1.5});
-        configure(&sandbox, r#"echo "$0"; head -n 3"#, 60);
+        configure(&sandbox, r#"echo "$0"; head -n 3; sleep 600 &"#, 60);
         let result = client.call("reflect", asked.clone());
         assert_eq!(result["reflection"], "7/1.5\nFirst\n\nQuestion: $(touch x) {max_tokens}");
         assert_eq!(result["metadata"]["source"], "command");

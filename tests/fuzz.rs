@@ -5,7 +5,10 @@ use serde_json::{Map, Value, json};
 
 use crate::support::{Ran, Sandbox, text};
 
-const PIECES: [&str; 24] = [
+const PIECES: [&str; 27] = [
+    "a#",
+    "a#/",
+    "a/",
     "",
     " ",
     "a",

@@ -164,3 +164,21 @@ fn whatever_is_broken_a_hook_prints_nothing_and_succeeds() {
     std::fs::write(&sandbox.data, "").unwrap();
     (0..50).for_each(|_| assert_eq!(sandbox.hook(&start), None));
 }
+
+#[test]
+fn when_there_is_too_much_to_tell_the_weightiest_comes_first_and_the_rest_is_counted() {
+    let sandbox = Sandbox::new();
+    let shop = sandbox.repository("shop");
+    let (mut code, conversation) = (sandbox.code(&shop), Conversation::new(&sandbox, "one", &shop));
+    let old = code.decide("Poll");
+    conversation.start("startup");
+    code.decide_with("The reversal", json!({"supersedes": old, "files": "src/db.rs"}));
+    (0..9).for_each(|n| drop(code.find(&format!("Minor {n}"), json!({"files": "src"}))));
+    std::fs::write(shop.join("db.rs"), "").unwrap();
+    code.find("Another file", json!({"files": "db.rs"}));
+
+    let news = conversation.prompt("Go on").unwrap();
+    assert!(news.contains("The reversal") && news.contains("Left out: 5 more"), "{news}");
+    let tied = conversation.edit("Edit", json!({"file_path": "src/db.rs"})).unwrap();
+    assert!(tied.contains("The reversal") && tied.contains("Left out: 2 more"), "{tied}");
+}

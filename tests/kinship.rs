@@ -88,3 +88,43 @@ fn a_shared_topic_is_not_the_same_matter() {
     let result = client.call("log_design_decision", other);
     assert_eq!((&result["related"], &result["rejectedBefore"]), (&json!([]), &json!([])));
 }
+
+#[test]
+fn repeating_a_decision_with_supersedes_leaves_one_copy_with_its_lineage() {
+    let sandbox = Sandbox::new();
+    let mut client = sandbox.desktop();
+    let old = client.decide("Use Postgres for storage");
+    client.decide_with("Use SQLite for storage", json!({"alternatives": ["sled"]}));
+    let again = json!({"decision": "Use SQLite for storage", "reasoning": "It is simpler", "supersedes": [old]});
+    let result = client.call("log_design_decision", again);
+    assert_eq!(
+        (&result["related"], &result["decision"]["alternatives"]),
+        (&json!([]), &json!(["sled"]))
+    );
+    assert_eq!(each(&client.context()["recentDecisions"], "id"), [text(&result["decision"]["id"])]);
+    let forgotten = client.call("forget", json!({"id": result["decision"]["id"]}));
+    assert!(text(&forgotten["notes"][0]).contains(&old), "{forgotten}");
+}
+
+#[test]
+fn another_projects_decisions_raise_no_alarm_and_are_no_target() {
+    let sandbox = Sandbox::new();
+    let mut desktop = sandbox.desktop();
+    desktop.decide_with(
+        "Store sessions in Postgres",
+        json!({"alternatives": ["Redis"], "project": "blog"}),
+    );
+    let focus = desktop.call("set_focus", json!({"topic": "login", "project": "shop"}));
+    assert!(
+        text(&focus["notes"][0]).contains("starts one")
+            && focus["suggestedProjects"] == json!(["blog"])
+    );
+    let thought =
+        desktop.call("generate_unreasonable_thought", json!({"problem": "Sessions in Postgres"}));
+    assert_eq!(thought["challengesAssumption"], false);
+    let result = desktop.call(
+        "log_design_decision",
+        json!({"decision": "Store sessions in Redis", "reasoning": "r"}),
+    );
+    assert_eq!((&result["related"], &result["rejectedBefore"]), (&json!([]), &json!([])));
+}

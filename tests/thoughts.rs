@@ -32,7 +32,9 @@ fn a_provocation_aims_at_a_real_decisions_reason_and_puts_nothing_under_review()
         assert_contains(text(&aimed["brief"]), part);
     }
     assert_eq!(
-        client.call(GENERATE, json!({"problem": "Hiring designers"}))["challengesAssumption"],
+        client
+            .call(GENERATE, json!({"problem": "Hiring designers for a job in the Lisbon office"}))
+            ["challengesAssumption"],
         false
     );
     assert_eq!(client.entry(&decision)["status"], "standing");

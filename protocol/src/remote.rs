@@ -5,6 +5,14 @@ use std::path::Path;
 
 use crate::place::spell;
 
+/// Hosts whose paths ignore letter case, each with its other name for ssh on port 443.
+const FORGES: [(&str, &str); 4] = [
+    ("github.com", "ssh.github.com"),
+    ("gitlab.com", "altssh.gitlab.com"),
+    ("bitbucket.org", "altssh.bitbucket.org"),
+    ("codeberg.org", "codeberg.org"),
+];
+
 /// The normalised `origin` in a git configuration, or else its first remote.
 pub(crate) fn identity(config: &str, worktree: &Path) -> Option<String> {
     let mut section = None;
@@ -61,7 +69,12 @@ fn normalise(url: &str, worktree: &Path) -> Option<String> {
         },
     };
     let path = path.split('?').next().unwrap_or(path).trim_start_matches('/');
-    Some(format!("{host}/{}", tidy(path)))
+    let host = host.to_lowercase();
+    let forge = FORGES.iter().find(|(forge, for_ssh)| [forge, for_ssh].contains(&&host.as_str()));
+    Some(match forge {
+        Some((forge, _)) => format!("{forge}/{}", tidy(&path.to_lowercase())),
+        None => format!("{host}/{}", tidy(path)),
+    })
 }
 
 #[cfg(test)]
@@ -80,6 +93,17 @@ mod tests {
             let config =
                 format!("[remote \"fork\"]\nurl = x:y\n[remote \"origin\"]\n\turl = {url}");
             assert_eq!(identity(&config, Path::new("/")).unwrap(), "example.com/team/api", "{url}");
+        }
+    }
+
+    #[test]
+    fn letter_case_counts_only_in_the_paths_of_unknown_hosts() {
+        for (url, identity) in [
+            ("git@GitHub.com:Acme/Shop.git", "github.com/acme/shop"),
+            ("ssh://git@ssh.github.com:443/acme/shop", "github.com/acme/shop"),
+            ("https://Example.com/Acme/Shop", "example.com/Acme/Shop"),
+        ] {
+            assert_eq!(normalise(url, Path::new("/")).unwrap(), identity);
         }
     }
 

@@ -38,6 +38,8 @@ pub struct Link {
     started: Time,
     /// Where news starts, for each project that calls have named.
     heard: HashMap<Option<String>, u64>,
+    /// The project that a call gets by naming none, when that is always the same.
+    usual_project: Option<String>,
     /// The ids of writes whose outcome is unknown, by a hash of their content.
     unconfirmed: HashMap<u64, EntryId>,
     timed_out: Option<Instant>,
@@ -91,6 +93,7 @@ impl Link {
             own_foci: Vec::new(),
             started: Time::now(),
             heard: HashMap::new(),
+            usual_project: None,
             unconfirmed: HashMap::new(),
             timed_out: None,
         }
@@ -155,7 +158,10 @@ impl Link {
 
         let reply = reply?;
         if origin.wants_news {
-            self.heard.insert(news_key(origin), reply.heard);
+            if origin.project.is_none() && (self.pinned.is_some() || self.last_place.is_some()) {
+                self.usual_project = reply.project.as_deref().map(str::to_lowercase);
+            }
+            self.heard.insert(self.news_key(origin), reply.heard);
         }
         let aside = Aside {
             project: reply.project,
@@ -178,7 +184,7 @@ impl Link {
             Some((None, directory)) if !directory.exists() => {}
             found => self.last_place = found.and_then(|(place, _)| place),
         }
-        let heard = self.heard.get(&news_key(origin)).or(self.heard.get(&None));
+        let heard = self.heard.get(&self.news_key(origin)).or(self.heard.get(&None));
         let heard = heard.map_or(Heard::Since(self.started), |&arrival| Heard::Through(arrival));
         Ok(Caller {
             client: origin.client.clone(),
@@ -190,8 +196,9 @@ impl Link {
             sync: self.sync.clone(),
         })
     }
-}
 
-fn news_key(origin: &Origin) -> Option<String> {
-    origin.project.as_deref().map(str::to_lowercase)
+    fn news_key(&self, origin: &Origin) -> Option<String> {
+        let named = origin.project.as_deref().map(str::to_lowercase);
+        named.filter(|named| Some(named) != self.usual_project.as_ref())
+    }
 }

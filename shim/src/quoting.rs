@@ -47,7 +47,10 @@ pub fn item(entry: &EntryView, project: Option<&str>, limit: usize) -> String {
         );
     }
     let place = match entry.project.as_deref() {
-        None => ", unfiled".to_owned(),
+        None => match entry.topic.as_deref().filter(|_| entry.kind != Kind::Focus) {
+            Some(topic) => format!(", unfiled, topic {}", quote(topic, 80)),
+            None => ", unfiled".to_owned(),
+        },
         own if own == project => String::new(),
         Some(other) => format!(", in {}", label(other)),
     };

@@ -10,6 +10,8 @@ const EXTENSIONS: &str = "c cc cjs conf cpp cs css dart ex exs go gradle h hpp h
 /// Names of products that look like files.
 const PRODUCTS: [&str; 6] = ["node.js", "next.js", "vue.js", "nuxt.js", "three.js", "d3.js"];
 
+const DEEPEST: usize = 64;
+
 /// `path` as it is stored. `None` when nothing is left of it.
 pub fn normalise(path: &str, place: Option<&Place>) -> Option<String> {
     let path = without_position(path.trim()).replace('\\', "/");
@@ -52,7 +54,8 @@ pub fn mentioned(text: &str) -> impl Iterator<Item = &str> {
 
 /// The stored paths that cover `path`: itself, its directories, and its shorter spellings.
 pub fn covering(path: &str) -> impl Iterator<Item = &str> {
-    let cuts = path.match_indices('/').flat_map(|(at, _)| [&path[..at], &path[at + 1..]]);
+    let cuts =
+        path.rmatch_indices('/').take(DEEPEST).flat_map(|(at, _)| [&path[..at], &path[at + 1..]]);
     std::iter::once(path).chain(cuts).filter(|part| !part.is_empty())
 }
 

@@ -7,7 +7,7 @@ use protocol::wire::Kind;
 use super::{
     index::{Index, keep_best},
     profile::Profile,
-    vocabulary::Term,
+    vocabulary::{Term, Vocabulary},
 };
 use crate::memory::{Memory, Node, Slot, entry::Entry, projects::Reach};
 
@@ -39,6 +39,13 @@ pub fn related(index: &mut Index, memory: &Memory, reach: &Reach, entry: &Entry)
     proposed.retain(|&(_, closeness)| closeness >= 1.0);
     keep_best(memory, &mut proposed, MOST_RELATED);
     proposed.into_iter().map(|(slot, _)| slot).collect()
+}
+
+pub fn is_about(vocabulary: &Vocabulary, text: &str, entry: &Entry) -> bool {
+    let [text, head, detail] =
+        [text, &entry.text, &entry.detail].map(|it| Profile::of(vocabulary, [(it, 1.0)]));
+    text.covered_by(&head) >= 0.26
+        || text.shared_with(&head) + text.without(&head).shared_with(&detail) >= 1.7
 }
 
 /// At least 1 when the two are on the same matter.

@@ -78,6 +78,11 @@ impl Searcher {
         kinship::related(&mut self.ready(memory, reach), memory, reach, entry)
     }
 
+    /// Whether `text` shares more than a chance word with `entry`.
+    pub fn is_about(&self, text: &str, entry: &Entry) -> bool {
+        kinship::is_about(&self.index.lock().vocabulary, text, entry)
+    }
+
     /// Earlier decisions, in force or not, that turned down what `decision` chooses.
     pub fn rejections(&self, memory: &Memory, reach: &Reach, decision: &Entry) -> Vec<Rejection> {
         rejections::of(&mut self.ready(memory, reach), memory, reach, decision)

@@ -104,28 +104,40 @@ fn pairs(run: &str, emit: &mut impl FnMut(&str, Shape)) {
 }
 
 fn spaced(run: &str, starts_sentence: bool, emit: &mut impl FnMut(&str, Shape)) {
-    let is_joiner = |c: char| matches!(c, '_' | '-' | '.' | '/' | '\\' | ':' | '+' | '#' | '\'');
     for token in run.split(|c: char| !is_letter(c) && !is_joiner(c)) {
-        let core = token.trim_matches(is_joiner);
-        let rest = token.trim_start_matches(is_joiner).strip_prefix(core).unwrap_or_default();
-        let core = core.strip_suffix("'s").unwrap_or(core);
-        if core.is_empty() {
-            continue;
+        let mut start = 0;
+        // The sign in C++ or F# belongs to the word before it.
+        for (at, sign) in token.match_indices(['+', '#']) {
+            let end = at + if sign == "+" { 2 } else { 1 };
+            let is_sign = token[at..].starts_with("++")
+                || (sign == "#" && !token[end..].starts_with(is_letter));
+            if is_sign && token[..at].ends_with(is_letter) {
+                let word = start + token[start..at].rfind(is_joiner).map_or(0, |joiner| joiner + 1);
+                compound(&token[start..word], starts_sentence, emit);
+                emit(&token[word..end], Shape::Name);
+                start = end;
+            }
         }
-        if let Some(sign) = ["++", "#"].into_iter().find(|sign| rest.starts_with(sign)) {
-            let (before, language) = core.split_at(core.rfind(is_joiner).map_or(0, |at| at + 1));
-            spaced(before, starts_sentence, emit);
-            emit(&format!("{language}{sign}"), Shape::Name);
-        } else if core.contains(|c| is_joiner(c) && c != '\'') {
-            emit(core, Shape::Whole);
-            let name = core.rsplit(['/', '\\']).next().filter(|name| name.len() < core.len());
-            name.filter(|name| name.contains(is_joiner)).inspect(|name| emit(name, Shape::Whole));
-            let parts = core.split(is_joiner).filter(|part| !part.is_empty());
-            parts.for_each(|part| humps(part, starts_sentence, emit));
-        } else {
-            humps(core, starts_sentence, emit);
-        }
+        compound(&token[start..], starts_sentence, emit);
     }
+}
+
+fn compound(token: &str, starts_sentence: bool, emit: &mut impl FnMut(&str, Shape)) {
+    let core = token.trim_matches(is_joiner);
+    let core = core.strip_suffix("'s").unwrap_or(core);
+    if core.contains(|c| is_joiner(c) && c != '\'') {
+        emit(core, Shape::Whole);
+        let name = core.rsplit(['/', '\\']).next().filter(|name| name.len() < core.len());
+        name.filter(|name| name.contains(is_joiner)).inspect(|name| emit(name, Shape::Whole));
+        let parts = core.split(is_joiner).filter(|part| !part.is_empty());
+        parts.for_each(|part| humps(part, starts_sentence, emit));
+    } else if !core.is_empty() {
+        humps(core, starts_sentence, emit);
+    }
+}
+
+fn is_joiner(c: char) -> bool {
+    matches!(c, '_' | '-' | '.' | '/' | '\\' | ':' | '+' | '#' | '\'')
 }
 
 /// Marks that belong to a letter, as in Devanagari, stay in the word.
@@ -173,6 +185,7 @@ mod tests {
         for (text, expected) in [
             ("Café, ＡＢＣ Straße", "cafe abc strasse"),
             ("C++, C# and C/C++.", "c++ c# and c c++"),
+            ("C++17/F#, a+b, page#top", "c++ 17 f# a+b a b page#top page top"),
             ("(src/db.rs)", "src/db.rs db.rs src db rs"),
             ("@scope/pkg retry-loop", "scope/pkg scope pkg retry-loop retry loop"),
             ("parseHTTPRequest URLs", "parsehttprequest parse http request urls"),

@@ -1,6 +1,6 @@
 //! What a client's hooks tell its model unasked: usually nothing, and nothing twice.
 
-use std::{cmp::Reverse, time::Duration};
+use std::{cmp::Reverse, path::Path, time::Duration};
 
 use parking_lot::{MappedMutexGuard, MutexGuard};
 use protocol::{
@@ -11,14 +11,14 @@ use protocol::{
 use super::{conversations::Conversation, reads, service::Visit};
 use crate::memory::{
     Memory, Refusal, Slot,
-    entry::{self, Entry},
+    entry::{self, Entry, Link, Rel},
     news, paths,
     views::Extent,
     writing,
 };
 
 const MOST_NEWS: usize = 6;
-const MOST_FOR_A_FILE: usize = 6;
+const MOST_FOR_A_FILE: usize = 8;
 /// A client runs the hooks of one event together.
 const SAME_EVENT: Duration = Duration::from_secs(10);
 
@@ -75,7 +75,8 @@ fn at_prompt(visit: &Visit, memory: &Memory, prompt: String) -> Reminder {
     let unheard = news::unheard(memory, reach, heard, &caller.conversation).filter(is_fact);
     let mut news: Vec<Slot> =
         unheard.filter(|&it| !conversation.seen.contains(&memory[it].entry.id)).collect();
-    let more_news = news.len().saturating_sub(MOST_NEWS) as u32;
+    news.sort_by_key(|&slot| urgency(memory, slot));
+    let left_out = news.len().saturating_sub(MOST_NEWS) as u32;
     news.truncate(MOST_NEWS);
 
     let mut tell = |slots: Vec<Slot>| {
@@ -83,29 +84,43 @@ fn at_prompt(visit: &Visit, memory: &Memory, prompt: String) -> Reminder {
             slots.into_iter().filter(|&slot| conversation.seen.insert(memory[slot].entry.id));
         unseen.map(|slot| memory.view(slot, Extent::RESULT)).collect()
     };
-    Reminder { news: tell(news), more_news, bearing: tell(bearing) }
+    Reminder { news: tell(news), bearing: tell(bearing), left_out }
+}
+
+/// What changes something that the conversation may rely on comes first.
+fn urgency(memory: &Memory, slot: Slot) -> (bool, bool) {
+    let overturns =
+        |link: &Link| matches!(link.rel, Rel::Supersedes | Rel::Challenges | Rel::Retires);
+    let is_weighty = memory[slot].is(Kind::Decision) || memory[slot].is(Kind::Handoff);
+    (!memory[slot].entry.links.iter().any(overturns), !is_weighty)
 }
 
 fn before_edit(visit: &Visit, memory: &Memory, files: &[String]) -> Reminder {
-    let mut tied: Vec<Slot> = Vec::new();
-    for file in
-        files.iter().filter_map(|file| paths::normalise(file, writing::worktree(visit.caller)))
-    {
-        for shelf in visit.reach.each_shelf(memory) {
-            tied.extend(paths::covering(&file).flat_map(|path| shelf.tied_to(path)));
+    // Without a project, a relative path could be any repository's.
+    let Some(place) = writing::worktree(visit.caller) else { return Reminder::default() };
+    let mut tied = Vec::new();
+    for file in files.iter().filter_map(|file| paths::normalise(file, Some(place))) {
+        // `db.rs` may be short for `src/db.rs`, unless it is a file of its own.
+        let is_meant =
+            |path: &&str| file.starts_with(path) || !Path::new(&place.root).join(path).exists();
+        for path in paths::covering(&file).filter(is_meant) {
+            let slots = visit.reach.each_shelf(memory).flat_map(|shelf| shelf.tied_to(path));
+            let in_force = slots.filter(|&&slot| memory[slot].in_force());
+            tied.extend(in_force.map(|&slot| (!file.ends_with(path), slot)));
         }
     }
-    // Without a project, a relative path could be any repository's.
-    tied.retain(|&slot| memory[slot].in_force() && visit.reach.project.is_some());
-    tied.sort_by_key(|&slot| (memory[slot].kind, Reverse(memory[slot].order())));
-    tied.dedup();
-    tied.truncate(MOST_FOR_A_FILE);
+    // The file's own entries come before its directory's.
+    tied.sort_by_key(|&(is_directory, slot)| (is_directory, Reverse(memory[slot].order())));
 
     let mut conversation = conversation(visit, memory);
-    tied.retain(|&slot| conversation.told_before_edit.insert(memory[slot].entry.id));
-    conversation.seen.extend(tied.iter().map(|&slot| memory[slot].entry.id));
-    let bearing = tied.into_iter().map(|slot| memory.view(slot, Extent::RESULT)).collect();
-    Reminder { bearing, ..Reminder::default() }
+    let untold = tied.into_iter().map(|(_, slot)| slot);
+    let mut untold: Vec<Slot> =
+        untold.filter(|&it| conversation.told_before_edit.insert(memory[it].entry.id)).collect();
+    let left_out = untold.len().saturating_sub(MOST_FOR_A_FILE) as u32;
+    untold.truncate(MOST_FOR_A_FILE);
+    conversation.seen.extend(untold.iter().map(|&slot| memory[slot].entry.id));
+    let bearing = untold.into_iter().map(|slot| memory.view(slot, Extent::RESULT)).collect();
+    Reminder { news: Vec::new(), bearing, left_out }
 }
 
 fn conversation<'a>(visit: &Visit<'a>, memory: &Memory) -> MappedMutexGuard<'a, Conversation> {

@@ -23,7 +23,7 @@ use super::{
     thinking, transfer, writes,
 };
 use crate::{
-    memory::{Memory, Refusal, arranging, news, projects::Reach, shelf::List},
+    memory::{Refusal, arranging, news, projects::Reach, shelf::List},
     search::{Meaning, Searcher},
     settings::Settings,
     store::Store,
@@ -97,7 +97,9 @@ impl Service {
         let Request { caller, call } = request;
         let occasion = Occasion::of(&call);
         let notes = occasion.before(self, session, &caller);
-        let reach = reach_of(&self.store.memory(), &caller)?;
+        let memory = self.store.memory();
+        let reach = Reach::new(&memory, memory.projects().of_caller(&caller)?);
+        drop(memory);
         let project = reach.project.as_ref().map(|project| project.name.clone());
         session.describe(&caller.client, project.as_deref());
 
@@ -182,10 +184,6 @@ impl Visit<'_> {
     pub fn await_index(&self) {
         while self.service.searcher.index_some(&self.service.store.memory(), &self.reach) {}
     }
-}
-
-pub fn reach_of(memory: &Memory, caller: &Caller) -> Result<Reach, Refusal> {
-    Ok(Reach::new(memory, memory.projects().of_caller(caller)?))
 }
 
 /// An error from below, as the caller reads it.

@@ -9,7 +9,10 @@ use protocol::{
 
 use super::service::Visit;
 use crate::{
-    memory::{Memory, Refusal, Slot, focus, lookup, provoking, shelf::List, views::Extent},
+    memory::{
+        Memory, Refusal, Slot, entry::Rel, focus, lookup, projects::Reach, provoking, secrets,
+        shelf::List, views::Extent, writing,
+    },
     settings::Settings,
 };
 
@@ -21,6 +24,8 @@ const MOST_COMMANDS_AT_ONCE: usize = 4;
 pub fn provoke(visit: &Visit, mut ask: Provoke) -> Result<Provocation, Refusal> {
     visit.await_index();
     let command = model_command(visit);
+    // A secret that is cut short can no longer be recognised.
+    ask.assumption.iter_mut().chain([&mut ask.problem]).for_each(|it| drop(secrets::redact(it)));
     let memory = visit.service.store.memory();
     let field = if ask.direction.is_some() { "thoughtId" } else { "previousThoughtId" };
     let find = |typed| lookup::find(&memory, &visit.reach, field, typed, &[Kind::Thought]);
@@ -29,32 +34,57 @@ pub fn provoke(visit: &Visit, mut ask: Provoke) -> Result<Provocation, Refusal> 
         // An imported thought did not keep its problem.
         ask.problem = if parent.detail.is_empty() { &parent.text } else { &parent.detail }.clone();
     }
-    let bearing = bearing_on(visit, &memory, &ask.problem);
-    let target = bearing.first().copied().filter(|&slot| memory[slot].is(Kind::Decision));
+    let reach = destination(visit, &memory, parent);
+    let bearing = bearing_on(visit, &memory, &reach, &ask.problem);
+    let is_about =
+        |&slot: &Slot| visit.service.searcher.is_about(&ask.problem, &memory[slot].entry);
+    let target = bearing
+        .iter()
+        .copied()
+        .filter(is_about)
+        .find_map(|it| decisions_behind(&memory, it).next());
     let grounding = Grounding { entries: views(&memory, bearing), command };
-    Ok(provoking::provoke(&memory, &visit.reach, ask, parent, target, grounding))
+    Ok(provoking::provoke(&memory, &reach, ask, parent, target, grounding))
 }
 
 pub fn ground(visit: &Visit, question: &str) -> Grounding {
     visit.await_index();
     let command = model_command(visit);
     let memory = visit.service.store.memory();
-    let mut bearing = bearing_on(visit, &memory, question);
+    let reach = destination(visit, &memory, None);
+    let mut bearing = bearing_on(visit, &memory, &reach, question);
     // "Is this the right approach?" names nothing, and means the work at hand.
-    let focus = focus::working(&memory, &visit.reach, visit.caller, Time::now());
+    let focus = focus::working(&memory, &reach, visit.caller, Time::now());
     if let Some(topic) = focus.and_then(|it| memory[it].topic).filter(|_| bearing.is_empty()) {
-        let on_topic = visit.reach.newest(&memory, List::OnTopic(Kind::Decision, topic));
+        let on_topic = reach.newest(&memory, List::OnTopic(Kind::Decision, topic));
         bearing = with_findings(&memory, on_topic.take(MOST_DECISIONS).collect(), []);
     }
     Grounding { entries: views(&memory, bearing), command }
 }
 
-/// The decisions that fit `text`, best first, and then findings.
-fn bearing_on(visit: &Visit, memory: &Memory, text: &str) -> Vec<Slot> {
-    let relevant = visit.service.searcher.relevant(memory, &visit.reach, text, None);
-    let of_kind = |kind| relevant.iter().map(|it| it.0).filter(move |&slot| memory[slot].is(kind));
-    let decisions = of_kind(Kind::Decision).take(MOST_DECISIONS).collect();
-    with_findings(memory, decisions, of_kind(Kind::Finding))
+/// A caller in no project reads them all, but thinks about the one that it will write to.
+fn destination(visit: &Visit, memory: &Memory, parent: Option<Slot>) -> Reach {
+    let Visit { reach, caller, .. } = visit;
+    Reach::new(memory, writing::destination(memory, reach, caller, parent.as_slice(), Time::now()))
+}
+
+/// The decisions that fit `text` or that a fitting finding challenges, best first; then findings.
+fn bearing_on(visit: &Visit, memory: &Memory, reach: &Reach, text: &str) -> Vec<Slot> {
+    let relevant = visit.service.searcher.relevant(memory, reach, text, None);
+    let mut decisions = Vec::new();
+    for decision in relevant.iter().flat_map(|&(slot, _)| decisions_behind(memory, slot)) {
+        if decisions.len() < MOST_DECISIONS && !decisions.contains(&decision) {
+            decisions.push(decision);
+        }
+    }
+    let findings = relevant.iter().map(|it| it.0).filter(|&slot| memory[slot].is(Kind::Finding));
+    with_findings(memory, decisions, findings)
+}
+
+/// The entry itself if it is a decision in force, and those that it challenges.
+fn decisions_behind(memory: &Memory, slot: Slot) -> impl Iterator<Item = Slot> {
+    let all = std::iter::once(slot).chain(memory.targets(slot, Rel::Challenges));
+    all.filter(|&slot| memory[slot].is(Kind::Decision) && memory[slot].in_force())
 }
 
 fn with_findings(

@@ -1,15 +1,18 @@
 //! Calls that store something. The reply leaves only after the commit is on disk.
 
+use std::collections::BTreeSet;
+
 use protocol::{
     DAY, EntryId, Time,
-    wire::{Arranged, Arrangement, Write, Written},
+    wire::{Arranged, Arrangement, Mention, Rejection, Write, Written},
 };
 
-use super::service::{Visit, reach_of, refusal};
+use super::service::{Service, Visit, refusal};
 use crate::{
     memory::{
         Draft, Memory, Refusal, arranging,
         entry::{Author, Entry, Kind, Rel},
+        projects::Reach,
         record::Record,
         secrets,
         views::Extent,
@@ -23,23 +26,21 @@ pub fn write(visit: &mut Visit, write: Write) -> Result<Written, Refusal> {
     let ((outcome, entry), pending) = queue(visit, |memory, reach, draft| {
         // A retry finds its entry stored, and must not be judged again by what that changed.
         if let Some(stored) = memory.get(id) {
-            return Ok((Outcome::default(), stored.clone()));
+            let project = stored.project.map(|project| memory.projects().known(project));
+            let destination = Some(Reach::new(memory, project));
+            return Ok((Outcome { destination, ..Outcome::default() }, stored.clone()));
         }
         let outcome = writing::plan(memory, reach, caller, write, draft)?;
         Ok((outcome, draft.entries.last().expect("a write plans its own entry last").clone()))
     })?;
 
     // The disk is busy for longer than this takes.
-    let (mut related, mut rejected_before) = (Vec::new(), Vec::new());
-    if matches!(entry.kind, Kind::Decision | Kind::Finding) {
-        visit.await_index();
-        let memory = service.store.memory();
-        let slots = service.searcher.related(&memory, &visit.reach, &entry);
-        related = slots.into_iter().map(|slot| memory.mention(slot)).collect();
-        if entry.kind == Kind::Decision {
-            rejected_before = service.searcher.rejections(&memory, &visit.reach, &entry);
+    let (related, rejected_before) = match &outcome.destination {
+        Some(reach) if matches!(entry.kind, Kind::Decision | Kind::Finding) => {
+            advise(visit, reach, &entry)
         }
-    }
+        _ => Default::default(),
+    };
     pending.wait().map_err(refusal)?;
     if entry.kind == Kind::Forgetting {
         service.meaning.catch_up();
@@ -48,10 +49,40 @@ pub fn write(visit: &mut Visit, write: Write) -> Result<Written, Refusal> {
     let memory = service.store.memory();
     let slot = memory.slot(subject(&entry)).ok_or("The entry was not stored. Try again.")?;
     visit.project = memory.project_name(slot);
-    visit.reach = reach_of(&memory, caller).unwrap_or_else(|_| visit.reach.clone());
-    let Outcome { redacted, filed, suggested_projects } = outcome;
+    visit.notes.extend(writing::revived(&memory, &entry));
+    let Outcome { redacted, filed, suggested_projects, .. } = outcome;
     let entry = memory.view(slot, Extent::RESULT);
     Ok(Written { entry, related, rejected_before, redacted, filed, suggested_projects })
+}
+
+/// The decisions in the entry's own project that its writer should know of.
+fn advise(visit: &mut Visit, reach: &Reach, entry: &Entry) -> (Vec<Mention>, Vec<Rejection>) {
+    let Service { searcher, store, .. } = &**visit.service;
+    while searcher.index_some(&store.memory(), reach) {}
+    let memory = store.memory();
+    let is_decision = entry.kind == Kind::Decision;
+    let mut related = searcher.related(&memory, reach, entry);
+    let mut rejections =
+        if is_decision { searcher.rejections(&memory, reach, entry) } else { Vec::new() };
+    // The copy that this write replaces may not be hidden yet.
+    let copy = writing::restated(&memory, reach, entry);
+    related.retain(|&slot| Some(slot) != copy);
+    rejections.retain(|it| memory.slot(it.decision.id) != copy);
+
+    let shown = related
+        .iter()
+        .copied()
+        .chain(rejections.iter().filter_map(|it| memory.slot(it.decision.id)));
+    let place =
+        |slot| Some(format!("{} in {}", memory[slot].entry.id.short(), memory.project_name(slot)?));
+    let places: BTreeSet<_> = shown.filter(|_| reach.project.is_none()).filter_map(place).collect();
+    if !places.is_empty() {
+        let places = Vec::from_iter(places).join(", ");
+        visit
+            .notes
+            .push(format!("These may be another project's, and so beside the point: {places}."));
+    }
+    (related.into_iter().map(|slot| memory.mention(slot)).collect(), rejections)
 }
 
 pub fn arrange(visit: &mut Visit, id: EntryId, change: Arrangement) -> Result<Arranged, Refusal> {
@@ -69,7 +100,7 @@ pub fn arrange(visit: &mut Visit, id: EntryId, change: Arrangement) -> Result<Ar
 /// Plans entries and queues them under the clock's lock, so that times rise with arrival.
 pub fn queue<T>(
     visit: &mut Visit,
-    plan: impl FnOnce(&Memory, &crate::memory::projects::Reach, &mut Draft) -> Result<T, Refusal>,
+    plan: impl FnOnce(&Memory, &Reach, &mut Draft) -> Result<T, Refusal>,
 ) -> Result<(T, Pending), Refusal> {
     let author = author(visit);
     let mut clock = visit.service.clock.lock();

@@ -181,11 +181,11 @@ pub enum ModelCommand {
 /// What a hook tells a conversation that has had its briefing.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Reminder {
-    /// What others wrote, newest first.
+    /// What others wrote, the weightiest first.
     pub news: Vec<EntryView>,
-    pub more_news: u32,
     /// What bears on the prompt or the file.
     pub bearing: Vec<EntryView>,
+    pub left_out: u32,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

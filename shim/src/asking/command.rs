@@ -38,7 +38,6 @@ pub async fn run(command: Option<&ModelCommand>, prompt: &Prompt) -> Result<Answ
     #[cfg(unix)]
     command.process_group(0);
     let mut child = command.spawn().map_err(|cause| format!("cannot run {program}: {cause}"))?;
-    let _family = Family(child.id());
 
     let input =
         [prompt.system.as_deref(), Some(&prompt.user)].into_iter().flatten().collect::<Vec<_>>();
@@ -51,6 +50,7 @@ pub async fn run(command: Option<&ModelCommand>, prompt: &Prompt) -> Result<Answ
 
 /// The output, and whether the cap cut it off.
 async fn talk(child: &mut Child, input: String) -> Result<(String, bool), String> {
+    let family = Family(child.id());
     let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
     let ((mut stdin, stdout), mut stderr) = pipes.ok_or("has no pipes")?;
     // A command need not read its input, and may say any amount on stderr.
@@ -60,7 +60,15 @@ async fn talk(child: &mut Child, input: String) -> Result<(String, bool), String
         let _ = io::copy(&mut stderr, &mut io::sink()).await;
         start
     });
-    let output = read_up_to(stdout, MAX_ENTRY_TEXT as u64 + 1).await;
+    let mut reading = std::pin::pin!(read_up_to(stdout, MAX_ENTRY_TEXT as u64 + 1));
+    let output = tokio::select! {
+        output = &mut reading => output,
+        // What it left running would keep its pipes open.
+        _ = child.wait() => {
+            family.end();
+            reading.await
+        }
+    };
     if output.len() > MAX_ENTRY_TEXT {
         return Ok((text::clip(&output, MAX_ENTRY_TEXT).into_owned(), true));
     }
@@ -85,12 +93,18 @@ async fn read_up_to(pipe: impl AsyncRead + Unpin, most: u64) -> String {
 /// Ends the command's own children with it. On Windows only the command itself is ended.
 struct Family(#[cfg_attr(windows, allow(dead_code))] Option<u32>);
 
-#[cfg(unix)]
-impl Drop for Family {
-    fn drop(&mut self) {
+impl Family {
+    fn end(&self) {
+        #[cfg(unix)]
         if let Some(Ok(group)) = self.0.map(libc::pid_t::try_from) {
             // SAFETY: `killpg` touches no memory of ours.
             unsafe { libc::killpg(group, libc::SIGKILL) };
         }
+    }
+}
+
+impl Drop for Family {
+    fn drop(&mut self) {
+        self.end();
     }
 }

@@ -13,8 +13,7 @@ use crate::{
 const BRIEFING_BYTES: usize = 6000;
 /// Room for the headings and the closing lines.
 const RESERVED_BYTES: usize = 900;
-const TEXT_BYTES: usize = 700;
-const LONGEST_ITEM: usize = 1600;
+const LONGEST_ITEM: usize = 2200;
 
 const HEADINGS: [&str; 5] = [
     "Needs review (supersede, reaffirm or retire):",
@@ -86,9 +85,12 @@ pub fn reminder(reminder: &Reminder, project: Option<&str>, is_edit: bool) -> Op
         lines.extend(entries.first().map(|_| heading.to_owned()));
         lines.extend(entries.iter().map(|entry| fitted(entry, project, each)));
     }
-    if reminder.more_news > 0 {
-        lines
-            .push(format!("Left out: {} more new. search_context lists them.", reminder.more_news));
+    if reminder.left_out > 0 {
+        let filter = if is_edit { " with `file`" } else { "" };
+        lines.push(format!(
+            "Left out: {} more. search_context{filter} lists them.",
+            reminder.left_out
+        ));
     }
     Some(frame(project, &lines))
 }
@@ -105,7 +107,7 @@ fn frame(project: Option<&str>, lines: &[String]) -> String {
 /// The entry within `bytes`, or else by its start alone.
 fn fitted(entry: &EntryView, project: Option<&str>, bytes: usize) -> String {
     let limits =
-        std::iter::successors(Some(TEXT_BYTES), |limit| Some(limit * 2 / 3).filter(|&it| it > 50));
+        std::iter::successors(Some(bytes), |limit| Some(limit * 2 / 3).filter(|&it| it > 50));
     let whole = limits.map(|limit| item(entry, project, limit)).find(|line| line.len() <= bytes);
     whole.unwrap_or_else(|| {
         let bare = EntryView {

@@ -89,7 +89,7 @@ pub static TOOLS: [Tool; 15] = [
         title: "Log a decision",
         description: "Record a decision, unasked, as soon as the user settles one, so that their \
             other clients know it. If the result's `related` shows one that this replaces, \
-            supersede it. Tell the user about `rejectedBefore`.",
+            repeat the call with `supersedes`. Tell the user about `rejectedBefore`.",
         group: Group::Memory,
         effect: Effect::Adds,
         is_essential: true,

@@ -19,7 +19,7 @@ use crate::{
 
 const PREVIEW_BYTES: usize = 200;
 const HIT_BYTES: usize = 300;
-const LONGEST_MODEL_THOUGHT: usize = 4000;
+const LONGEST_MODEL_THOUGHT: usize = 8000;
 
 pub async fn generate(mut call: ToolCall<'_>) -> Result<Outcome, Refusal> {
     let given = &mut call.arguments;
@@ -92,7 +92,12 @@ async fn think(mut call: ToolCall<'_>, ask: Provoke) -> Result<Outcome, Refusal>
     let source = answer.as_ref().map_or("self", |answer| answer.source);
     results::extend(&mut result, json!({"source": source, "fallback": fallback}));
     let (key, text) = match answer {
-        Some(answer) => ("thought", answer.text),
+        Some(answer) => {
+            if answer.is_cut_off {
+                result["truncated"] = json!(true);
+            }
+            ("thought", answer.text)
+        }
         None => {
             let conclude =
                 how_to_conclude(result["thoughtId"].as_str().unwrap_or_default(), can_resolve);

@@ -36,7 +36,7 @@ pub async fn log_design_decision(mut call: ToolCall<'_>) -> Result<Outcome, Refu
     result["rejectedBefore"] = written.rejected_before.iter().map(rejection).collect();
     if !written.related.is_empty() {
         result["message"] = json!(
-            "Decision logged. If it replaces a related one, withdraw that with resolve and `retire`."
+            "Decision logged. If it replaces a related one, repeat this call with `supersedes`; no duplicate remains."
         );
     }
     echo(result, "decision", &written)

@@ -50,7 +50,10 @@ impl Projects {
                 // The same name elsewhere does not make the caller's own project ambiguous.
                 let own =
                     here.map(|place| self.at(place)).filter(|own| fold(&own.name) == fold(name));
-                own.map_or_else(|| self.called(name), Ok).map(Some)
+                let found = own.map_or_else(|| self.called(name), Ok)?;
+                // A checkout's folder may be called otherwise than its remote.
+                let folder = here.filter(|place| found.is_new && is_folder(&place.path, name));
+                Ok(Some(folder.map_or(found, |place| self.at(place))))
             }
         }
     }
@@ -132,7 +135,7 @@ impl Projects {
         let mut candidates = fitting(&|_, project| fold(&project.name) == wanted);
         if candidates.is_empty() {
             candidates = fitting(&|id, project| {
-                let is_place = |place: &String| fold(place) == wanted;
+                let is_place = |place: &String| fold(place) == wanted || is_folder(place, name);
                 id.short() == wanted
                     || project.names.contains(&wanted)
                     || project.places().iter().any(is_place)
@@ -151,6 +154,10 @@ impl Projects {
             _ => Err(ambiguous(name, &candidates)),
         }
     }
+}
+
+fn is_folder(path: &str, name: &str) -> bool {
+    path.rsplit('/').next().is_some_and(|folder| fold(folder) == fold(name))
 }
 
 fn by_name_alone(name: &str) -> Result<Located, Refusal> {

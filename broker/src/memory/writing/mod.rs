@@ -2,9 +2,11 @@
 //! what it files on the way. A refusal leaves nothing behind.
 
 mod body;
+mod second_thoughts;
 mod ties;
 
 pub use body::worktree;
+pub use second_thoughts::{restated, revived};
 
 use protocol::{
     EntryId, Time, Word,
@@ -27,6 +29,8 @@ pub struct Outcome {
     pub redacted: Vec<String>,
     pub filed: u32,
     pub suggested_projects: Vec<String>,
+    /// What is seen from where the entry goes.
+    pub destination: Option<Reach>,
 }
 
 /// Adds the entries for `write` to `draft`. `reach` is what the caller reads.
@@ -46,7 +50,11 @@ pub fn plan(
     check_size(&mut entry, &questions)?;
 
     let linked = linked_entries(memory, &entry);
-    let project = destination(memory, reach, caller, &linked, now);
+    // An answer that is filed away from its question would be seen by neither project.
+    let is_answer = entry.kind == Kind::Resolution && caller.named.is_none();
+    let asked_in = linked.first().filter(|&&it| is_answer && !reach.sees(&memory[it]));
+    let asked_in = asked_in.and_then(|&it| memory[it].shelf).map(|id| memory.projects().known(id));
+    let project = asked_in.or_else(|| destination(memory, reach, caller, &linked, now));
     let destined = Reach::new(memory, project.clone());
     entry.project = project.as_ref().map(|project| project.id);
     if entry.kind == Kind::Forgetting {
@@ -63,6 +71,12 @@ pub fn plan(
     }
     match &project {
         Some(project) => {
+            if project.is_new && matches!(caller.named, Some(ProjectRef::Name(_))) {
+                outcome.suggested_projects = likely_projects(memory, &entry);
+                draft
+                    .notes
+                    .push(format!("No project was called {:?}, so this starts one.", project.name));
+            }
             project.introduce(draft);
             draft.file(memory, entry.id, project.id, &claimed);
             outcome.filed = claimed.len() as u32;
@@ -74,6 +88,15 @@ pub fn plan(
         None => outcome.suggested_projects = likely_projects(memory, &entry),
     }
 
+    for &slot in linked.iter().filter(|&&slot| !destined.sees(&memory[slot])) {
+        let (id, project) =
+            (memory[slot].entry.id.short(), memory.project_name(slot).unwrap_or_default());
+        draft
+            .notes
+            .push(format!("{id} is in another project, {project}, which will not see this entry."));
+    }
+    second_thoughts::replace_copy(memory, &destined, &mut entry, draft);
+
     let first = draft.entries.len();
     raise_questions(memory, &destined, &mut entry, questions, draft);
     draft.entries.push(entry);
@@ -81,7 +104,7 @@ pub fn plan(
     outcome.redacted = secrets.map(str::to_owned).collect();
     outcome.redacted.sort();
     outcome.redacted.dedup();
-    Ok(outcome)
+    Ok(Outcome { destination: Some(destined), ..outcome })
 }
 
 fn check_size(entry: &mut Entry, questions: &[String]) -> Result<(), Refusal> {
@@ -107,7 +130,8 @@ fn linked_entries(memory: &Memory, entry: &Entry) -> Vec<Slot> {
     ties.filter_map(|link| memory.slot(link.to)).collect()
 }
 
-fn destination(
+/// The project that a write with these links goes to.
+pub fn destination(
     memory: &Memory,
     reach: &Reach,
     caller: &Caller,

@@ -51,8 +51,7 @@ impl Linker<'_> {
 
     pub fn resolve(&mut self, typed: &str, retire: bool) -> Result<(), Refusal> {
         let kinds = if retire { &[Kind::Decision, Kind::Finding][..] } else { &RESOLVABLE };
-        let field = if retire { "retire" } else { "id" };
-        let target = lookup::find(self.memory, self.reach, field, typed, kinds)?;
+        let target = lookup::find(self.memory, self.reach, "id", typed, kinds)?;
         let node = &self.memory[target];
         if let Some(fate) = self.fate(target) {
             return Err(format!("{fate}. Resolve what stands now, or log a new decision."));

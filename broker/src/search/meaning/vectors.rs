@@ -215,6 +215,6 @@ mod tests {
         }
         fs::write(&path, &whole).unwrap();
         assert_eq!(Vectors::open(&path, "another model", 2).unwrap().entries(), 0);
-        assert_eq!(fs::read(&path).unwrap(), []);
+        assert_eq!(fs::read(&path).unwrap(), b"");
     }
 }

@@ -1,0 +1,55 @@
+//! Writes that take an earlier one back, and what then stands.
+
+use protocol::{EntryId, wire};
+
+use crate::memory::{
+    Draft, Memory, Slot,
+    entry::{Entry, Kind, Rel},
+    projects::Reach,
+    shelf::List,
+};
+
+/// How far back a writer's own first copy is looked for.
+const NEWEST_DECISIONS: usize = 50;
+
+/// A writer learns from `related` what its decision replaces only after storing it. It then sends
+/// the decision again with `supersedes`, and this finds the first copy.
+pub fn restated(memory: &Memory, reach: &Reach, new: &Entry) -> Option<Slot> {
+    new.linked(Rel::Supersedes).next().filter(|_| new.kind == Kind::Decision)?;
+    let is_copy = |&slot: &Slot| {
+        let old = &memory[slot].entry;
+        (&old.text, &old.detail, &old.author) == (&new.text, &new.detail, &new.author)
+            && old.id != new.id
+            && old.linked(Rel::Supersedes).next().is_none()
+            && new.links.iter().all(|link| link.to != old.id)
+            && memory.links_to(old.id).all(|(rel, _)| rel == Rel::Files)
+    };
+    reach.newest(memory, List::InForce(wire::Kind::Decision)).take(NEWEST_DECISIONS).find(is_copy)
+}
+
+/// Hides the first copy of a restated decision, and keeps all that it held in the new one.
+pub fn replace_copy(memory: &Memory, reach: &Reach, new: &mut Entry, draft: &mut Draft) {
+    let Some(copy) = restated(memory, reach, new).map(|slot| &memory[slot].entry) else { return };
+    add_missing(&mut new.alternatives, &copy.alternatives);
+    add_missing(&mut new.files, &copy.files);
+    add_missing(&mut new.links, &copy.links);
+    let blank = draft.entry(EntryId::derive(&["restated", &new.id.to_string()]), Kind::Forgetting);
+    let links = vec![Rel::Forgets.to(copy.id)];
+    draft.entries.push(Entry { project: new.project, links, ..blank });
+    draft.notes.push(format!("This takes the place of its first copy, {}.", copy.id.short()));
+}
+
+fn add_missing<T: Clone + PartialEq>(list: &mut Vec<T>, more: &[T]) {
+    let missing: Vec<T> = more.iter().filter(|item| !list.contains(item)).cloned().collect();
+    list.extend(missing);
+}
+
+/// Says what a stored forgetting has put back in force by voiding links.
+pub fn revived(memory: &Memory, forgetting: &Entry) -> Option<String> {
+    let forgotten = memory.slot(forgetting.linked(Rel::Forgets).next()?)?;
+    let closing = [Rel::Supersedes, Rel::Retires, Rel::Answers];
+    let targets = closing.into_iter().flat_map(|rel| memory.targets(forgotten, rel));
+    let ids: Vec<_> =
+        targets.filter(|&it| memory[it].in_force()).map(|it| memory[it].entry.id.short()).collect();
+    (!ids.is_empty()).then(|| format!("Without it, these are in force again: {}.", ids.join(", ")))
+}
