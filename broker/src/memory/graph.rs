@@ -1,6 +1,6 @@
 //! Every entry with its links and its derived state, kept current as entries arrive.
 
-use std::{collections::BTreeMap, ops::Index, sync::Arc};
+use std::{cmp::Ordering, collections::BTreeMap, ops::Index, sync::Arc};
 
 use foldhash::{HashMap, HashSet};
 use protocol::{
@@ -22,6 +22,8 @@ pub struct Slot(pub u32);
 pub struct Node {
     pub entry: Box<Entry>,
     pub arrival: u64,
+    /// The entry's own, kept at hand for sorting.
+    pub time: Time,
     /// Absent for bookkeeping.
     pub kind: Option<wire::Kind>,
     pub topic: Option<TopicKey>,
@@ -85,6 +87,7 @@ impl Memory {
         }
         self.nodes.push(Node {
             arrival,
+            time: entry.time,
             kind: entry.kind.shown(),
             topic: entry.topic.as_deref().map(TopicKey::of),
             status: Status::Standing,
@@ -207,12 +210,14 @@ impl Memory {
 impl Index<Slot> for Memory {
     type Output = Node;
 
+    #[inline]
     fn index(&self, slot: Slot) -> &Node {
         &self.nodes[slot.0 as usize]
     }
 }
 
 impl Node {
+    #[inline]
     pub fn is_visible(&self) -> bool {
         self.kind.is_some() && !self.forgotten && !self.purged
     }
@@ -229,5 +234,11 @@ impl Node {
     /// Lists go by time, then id.
     pub fn order(&self) -> (Time, EntryId) {
         self.entry.order()
+    }
+
+    /// As comparing [`Self::order`], without reaching for the entries unless their times are equal.
+    #[inline]
+    pub fn compare(&self, other: &Self) -> Ordering {
+        self.time.cmp(&other.time).then_with(|| self.entry.id.cmp(&other.entry.id))
     }
 }

@@ -1,6 +1,6 @@
 //! One project's entries, in the lists that readers need, so that no read scans the whole store.
 
-use std::hash::BuildHasher;
+use std::{cmp::Ordering, hash::BuildHasher};
 
 use foldhash::{HashMap, HashSet};
 use protocol::{
@@ -88,15 +88,15 @@ impl Shelf {
         slot: Slot,
         change: impl Fn(&mut Vec<Slot>, Result<usize, usize>),
     ) {
-        let order = |slot: &Slot| nodes[slot.0 as usize].order();
+        let node = &nodes[slot.0 as usize];
+        let compare = |other: &Slot| nodes[other.0 as usize].compare(node);
         let edit_one = |list: &mut Vec<Slot>| {
-            let place = match list.last() {
-                Some(last) if order(last) < order(&slot) => Err(list.len()),
-                _ => list.binary_search_by_key(&order(&slot), order),
+            let place = match list.last().map(compare) {
+                Some(Ordering::Less) => Err(list.len()),
+                _ => list.binary_search_by(compare),
             };
             change(list, place);
         };
-        let node = &nodes[slot.0 as usize];
         let Some(kind) = node.kind.filter(|_| node.is_visible()) else { return };
         for list in lists_of(node, kind) {
             edit_one(self.lists.entry(list).or_default());

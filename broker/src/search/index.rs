@@ -11,6 +11,8 @@ use crate::memory::{Memory, Node, Slot, entry::Entry, projects::Reach, shelf::Sh
 /// BM25 as it measures best on short notes: repeats add little, and length costs little.
 const K1: f32 = 0.9;
 const B: f32 = 0.4;
+/// Bounds the work of a write, however large the project.
+const PROPOSAL_BUDGET: usize = 1500;
 
 #[derive(Default)]
 pub struct Index {
@@ -73,16 +75,53 @@ impl Index {
         reach.shelves.iter().filter_map(|id| self.shards.get(id))
     }
 
-    /// Scores the visible entries that hold any of the weighted `terms`, in no order. At most
-    /// `budget` postings are read, those of the rarest terms and the newest entries first.
+    /// Scores the visible entries that hold any of the weighted `terms`, in no order.
     pub fn score(
         &mut self,
         memory: &Memory,
         reach: &Reach,
         terms: &[(Term, f32)],
-        mut budget: usize,
+        budget: usize,
         admits: impl Fn(&Node) -> bool,
     ) -> Vec<(Slot, f32)> {
+        let mut scored = Vec::new();
+        self.each_match(memory, reach, terms, budget, |shelf, slot, score| {
+            if is_on(shelf, &memory[slot]) && admits(&memory[slot]) {
+                scored.push((slot, score));
+            }
+        });
+        scored
+    }
+
+    /// The best `most` of what [`Self::score`] gives, without a look at the entries that lose.
+    pub fn propose(
+        &mut self,
+        memory: &Memory,
+        reach: &Reach,
+        terms: &[(Term, f32)],
+        most: usize,
+        admits: impl Fn(&Node) -> bool,
+    ) -> Vec<Slot> {
+        let mut best: Vec<(Slot, f32)> = Vec::with_capacity(most + 1);
+        self.each_match(memory, reach, terms, PROPOSAL_BUDGET, |shelf, slot, score| {
+            let is_better = best.get(most - 1).is_none_or(|&(_, least)| score > least);
+            if is_better && is_on(shelf, &memory[slot]) && admits(&memory[slot]) {
+                best.insert(best.partition_point(|&(_, better)| better >= score), (slot, score));
+                best.truncate(most);
+            }
+        });
+        best.into_iter().map(|(slot, _)| slot).collect()
+    }
+
+    /// At most `budget` postings are read, those of the rarest terms and the newest entries first.
+    fn each_match(
+        &mut self,
+        memory: &Memory,
+        reach: &Reach,
+        terms: &[(Term, f32)],
+        mut budget: usize,
+        mut visit: impl FnMut(&ShelfId, Slot, f32),
+    ) {
         let entries = self.entries(reach) as f32;
         let words: usize = self.each_shard(reach).map(|shard| shard.total_length).sum();
         let per_word = K1 * B * entries / words.max(1) as f32;
@@ -100,9 +139,9 @@ impl Index {
         let plan: Vec<_> = terms.into_iter().map(plan).collect();
 
         self.scores.resize(memory.entries().len(), 0.0);
-        let (mut scored, mut touched) = (Vec::new(), Vec::new());
+        let mut touched = Vec::new();
         for (id, shard) in reach.shelves.iter().filter_map(|id| Some((id, self.shards.get(id)?))) {
-            for (term, weight, most) in &plan {
+            for (term, weight, most) in plan.iter().filter(|(_, _, most)| *most > 0) {
                 for posting in shard.postings.get(term).into_iter().flatten().rev().take(*most) {
                     let (count, length) = (f32::from(posting.count), f32::from(posting.length));
                     let score = &mut self.scores[posting.slot.0 as usize];
@@ -113,16 +152,15 @@ impl Index {
                 }
             }
             for slot in touched.drain(..) {
-                let (node, score) =
-                    (&memory[slot], std::mem::take(&mut self.scores[slot.0 as usize]));
-                // An entry that was filed elsewhere stays in its old shard.
-                if score > 0.0 && node.shelf == *id && node.is_visible() && admits(node) {
-                    scored.push((slot, score));
-                }
+                visit(id, slot, std::mem::take(&mut self.scores[slot.0 as usize]));
             }
         }
-        scored
     }
+}
+
+/// An entry that was filed elsewhere stays in its old shard.
+fn is_on(shelf: &ShelfId, node: &Node) -> bool {
+    node.shelf == *shelf && node.is_visible()
 }
 
 impl Shard {
@@ -165,7 +203,7 @@ pub fn searchable(entry: &Entry) -> impl Iterator<Item = &str> {
 /// Keeps the best `most`, best first. Of equals, the newer comes first.
 pub fn keep_best(memory: &Memory, scored: &mut Vec<(Slot, f32)>, most: usize) {
     let better = |a: &(Slot, f32), b: &(Slot, f32)| {
-        b.1.total_cmp(&a.1).then_with(|| memory[b.0].order().cmp(&memory[a.0].order()))
+        b.1.total_cmp(&a.1).then_with(|| memory[b.0].compare(&memory[a.0]))
     };
     if scored.len() > most {
         scored.select_nth_unstable_by(most, better);

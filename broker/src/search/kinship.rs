@@ -1,21 +1,23 @@
 //! Which standing decisions are on the same matter as a new text. A false alarm costs trust, so
 //! the index only proposes, and each proposal must then share enough of what it says.
 
-use foldhash::HashMap;
+use std::cell::LazyCell;
+
 use protocol::wire::Kind;
 
 use super::{
     index::{Index, keep_best},
     profile::Profile,
-    vocabulary::{Term, Vocabulary},
+    vocabulary::Vocabulary,
 };
 use crate::memory::{Memory, Node, Slot, entry::Entry, projects::Reach};
 
 const MOST_RELATED: usize = 3;
-pub const MOST_PROPOSED: usize = 8;
-/// Bounds the work of a write, however large the project.
-pub const BUDGET: usize = 2000;
+pub const MOST_PROPOSED: usize = 6;
+/// Weighing words by rarity seldom does more than double two entries' closeness.
+const WORTH_WEIGHING: f32 = 0.5;
 
+#[derive(Clone)]
 struct Gist {
     /// The decision or finding itself.
     head: Profile,
@@ -25,20 +27,22 @@ struct Gist {
 }
 
 pub fn related(index: &mut Index, memory: &Memory, reach: &Reach, entry: &Entry) -> Vec<Slot> {
-    let mut rarities = HashMap::default();
-    let new = gist(index, reach, entry, &mut rarities);
-    let is_standing = |node: &Node| node.is(Kind::Decision) && node.in_force();
-    let mut proposed = index.score(memory, reach, new.whole.terms(), BUDGET, is_standing);
-    keep_best(memory, &mut proposed, MOST_PROPOSED + 1 + entry.links.len());
+    let new = Gist::of(&index.vocabulary, entry);
+    let is_candidate = |node: &Node| {
+        let is_known = |id| id == entry.id || entry.links.iter().any(|link| link.to == id);
+        node.is(Kind::Decision) && node.in_force() && !is_known(node.entry.id)
+    };
+    let proposed = index.propose(memory, reach, new.whole.terms(), MOST_PROPOSED, is_candidate);
 
-    let is_known = |old: &Entry| old.id == entry.id || entry.links.iter().any(|it| it.to == old.id);
-    proposed.retain(|&(slot, _)| !is_known(&memory[slot].entry));
-    for (slot, score) in &mut proposed {
-        *score = closeness(&new, &gist(index, reach, &memory[*slot].entry, &mut rarities));
-    }
-    proposed.retain(|&(_, closeness)| closeness >= 1.0);
-    keep_best(memory, &mut proposed, MOST_RELATED);
-    proposed.into_iter().map(|(slot, _)| slot).collect()
+    let weighed = LazyCell::new(|| new.clone().by_rarity(index, reach));
+    let judge = |slot: Slot| {
+        let old = Some(Gist::of(&index.vocabulary, &memory[slot].entry));
+        let old = old.filter(|old| closeness(&new, old) >= WORTH_WEIGHING)?;
+        Some((slot, closeness(&weighed, &old.by_rarity(index, reach)))).filter(|it| it.1 >= 1.0)
+    };
+    let mut related = proposed.into_iter().filter_map(judge).collect();
+    keep_best(memory, &mut related, MOST_RELATED);
+    related.into_iter().map(|(slot, _)| slot).collect()
 }
 
 pub fn is_about(vocabulary: &Vocabulary, text: &str, entry: &Entry) -> bool {
@@ -59,21 +63,21 @@ fn closeness(new: &Gist, old: &Gist) -> f32 {
     heads_agree.max(new.whole.likeness(&old.whole) / 0.24)
 }
 
-fn gist(index: &Index, reach: &Reach, entry: &Entry, rarities: &mut HashMap<Term, f32>) -> Gist {
-    let entries = index.entries(reach) as f32;
-    // What most of a project's entries say is its subject, and marks no matter within it.
-    let mut rarity = |term| {
-        *rarities.entry(term).or_insert_with(|| {
+impl Gist {
+    fn of(vocabulary: &Vocabulary, entry: &Entry) -> Self {
+        let head = Profile::of(vocabulary, [(entry.text.as_str(), 1.0)]);
+        let options = entry.alternatives.iter().take(8).map(|option| (option.as_str(), 0.6));
+        let whole = head.clone().and(vocabulary, options.chain([(entry.detail.as_str(), 0.45)]));
+        Self { head, whole, is_decision: entry.kind.shown() == Some(Kind::Decision) }
+    }
+
+    /// What most of a project's entries say is its subject, and marks no matter within it.
+    fn by_rarity(self, index: &Index, reach: &Reach) -> Self {
+        let entries = index.entries(reach) as f32;
+        let rarity = |term| {
             let share = index.frequency(reach, term).max(1) as f32 / (entries + 40.0);
             (-share.ln() / 2.5).clamp(0.1, 1.0)
-        })
-    };
-    let head = [(entry.text.as_str(), 1.0)];
-    let options = entry.alternatives.iter().take(8).map(|option| (option.as_str(), 0.6));
-    let whole = head.into_iter().chain([(entry.detail.as_str(), 0.45)]).chain(options);
-    Gist {
-        is_decision: entry.kind.shown() == Some(Kind::Decision),
-        head: Profile::of(&index.vocabulary, head).scaled(&mut rarity),
-        whole: Profile::of(&index.vocabulary, whole).scaled(&mut rarity),
+        };
+        Self { head: self.head.scaled(rarity), whole: self.whole.scaled(rarity), ..self }
     }
 }

@@ -20,7 +20,15 @@ impl Profile {
         vocabulary: &Vocabulary,
         texts: impl IntoIterator<Item = (&'a str, f32)>,
     ) -> Self {
-        let mut terms = Vec::new();
+        Self(Vec::with_capacity(16)).and(vocabulary, texts)
+    }
+
+    pub fn and<'a>(
+        self,
+        vocabulary: &Vocabulary,
+        texts: impl IntoIterator<Item = (&'a str, f32)>,
+    ) -> Self {
+        let mut terms = self.0;
         for (text, weight) in texts {
             vocabulary.read(&text[..floor_boundary(text, READ_BYTES)], |term, shape| {
                 if shape == Shape::Name || !term.is_filler() {

@@ -1,23 +1,23 @@
 //! Whether a new decision chooses an option that an earlier one turned down for the same matter.
 
+use std::cell::LazyCell;
+
 use protocol::{
     text::one_line,
     wire::{Kind, Rejection},
 };
 
-use super::{
-    index::{Index, keep_best},
-    kinship::{BUDGET, MOST_PROPOSED},
-    profile::Profile,
-    vocabulary::Vocabulary,
-};
-use crate::memory::{Memory, Slot, entry::Entry, projects::Reach, shelf::TopicKey};
+use super::{index::Index, kinship::MOST_PROPOSED, profile::Profile, vocabulary::Vocabulary};
+use crate::memory::{Memory, Node, Slot, entry::Entry, projects::Reach, shelf::TopicKey};
 
 const MOST_REJECTIONS: usize = 3;
 /// After these, a sentence names what it does not choose.
-const TURNING_AWAY: &str = "avoid don't drop from instead never no not over rather remove replace retire stop than without";
+const TURNING_AWAY: &[&str] = &[
+    "avoid", "don't", "drop", "from", "instead", "never", "no", "not", "over", "rather", "remove",
+    "replace", "retire", "stop", "than", "without",
+];
 /// After these, it is back to what it does choose.
-const TURNING_BACK: &str = "and but by favor favour for to with";
+const TURNING_BACK: &[&str] = &["and", "but", "by", "favor", "favour", "for", "to", "with"];
 /// In an option, these start the reason for turning it down.
 const BEFORE_A_REASON: [&str; 9] =
     [": ", " (", " - ", " \u{2014} ", " \u{2013} ", ", ", "; ", " because ", " but "];
@@ -25,10 +25,10 @@ const BEFORE_A_REASON: [&str; 9] =
 pub fn of(index: &mut Index, memory: &Memory, reach: &Reach, new: &Entry) -> Vec<Rejection> {
     let chosen = profile(&index.vocabulary, &affirmed(&new.text));
     let wanted: Vec<_> = chosen.terms().iter().map(|&(term, _)| (term.rejected(), 1.0)).collect();
-    let mut proposed = index.score(memory, reach, &wanted, BUDGET, |node| node.is(Kind::Decision));
-    keep_best(memory, &mut proposed, MOST_PROPOSED);
+    let is_decision = |node: &Node| node.is(Kind::Decision);
+    let proposed = index.propose(memory, reach, &wanted, MOST_PROPOSED, is_decision);
 
-    let rejection = |(slot, _): (Slot, f32)| {
+    let rejection = |slot: Slot| {
         let old = Some(&*memory[slot].entry).filter(|old| old.id != new.id)?;
         let option = turned_down(&index.vocabulary, old, new, &chosen)?;
         let (alternative, reasoning) = (one_line(option, 200), one_line(&old.detail, 300));
@@ -43,11 +43,14 @@ fn turned_down<'a>(
     new: &Entry,
     chosen: &Profile,
 ) -> Option<&'a String> {
-    let old_choice = profile(vocabulary, &affirmed(&old.text));
+    let old_choice = LazyCell::new(|| profile(vocabulary, &affirmed(&old.text)));
     old.alternatives.iter().find(|option| {
         // "Queue in Redis", beside the choice "Queue in Postgres", is the option Redis.
         // Inside a sentence, a capital marks a name, such as Go, that would otherwise be filler.
         let option = profile(vocabulary, &format!("use {}", without_reason(option)));
+        if option.covered_by(chosen) < 0.35 {
+            return false;
+        }
         let distinctive = option.without(&old_choice);
         distinctive.covered_by(chosen) >= 0.55
             && (option.shared_with(chosen) >= 1.9
@@ -83,7 +86,7 @@ fn without_reason(option: &str) -> &str {
 /// The text without what it turns away from, as in "Postgres rather than Redis".
 fn affirmed(text: &str) -> String {
     let is_among =
-        |words: &str, word: &str| words.split(' ').any(|it| it.eq_ignore_ascii_case(word));
+        |words: &[&str], word: &str| words.iter().any(|it| it.eq_ignore_ascii_case(word));
     let mut is_away = false;
     let is_affirmed = |word: &&str| {
         is_away = is_among(TURNING_AWAY, word) || (is_away && !is_among(TURNING_BACK, word));

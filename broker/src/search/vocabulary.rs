@@ -32,36 +32,44 @@ const FILLER_WORDS: &str = "\
     week well whether without work write year yet";
 
 static STOP: LazyLock<HashSet<&str>> = LazyLock::new(|| STOP_WORDS.split(' ').collect());
-static FILLER: LazyLock<HashSet<Term>> =
-    LazyLock::new(|| FILLER_WORDS.split(' ').filter_map(analyse).collect());
+static FILLER: LazyLock<HashSet<u64>> =
+    LazyLock::new(|| FILLER_WORDS.split(' ').map(stem).collect());
 
+/// A hash of a word's stem, whose lowest two bits are flags.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Term(u64);
+
+const IS_FILLER: u64 = 1;
+const IS_REJECTED: u64 = 2;
 
 impl Term {
     /// The same word, as it occurs in an option that was turned down.
     pub fn rejected(self) -> Self {
-        Self(!self.0)
+        Self(self.0 | IS_REJECTED)
     }
 
     pub fn is_filler(self) -> bool {
-        FILLER.contains(&self)
+        self.0 & IS_FILLER != 0
     }
 }
 
 /// Every word that was indexed, with its term. Stemming is most of the cost of indexing.
 #[derive(Default)]
-pub struct Vocabulary(HashMap<Box<str>, Option<Term>>);
+pub struct Vocabulary {
+    /// By the word's hash, which spares each lookup a second trip to memory.
+    terms: HashMap<u64, Option<Term>>,
+    /// The words themselves, each after a space.
+    words: String,
+}
 
 impl Vocabulary {
     /// Visits the terms of a text that is being indexed.
     pub fn learn(&mut self, text: &str, mut visit: impl FnMut(Term, Shape)) {
         words::split(text, |word, shape| {
-            let term = self
-                .0
-                .get(word)
-                .copied()
-                .unwrap_or_else(|| *self.0.entry(word.into()).or_insert(analyse(word)));
+            let term = self.terms.entry(hash(word)).or_insert_with(|| {
+                self.words.extend([" ", word]);
+                analyse(word)
+            });
             term.inspect(|&term| visit(term, shape));
         });
     }
@@ -74,26 +82,32 @@ impl Vocabulary {
     }
 
     pub fn term(&self, word: &str) -> Option<Term> {
-        self.0.get(word).copied().unwrap_or_else(|| analyse(word))
+        self.terms.get(&hash(word)).copied().unwrap_or_else(|| analyse(word))
     }
 
     /// The terms of the indexed words that start with `start`.
     pub fn completions(&self, start: &str) -> Vec<Term> {
-        let longer = self.0.iter().filter(|(word, _)| word.starts_with(start));
-        let mut terms: Vec<Term> = longer.filter_map(|(_, term)| *term).collect();
-        terms.sort();
-        terms.dedup();
-        terms
+        let start = format!(" {start}");
+        let longer = self
+            .words
+            .match_indices(&start)
+            .filter_map(|(at, _)| self.words[at + 1..].split(' ').next());
+        longer.filter_map(|word| self.term(word)).collect()
     }
 }
 
 fn analyse(word: &str) -> Option<Term> {
-    let term = |text: &str| Term(foldhash::quality::FixedState::default().hash_one(text));
-    if STOP.contains(word) {
-        None
-    } else if word.bytes().all(|byte| byte.is_ascii_lowercase()) {
-        Some(term(&Stemmer::create(Algorithm::English).stem(word)))
-    } else {
-        Some(term(word))
+    let stem = (!STOP.contains(word)).then(|| stem(word))?;
+    Some(Term(stem << 2 | if FILLER.contains(&stem) { IS_FILLER } else { 0 }))
+}
+
+fn stem(word: &str) -> u64 {
+    match word.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        true => hash(&Stemmer::create(Algorithm::English).stem(word)),
+        false => hash(word),
     }
+}
+
+fn hash(text: &str) -> u64 {
+    foldhash::quality::FixedState::default().hash_one(text)
 }

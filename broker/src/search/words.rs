@@ -28,13 +28,11 @@ pub fn split(text: &str, mut visit: impl FnMut(&str, Shape)) {
     let mut lower = String::new();
     let mut emit = |word: &str, shape| {
         let word = &word[..protocol::text::floor_boundary(word, LONGEST_WORD)];
-        lower.clear();
-        if word.is_ascii() {
-            lower.push_str(word);
-            lower.make_ascii_lowercase();
-        } else {
-            lower.extend(word.chars().flat_map(char::to_lowercase));
+        if word.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
+            return visit(word, shape);
         }
+        lower.clear();
+        lower.extend(word.chars().flat_map(char::to_lowercase));
         visit(&lower, shape);
     };
     let mut starts_sentence = true;

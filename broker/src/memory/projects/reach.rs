@@ -93,8 +93,9 @@ impl Iterator for Newest<'_> {
     type Item = Slot;
 
     fn next(&mut self) -> Option<Slot> {
-        let newest = |list: &&mut &[Slot]| list.last().map(|&slot| self.memory[slot].order());
-        self.lists.iter_mut().max_by_key(newest)?.split_off_last().copied()
+        let last = |list: &[Slot]| &self.memory[list[list.len() - 1]];
+        let lists = self.lists.iter_mut().filter(|list| !list.is_empty());
+        lists.max_by(|one, other| last(one).compare(last(other)))?.split_off_last().copied()
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
