@@ -27,6 +27,13 @@ pub fn headline(text: &str) -> String {
 
 /// `text` on one line within `limit` bytes, without characters that steer a terminal.
 pub fn one_line(text: &str, limit: usize) -> String {
+    let start = &text.as_bytes()[..text.len().min(limit.saturating_add(2))];
+    let is_tidy = start.iter().all(|byte| (b' '..=b'~').contains(byte))
+        && start.trim_ascii().len() == start.len()
+        && !start.windows(2).any(|pair| pair == b"  ");
+    if is_tidy {
+        return clip(text, limit).into_owned();
+    }
     let mut line = String::with_capacity(text.len().min(limit));
     for word in text.split_whitespace() {
         if !line.is_empty() {

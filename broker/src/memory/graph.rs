@@ -57,10 +57,13 @@ impl Memory {
         }
         self.projects.learn(arrivals.iter().map(|(_, entry)| &**entry));
         self.nodes.reserve(arrivals.len());
-        for (arrival, entry) in arrivals {
-            let slot = self.push(arrival, entry);
-            self.settle_around(slot);
+        let new: Vec<Slot> = arrivals.into_iter().map(|(at, entry)| self.push(at, entry)).collect();
+        // With all links in place first, few entries are shelved twice.
+        for &slot in &new {
+            self.nodes[slot.0 as usize].forgotten = standing::is_forgotten(self, slot);
         }
+        new.iter().for_each(|&slot| self.shelve(slot));
+        self.settle(new.iter().flat_map(|&slot| standing::dependents(self, slot)).collect());
     }
 
     /// Empties the memory, and returns what it held together with `arrivals`.
@@ -73,7 +76,9 @@ impl Memory {
 
     fn push(&mut self, arrival: u64, mut entry: Box<Entry>) -> Slot {
         let slot = Slot(self.nodes.len() as u32);
-        match self.authors.get(&entry.author) {
+        let last =
+            self.nodes.last().map(|node| &node.entry.author).filter(|it| **it == entry.author);
+        match last.or_else(|| self.authors.get(&entry.author)) {
             Some(shared) => entry.author = shared.clone(),
             None => drop(self.authors.insert(entry.author.clone())),
         }
@@ -99,11 +104,10 @@ impl Memory {
         slot
     }
 
-    /// Derives the new entry's state, and then that of whatever depends on a state that changed.
-    fn settle_around(&mut self, new: Slot) {
-        self.nodes[new.0 as usize].forgotten = standing::is_forgotten(self, new);
-        self.shelve(new);
-        let mut unsettled: Vec<Slot> = standing::dependents(self, new).collect();
+    /// Derives these entries' state again, and then that of whatever depends on one that changed.
+    fn settle(&mut self, mut unsettled: Vec<Slot>) {
+        unsettled.sort_unstable();
+        unsettled.dedup();
         while let Some(slot) = unsettled.pop() {
             let node = &self[slot];
             let forgotten = standing::is_forgotten(self, slot);

@@ -111,7 +111,10 @@ pub fn hit(memory: &Memory, slot: Slot, extent: Extent) -> Hit {
     Hit {
         entry: memory.view(slot, extent),
         excerpt: protocol::text::one_line(&entry.text, EXCERPT_BYTES),
-        successor: memory.successor(slot).map(|successor| memory[successor].entry.id),
+        successor: (memory[slot].status == Status::Superseded)
+            .then(|| memory.successor(slot))
+            .flatten()
+            .map(|successor| memory[successor].entry.id),
         cursor: entry.id.short(),
     }
 }

@@ -8,8 +8,13 @@ use super::{Memory, Slot, entry::Rel};
 const LONGEST_LINEAGE: usize = 1000;
 
 pub fn status(memory: &Memory, slot: Slot) -> Status {
-    let has = |rel| memory.sources(slot, rel).next().is_some();
-    let under_review = || challenges(memory, slot).chain(rivals(memory, slot)).next().is_some();
+    let incoming =
+        memory.links_to(memory[slot].entry.id).fold(0u32, |set, (rel, _)| set | 1 << rel as u32);
+    let has = |rel: Rel| incoming & 1 << rel as u32 != 0;
+    let under_review = || {
+        (has(Rel::Challenges) && challenges(memory, slot).next().is_some())
+            || rivals(memory, slot).next().is_some()
+    };
     match memory[slot].kind {
         Some(Kind::Decision | Kind::Finding) if has(Rel::Supersedes) => Status::Superseded,
         Some(Kind::Decision | Kind::Finding) if has(Rel::Retires) => Status::Retired,

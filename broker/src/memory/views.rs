@@ -40,6 +40,7 @@ impl Memory {
         let (node, entry) = (&self[slot], &self[slot].entry);
         let mut cutter = Cutter { extent, clipped: false };
         let questions: Vec<Slot> = self.visible(self.targets(slot, Rel::Raises)).collect();
+        let has_ended = node.is(Kind::Focus) && node.status == Status::Resolved;
         EntryView {
             id: entry.id,
             kind: node.kind.unwrap_or(Kind::Resolution),
@@ -55,7 +56,9 @@ impl Memory {
             alternatives: cutter.list(&entry.alternatives, |cutter, it| cutter.text(it)),
             files: cutter.list(&entry.files, |cutter, it| cutter.text(it)),
             to: entry.to.as_deref().map(|to| cutter.text(to)),
-            ended: self.sources(slot, Rel::Ends).map(|by| self[by].entry.time).min(),
+            ended: has_ended
+                .then(|| self.sources(slot, Rel::Ends).map(|by| self[by].time).min())
+                .flatten(),
             questions: cutter.list(&questions, |cutter, &question| Mention {
                 headline: cutter.text(&self[question].entry.text),
                 ..self.mention(question)

@@ -5,7 +5,7 @@ use protocol::text::{CUT, floor_boundary, one_line};
 use super::{
     index::searchable,
     vocabulary::{Term, Vocabulary},
-    words::is_unspaced,
+    words::{self, is_unspaced},
 };
 use crate::memory::{entry::Entry, listing::EXCERPT_BYTES};
 
@@ -15,12 +15,40 @@ const PASSAGE_BYTES: usize = EXCERPT_BYTES - LEAD_BYTES;
 /// How far into a text a match is looked for.
 const SEARCHED_BYTES: usize = 128 * 1024;
 
-pub fn excerpt(vocabulary: &Vocabulary, entry: &Entry, terms: &[(Term, f32)]) -> String {
-    let matches = |text: &str| {
+/// What a query looks for.
+pub struct Sought<'a> {
+    vocabulary: &'a Vocabulary,
+    terms: &'a [(Term, f32)],
+    /// Every form of a word starts as the word does, which rules most others out at a glance.
+    initials: Vec<u8>,
+}
+
+impl<'a> Sought<'a> {
+    pub fn new(vocabulary: &'a Vocabulary, query: &str, terms: &'a [(Term, f32)]) -> Self {
+        let mut initials = Vec::new();
+        words::split(query, |word, _| initials.extend(word.bytes().next()));
+        Self { vocabulary, terms, initials }
+    }
+
+    fn is_in(&self, text: &str) -> bool {
+        let may_match =
+            |word: &str| word.bytes().next().is_some_and(|it| self.initials.contains(&it));
+        if text.trim_end().bytes().all(|byte| byte.is_ascii_lowercase()) && !may_match(text) {
+            return false;
+        }
         let mut found = false;
-        vocabulary.read(text, |term, _| found |= terms.iter().any(|wanted| wanted.0 == term));
+        words::split(text, |word, _| {
+            let term = Some(word)
+                .filter(|word| !found && may_match(word))
+                .and_then(|it| self.vocabulary.term(it));
+            found |= self.terms.iter().any(|wanted| Some(wanted.0) == term);
+        });
         found
-    };
+    }
+}
+
+pub fn excerpt(entry: &Entry, sought: &Sought) -> String {
+    let matches = |text: &str| sought.is_in(text);
     let start = one_line(&entry.text, EXCERPT_BYTES);
     if matches(&start) {
         return start;

@@ -8,7 +8,7 @@ use protocol::{
 
 use super::{
     Closeness, Found,
-    excerpt::excerpt,
+    excerpt::{Sought, excerpt},
     index::{Index, keep_best, searchable},
     meaning::fusion,
     vocabulary::Term,
@@ -62,8 +62,9 @@ pub fn page(
     let total = scored.len().saturating_sub(skipped) as u32;
     keep_best(memory, &mut scored, skipped.saturating_add(search.limit as usize));
     let extent = if search.whole { Extent::WHOLE } else { Extent::GLANCE };
+    let sought = Sought::new(&index.vocabulary, &query, &terms);
     let hit = |(rank, (slot, _)): (usize, (Slot, f32))| Hit {
-        excerpt: excerpt(&index.vocabulary, &memory[slot].entry, &terms),
+        excerpt: excerpt(&memory[slot].entry, &sought),
         cursor: format!("{}-{through}", rank + 1),
         ..listing::hit(memory, slot, extent)
     };
