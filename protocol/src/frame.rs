@@ -31,7 +31,8 @@ pub async fn receive<T: DeserializeOwned>(stream: &mut (impl AsyncRead + Unpin))
 }
 
 pub fn encode(message: &impl Serialize) -> io::Result<Vec<u8>> {
-    let mut frame = vec![0; 4];
+    let mut frame = Vec::with_capacity(1024);
+    frame.extend([0; 4]);
     bincode::serde::encode_into_std_write(message, &mut frame, bincode::config::standard())
         .map_err(invalid)?;
     let length = frame.len() - 4;

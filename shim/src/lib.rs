@@ -9,6 +9,7 @@ mod quoting;
 mod repair;
 mod results;
 mod tools;
+mod whereabouts;
 
 use std::{io::IsTerminal, process::ExitCode};
 

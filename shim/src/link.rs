@@ -4,17 +4,18 @@
 use std::{
     collections::HashMap,
     hash::{DefaultHasher, Hash, Hasher},
-    path::PathBuf,
     time::{Duration, Instant},
 };
 
 use protocol::{
-    Client, ClientError, EntryId, Home, Place, Time,
+    Client, ClientError, EntryId, Home, Time,
     wire::{
         Answer, Body, Call, Caller, Heard, News, ProjectRef, Request, SyncWishes, Write, Written,
         WrongAnswer,
     },
 };
+
+use crate::whereabouts::Whereabouts;
 
 const LIMIT_VARIABLE: &str = "THINKING_PARTNER_TIMEOUT_MS";
 const DEFAULT_LIMIT: Duration = Duration::from_secs(15);
@@ -28,12 +29,10 @@ pub type Refusal = String;
 pub struct Link {
     client: Result<Client, Refusal>,
     pub pinned: Option<String>,
-    pub directory: Option<PathBuf>,
+    pub whereabouts: Whereabouts,
     pub conversation: String,
     limit: Duration,
     sync: SyncWishes,
-    /// Kept in case the directory is deleted under a running client.
-    last_place: Option<Place>,
     own_foci: Vec<EntryId>,
     started: Time,
     /// Where news starts, for each project that calls have named.
@@ -85,11 +84,10 @@ impl Link {
         Self {
             client: Home::locate().map(Client::new).map_err(|error| error.to_string()),
             pinned,
-            directory: std::env::current_dir().ok(),
+            whereabouts: Whereabouts::at(std::env::current_dir().ok()),
             conversation: session.unwrap_or_else(|| EntryId::random().short()),
             limit: millis.map_or(DEFAULT_LIMIT, Duration::from_millis),
             sync: SyncWishes::from_env(),
-            last_place: None,
             own_foci: Vec::new(),
             started: Time::now(),
             heard: HashMap::new(),
@@ -103,7 +101,7 @@ impl Link {
     pub fn watcher(&self) -> Self {
         Self {
             client: Home::locate().map(Client::passive).map_err(|error| error.to_string()),
-            directory: self.directory.clone(),
+            whereabouts: self.whereabouts.clone(),
             limit: protocol::DAY,
             ..Self::new(self.pinned.clone())
         }
@@ -158,7 +156,9 @@ impl Link {
 
         let reply = reply?;
         if origin.wants_news {
-            if origin.project.is_none() && (self.pinned.is_some() || self.last_place.is_some()) {
+            if origin.project.is_none()
+                && (self.pinned.is_some() || request.caller.directory.is_some())
+            {
                 self.usual_project = reply.project.as_deref().map(str::to_lowercase);
             }
             self.heard.insert(self.news_key(origin), reply.heard);
@@ -179,18 +179,13 @@ impl Link {
             None => parse(&self.pinned)?,
             named => named,
         };
-        // Looked at each time, because a checkout changes its branch and its remote.
-        match self.directory.as_deref().map(|directory| (Place::of(directory), directory)) {
-            Some((None, directory)) if !directory.exists() => {}
-            found => self.last_place = found.and_then(|(place, _)| place),
-        }
         let heard = self.heard.get(&self.news_key(origin)).or(self.heard.get(&None));
         let heard = heard.map_or(Heard::Since(self.started), |&arrival| Heard::Through(arrival));
         Ok(Caller {
             client: origin.client.clone(),
             conversation: self.conversation.clone(),
             named,
-            directory: self.last_place.clone(),
+            directory: self.whereabouts.place().cloned(),
             own_foci: self.own_foci.clone(),
             heard: origin.wants_news.then_some(heard),
             sync: self.sync.clone(),

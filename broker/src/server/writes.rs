@@ -34,7 +34,8 @@ pub fn write(visit: &mut Visit, write: Write) -> Result<Written, Refusal> {
         Ok((outcome, draft.entries.last().expect("a write plans its own entry last").clone()))
     })?;
 
-    // The disk is busy for longer than this takes.
+    // The writer may be waiting for this very core, and the disk then leaves time for the advice.
+    std::thread::yield_now();
     let (related, rejected_before) = match &outcome.destination {
         Some(reach) if matches!(entry.kind, Kind::Decision | Kind::Finding) => {
             advise(visit, reach, &entry)

@@ -17,6 +17,7 @@ use serde_json::json;
 use crate::{
     link::{Link, Origin},
     repair,
+    whereabouts::Whereabouts,
 };
 use event::Event;
 
@@ -39,7 +40,9 @@ fn respond(pinned: Option<String>) -> Option<String> {
     io::stdin().take(LONGEST_INPUT).read_to_end(&mut input).ok()?;
     let Event { name, conversation, directory, what } = Event::read(&repair::parse(&input).ok()?)?;
     let mut link = Link::new(pinned);
-    link.directory = directory.or(link.directory);
+    if directory.is_some() {
+        link.whereabouts = Whereabouts::at(directory);
+    }
     link.conversation = conversation.unwrap_or(link.conversation);
     let context = crate::runtime().ok()?.block_on(context(&mut link, what))?;
     Some(

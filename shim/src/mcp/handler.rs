@@ -20,6 +20,7 @@ use super::{peer::Peer, prompts, resources, subscriptions::Subscription};
 use crate::{
     link::Link,
     tools::{self, Group, Outcome},
+    whereabouts::Whereabouts,
 };
 
 const INSTRUCTIONS: &str = include_str!("instructions.md");
@@ -65,10 +66,10 @@ impl Handler {
         // Editors often launch us in the home directory, and tell their folder only when asked.
         if std::mem::take(&mut *self.roots_are_stale.lock().await) && link.pinned.is_none() {
             let launched_in = std::env::current_dir().ok().filter(|it| Place::of(it).is_some());
-            link.directory = match launched_in {
+            link.whereabouts = Whereabouts::at(match launched_in {
                 None => peer.root().await,
                 project => project,
-            };
+            });
         }
         link
     }
@@ -261,7 +262,7 @@ impl ServerHandler for Handler {
 
 /// Clients pick different halves of a result, so each half is whole.
 fn complete(peer: &Peer, result: Value) -> Result<CallToolResult, ErrorData> {
-    let mut content = vec![ContentBlock::text(result.to_string())];
+    let mut content = vec![ContentBlock::text(serde_json::to_string(&result).unwrap_or_default())];
     if let Some(thought) = result["thoughtId"].as_str().filter(|_| peer.knows_structure()) {
         content.insert(0, typed(resources::link_to_thought(thought, &result["preview"]))?);
     }

@@ -3,7 +3,7 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use rmcp::model::ClientJsonRpcMessage;
+use rmcp::model::{CallToolRequest, ClientJsonRpcMessage, JsonRpcRequest};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -61,6 +61,10 @@ fn mend(mut message: Value) -> Option<Incoming> {
     }
     let (id, has_method) = (message.get("id").cloned(), message.get("method").is_some());
     let is_reply = message.get("result").or(message.get("error")).is_some();
+    // rmcp would try a dozen other kinds of request first.
+    if is_call && let Ok(call) = JsonRpcRequest::<CallToolRequest>::deserialize(&message) {
+        return Some(Ok(ClientJsonRpcMessage::request(call.request.into(), call.id)));
+    }
     match (serde_json::from_value(message), id) {
         (Ok(ClientJsonRpcMessage::Notification(_)), Some(_)) => {
             Some(Err(error(Value::Null, -32600, "A request's id is a string or a whole number")))

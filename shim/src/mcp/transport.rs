@@ -132,7 +132,8 @@ impl Transport<RoleServer> for Stdio {
 
 /// Blocks, which spares each reply a trip to another thread.
 fn write(message: &impl Serialize) -> io::Result<()> {
-    let mut line = serde_json::to_vec(message)?;
+    let mut line = Vec::with_capacity(8192);
+    serde_json::to_writer(&mut line, message)?;
     line.push(b'\n');
     io::stdout().lock().write_all(&line)
 }
