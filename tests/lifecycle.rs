@@ -132,10 +132,17 @@ fn the_broker_holds_nothing_of_its_launcher_and_outlives_it() {
 fn the_broker_leaves_when_no_client_is_connected() {
     let sandbox = Sandbox::new();
     sandbox.configure("[broker]\nidle_seconds = 1");
-    let mut client = sandbox.desktop();
-    client.decide("One");
+    let mut last = sandbox.desktop();
+    last.decide("One");
     let pid = sandbox.broker_pid().unwrap();
-    drop(client);
+    for n in 0..50 {
+        let mut client = sandbox.desktop();
+        client.context();
+        // The others are killed.
+        assert!(n % 2 == 0 || client.hang_up().success());
+    }
+    assert_eq!(sandbox.broker_pid(), Some(pid));
+    drop(last);
     wait_until("the broker has left", || !is_alive(pid));
     assert!(!sandbox.data.join("broker.sock").exists());
 }

@@ -16,6 +16,8 @@ mod import;
 mod kinship;
 #[cfg(unix)]
 mod lifecycle;
+#[cfg(unix)]
+mod limits;
 #[cfg(feature = "meaning")]
 mod meaning;
 mod news;

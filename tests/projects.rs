@@ -85,6 +85,21 @@ fn a_project_keeps_its_memory_as_it_becomes_a_repository_moves_and_changes_its_r
 }
 
 #[test]
+fn a_running_client_follows_its_checkout_and_outlives_it() {
+    let sandbox = Sandbox::new();
+    let path = sandbox.repository("draft");
+    let mut code = sandbox.code(&path);
+    code.decide("On main");
+    sandbox.git(&path, &["switch", "-q", "-c", "fix"]);
+    let id = code.decide("On a branch");
+    assert_eq!(code.entry(&id)["gitBranch"], "fix");
+    if cfg!(unix) {
+        fs::remove_dir_all(&path).unwrap();
+        assert_eq!(ask(&mut code, json!({}))["project"], "draft");
+    }
+}
+
+#[test]
 fn a_write_goes_to_the_first_project_that_is_given() {
     let sandbox = Sandbox::new();
     let shop = sandbox.repository("shop");

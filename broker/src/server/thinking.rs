@@ -70,7 +70,13 @@ fn destination(visit: &Visit, memory: &Memory, parent: Option<Slot>) -> Reach {
 
 /// The decisions that fit `text` or that a fitting finding challenges, best first; then findings.
 fn bearing_on(visit: &Visit, memory: &Memory, reach: &Reach, text: &str) -> Vec<Slot> {
-    let relevant = visit.service.searcher.relevant(memory, reach, text, None);
+    let mut relevant = visit.service.searcher.relevant(memory, reach, text, None);
+    // A shared topic or a single word counts only when nothing fits better.
+    let is_about =
+        |(slot, _): &(Slot, f32)| visit.service.searcher.is_about(text, &memory[*slot].entry);
+    if relevant.iter().any(is_about) {
+        relevant.retain(is_about);
+    }
     let mut decisions = Vec::new();
     for decision in relevant.iter().flat_map(|&(slot, _)| decisions_behind(memory, slot)) {
         if decisions.len() < MOST_DECISIONS && !decisions.contains(&decision) {

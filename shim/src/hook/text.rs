@@ -12,7 +12,7 @@ use crate::{
 
 const BRIEFING_BYTES: usize = 6000;
 /// Room for the headings and the closing lines.
-const RESERVED_BYTES: usize = 900;
+const RESERVED_BYTES: usize = 950;
 const LONGEST_ITEM: usize = 2200;
 
 const HEADINGS: [&str; 5] = [
@@ -68,7 +68,7 @@ pub fn briefing(briefing: &Briefing, aside: &Aside) -> Option<(String, Vec<Strin
     if project.is_some() && shown.iter().any(|entry| entry.project.is_none()) {
         lines.push("Unfiled entries have no project yet. If they are this one's, set_focus on their topic files them here.".into());
     }
-    lines.push("Build on this, and log new decisions and findings as they happen.".into());
+    lines.push("Where this bears on the request, say so in a line. Log new decisions and findings as they happen.".into());
     Some((frame(project, &lines), shown.iter().map(|entry| entry.id.to_string()).collect()))
 }
 

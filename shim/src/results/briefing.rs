@@ -15,6 +15,8 @@ use super::{
 };
 use crate::link::Aside;
 
+/// The cursor that leads to the start of `all`.
+pub const FIRST_PAGE: &str = "all";
 const CURRENT_BYTES: usize = 6000;
 const FOCUS_BYTES: usize = 900;
 const MOST_CHALLENGERS: usize = 3;
@@ -232,11 +234,14 @@ impl<'a> Packer<'a> {
 
     /// The last entry and the last focus that were shown. Other scopes lead to the start of `all`.
     fn next_cursor(&self) -> String {
+        if self.asked.scope != Scope::All {
+            return FIRST_PAGE.into();
+        }
         let before =
             self.asked.cursor.and_then(|cursor| cursor.split_once('.')).unwrap_or_default();
         let last = |is_focus: bool, before: &str| {
-            let shown = self.shown.iter().filter(|_| self.asked.scope == Scope::All);
-            let last = shown.rev().find(|(entry, _)| (entry.kind == Kind::Focus) == is_focus);
+            let last =
+                self.shown.iter().rev().find(|(entry, _)| (entry.kind == Kind::Focus) == is_focus);
             last.map_or(before.to_owned(), |(entry, _)| entry.id.short())
         };
         format!("{}.{}", last(false, before.0), last(true, before.1))

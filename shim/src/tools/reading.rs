@@ -19,6 +19,7 @@ pub async fn get_context(mut call: ToolCall<'_>) -> Result<Outcome, Refusal> {
     // Whatever a briefing left out is in `all`, so every cursor leads there.
     let scope = call.arguments.word("scope").unwrap_or(Scope::Current);
     let scope = if cursor.is_some() { Scope::All } else { scope };
+    let cursor = cursor.filter(|cursor| cursor != briefing::FIRST_PAGE);
     let brief = Call::Brief(Brief { scope, query, cursor: cursor.clone() });
     let (answer, mut aside) = call.link.ask::<Briefing>(&call.origin, brief).await?;
     let asked = briefing::Asked { scope, cursor: cursor.as_deref(), client: &call.origin.client };

@@ -1,0 +1,67 @@
+//! Limits hold under a cap on memory, and other users stay out.
+
+use std::{
+    fs::{self, File, Permissions},
+    os::unix::{fs::PermissionsExt, process::CommandExt},
+    process::Command,
+};
+
+use serde_json::json;
+
+use crate::{
+    lifecycle::install,
+    support::{BROKER, Client, Ran, SHIM, Sandbox, assert_contains},
+};
+
+const NOBODY: u32 = 65534;
+
+/// The program, and any broker that it starts, with 48 MiB to allocate.
+fn capped(sandbox: &Sandbox, program: &str) -> Command {
+    let mut command = sandbox.command("sh");
+    command.args(["-c", r#"ulimit -d 49152 && exec "$0" "$@""#, program]);
+    command
+}
+
+#[test]
+fn each_stated_limit_is_refused_without_taking_the_input_in() {
+    let sandbox = Sandbox::new();
+    let mut client = Client::start(&mut capped(&sandbox, SHIM), "any");
+    let start = r#"{"jsonrpc":"2.0","id":99,"method":"tools/call","params":{"name":"log_question","arguments":{"question":""#;
+    client.send_line(&[start.as_bytes(), &vec![b'x'; 64 << 20], br#""}}}"#].concat());
+    assert_contains(&client.finish(99).unwrap_err(), "64 KiB");
+    let many = json!({"summary": "s", "open_questions": vec!["q"; 50_000]});
+    assert_contains(&client.refusal("bridge_conversation", many), "100 items");
+    client.decide("Still serving");
+
+    File::create(sandbox.home.join("large.jsonl")).unwrap().set_len((512 << 20) + 1).unwrap();
+    let refused = Ran::of(capped(&sandbox, BROKER).args(["import", "large.jsonl"]), b"");
+    assert_contains(&refused.failure(), "512 MiB");
+}
+
+/// Only root can act as another user, so for anyone else this checks the modes alone.
+#[test]
+fn another_user_can_neither_connect_nor_read() {
+    let sandbox = Sandbox::new();
+    sandbox.desktop().decide("Private");
+    let socket = sandbox.data.join("broker.sock");
+    for path in [&sandbox.data, &socket] {
+        assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0);
+    }
+    // SAFETY: `geteuid` takes nothing and cannot fail.
+    if unsafe { libc::geteuid() } != 0 {
+        return;
+    }
+    let open = |path: &std::path::Path| fs::set_permissions(path, Permissions::from_mode(0o777));
+    sandbox.home.ancestors().take(2).try_for_each(open).unwrap();
+    let broker = install(&sandbox.home, BROKER, protocol::hello::version());
+    let as_nobody = |command: &mut Command| Ran::of(command.uid(NOBODY).gid(NOBODY), b"").failure();
+    assert_contains(
+        &as_nobody(sandbox.command("cat").arg(sandbox.data.join("store.redb"))),
+        "denied",
+    );
+    assert_contains(&as_nobody(sandbox.command(&broker).arg("log")), "Only the user who owns");
+
+    // Should someone open the modes, the two ends still check each other.
+    [&sandbox.data, &socket].into_iter().try_for_each(|path| open(path)).unwrap();
+    assert_contains(&as_nobody(sandbox.command(&broker).arg("log")), "belongs to another user");
+}
