@@ -9,6 +9,8 @@ use crate::{
     table::{Table, median, millis, resident, time},
 };
 
+const ENTRIES_WITH_A_MODEL: usize = 10_000;
+
 pub fn sync(table: &mut Table, notes: &[Note], corpus: &mut Corpus) {
     let [plain, synced] = [(); 2].map(|()| Contender::ours(notes).0);
     let remote = synced.sandbox.directory("remote.git");
@@ -26,8 +28,13 @@ pub fn sync(table: &mut Table, notes: &[Note], corpus: &mut Corpus) {
     table.add("`broker sync` of one new entry, ms", millis(median((0..7).map(round).collect())));
 }
 
-pub fn meaning(table: &mut Table, notes: &[Note], corpus: &mut Corpus, model: &Path) {
-    let [plain, modelled] = [(); 2].map(|()| Contender::ours(notes).0);
+/// Made-up words cost a model several tokens each, so the notes are short and the questions English.
+pub fn meaning(table: &mut Table, model: &Path) {
+    table.start_column(ENTRIES_WITH_A_MODEL);
+    let corpus = &mut Corpus::new(1);
+    let short = |_| Note { reasoning: corpus.marker(), ..corpus.note() };
+    let notes: Vec<_> = (0..ENTRIES_WITH_A_MODEL).map(short).collect();
+    let [plain, modelled] = [(); 2].map(|()| Contender::ours(&notes).0);
     let (sandbox, mut pipe) = (&modelled.sandbox, modelled.connect());
     modelled.search(&mut pipe, &corpus.marker());
     let memory = || resident(sandbox.broker_pid().unwrap());
@@ -42,7 +49,8 @@ pub fn meaning(table: &mut Table, notes: &[Note], corpus: &mut Corpus, model: &P
         sandbox.broker(&["model", "wait"]).ok();
     });
     table.add("Embedding every entry, s", format!("{:.0}", embedded.as_secs_f64()));
-    let searches = (0..100).map(|_| modelled.search(&mut pipe, &corpus.note().text));
+    let question = |_| format!("Why did we not use a message broker for {}?", corpus.marker());
+    let searches = (0..100).map(question).map(|question| modelled.search(&mut pipe, &question));
     table.add("Search for a question with the model, ms", millis(median(searches.collect())));
     table.add("Broker with the model, MB", memory());
 

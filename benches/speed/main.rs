@@ -35,7 +35,7 @@ struct Args {
     /// Where the peers are installed, as docs/performance.md says
     #[arg(long)]
     peers: Option<PathBuf>,
-    /// A folder with an embedding model, to measure search by meaning too
+    /// A folder with an embedding model, to measure search by meaning instead
     #[arg(long)]
     model: Option<PathBuf>,
     #[arg(long, value_delimiter = ',', default_value = "1000,10000,100000")]
@@ -47,6 +47,10 @@ struct Args {
 fn main() {
     let args = Args::parse();
     let mut table = Table::default();
+    if let Some(model) = &args.model {
+        extras::meaning(&mut table, model);
+        return table.print();
+    }
     for &size in &args.sizes {
         eprintln!("measuring at {size} entries");
         table.start_column(size);
@@ -60,9 +64,6 @@ fn main() {
         compare(&mut table, &contenders, &mut corpus);
         alone(&mut table, &contenders[0], &mut corpus);
         extras::sync(&mut table, &notes, &mut corpus);
-        if let Some(model) = args.model.as_ref().filter(|_| size == 10_000) {
-            extras::meaning(&mut table, &notes, &mut corpus, model);
-        }
     }
     table.print();
 }
