@@ -2,7 +2,7 @@
 
 use std::{
     fs,
-    io::Read,
+    io::{Read, Write},
     os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
     process::Stdio,
@@ -188,6 +188,26 @@ fn a_newer_shim_replaces_the_broker_once_and_the_older_keeps_working() {
         assert_eq!((old.search("old new").len(), new.search("old new").len()), (2, 2));
     }
     assert_eq!((sandbox.broker_pid(), &sandbox.status()["version"]), (pid, &json!("9.9.9")));
+}
+
+#[test]
+fn a_shim_that_cannot_speak_to_a_newer_broker_asks_for_a_restart_and_leaves_it_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.configure("");
+    let listener =
+        std::os::unix::net::UnixListener::bind(sandbox.data.join("broker.sock")).unwrap();
+    let mut client = sandbox.desktop();
+    let call = client.begin("get_context", json!({}));
+    let (mut socket, _) = listener.accept().unwrap();
+    let hello = json!({"product": "thinking-partner", "version": "7.0.0", "wire": 99, "pid": 0, "later": []});
+    writeln!(socket, "{hello}").unwrap();
+    assert_contains(
+        &client.finish(call).unwrap_err(),
+        "upgraded to 7.0.0 while this client was open. Restart",
+    );
+    let mut said = String::new();
+    socket.read_to_string(&mut said).unwrap();
+    assert_contains(&said, r#""stop":false"#);
 }
 
 /// A copy of `program` that takes itself for another release.

@@ -1,6 +1,10 @@
 //! What a client's hooks tell its model unasked: usually nothing, and nothing twice.
 
-use std::{cmp::Reverse, path::Path, time::Duration};
+use std::{
+    cmp::Reverse,
+    path::Path,
+    time::{Duration, Instant},
+};
 
 use parking_lot::{MappedMutexGuard, MutexGuard};
 use protocol::{
@@ -19,6 +23,8 @@ use crate::memory::{
 
 const MOST_NEWS: usize = 6;
 const MOST_FOR_A_FILE: usize = 8;
+/// How long a prompt waits for a project's first indexing, which then goes on in the background.
+const INDEX_LIMIT: Duration = Duration::from_secs(1);
 /// A client runs the hooks of one event together.
 const SAME_EVENT: Duration = Duration::from_secs(10);
 
@@ -32,7 +38,12 @@ pub fn handle(visit: &mut Visit, event: HookEvent) -> Result<Answer, Refusal> {
             }
             false => ().into(),
         },
-        HookEvent::Prompt(prompt) => at_prompt(visit, &store.memory(), prompt).into(),
+        HookEvent::Prompt(prompt) => {
+            let deadline = Instant::now() + INDEX_LIMIT;
+            let searcher = &visit.service.searcher;
+            while Instant::now() < deadline && searcher.index_some(&store.memory(), &visit.reach) {}
+            at_prompt(visit, &store.memory(), prompt).into()
+        }
         HookEvent::Edit { files } => before_edit(visit, &store.memory(), &files).into(),
         HookEvent::Saw { ids } => {
             let memory = store.memory();
