@@ -134,15 +134,42 @@ fn a_protected_history_is_reported_and_holds_nothing_up() {
 
     assert_contains(&a.broker(&["purge", "--yes", &id]).failure(), "Allow force pushes");
     assert_contains(&a.status()["sync"]["notes"].to_string(), "still in the remote's history");
-    assert_eq!(sync(&b), (1, 0));
-    assert!(!holds(&b, SECRET) && hub.history().contains(SECRET));
-    sync(&b);
+    assert_contains(&b.broker(&["sync"]).failure(), "Allow force pushes");
+    assert!(holds(&b, "Still travels") && !holds(&b, SECRET) && hub.history().contains(SECRET));
 
     hub.git(&["config", "receive.denyNonFastForwards", "false"]);
     sync(&a);
     sync(&b);
     assert!(!hub.history().contains(SECRET));
     assert_eq!([traces(&a, SECRET), traces(&b, SECRET)], [NOWHERE; 2]);
+    assert_eq!(a.status()["sync"]["notes"], json!([]));
+}
+
+#[test]
+fn any_machine_learns_from_the_branch_that_the_history_is_still_to_be_replaced() {
+    let hub = Hub::new();
+    let (a, b) = (hub.machine(), hub.machine());
+    let id = leak(&a);
+    sync(&a);
+    hub.git(&["config", "receive.denyNonFastForwards", "true"]);
+    let is_refused = |machine: &Sandbox, args: &[&str]| {
+        assert_contains(&machine.broker(args).failure(), "Allow force pushes");
+    };
+    is_refused(&a, &["purge", "--yes", &id]);
+
+    is_refused(&b, &["sync"]);
+    is_refused(&b, &["purge", "--yes", &id]);
+    a.broker(&["sync", "--remote", &format!("{}-typo", hub.url())]).failure();
+    is_refused(&a, &["sync", "--remote", &hub.url()]);
+    a.broker(&["stop"]).ok();
+    fs::remove_file(a.data.join("store.redb")).unwrap();
+    is_refused(&a, &["purge", "--yes", &id]);
+
+    hub.git(&["config", "receive.denyNonFastForwards", "false"]);
+    sync(&b);
+    assert!(!hub.history().contains(SECRET));
+    hub.git(&["config", "receive.denyNonFastForwards", "true"]);
+    sync(&a);
     assert_eq!(a.status()["sync"]["notes"], json!([]));
 }
 

@@ -55,6 +55,14 @@ impl Git {
         Ok(Some(files))
     }
 
+    /// Whether a commit that has a parent says `message`, among those after `old` up to `new`.
+    pub fn has_child_saying(&self, message: &str, old: Option<&Oid>, new: &Oid) -> Result<bool> {
+        let grep = format!("--grep=^{message}$");
+        let mut list = self.command("rev-list", &["-1", "--min-parents=1", &grep, &new.0])?;
+        list.command.args(old.map(|old| format!("^{}", old.0)));
+        Ok(self.run(list, None)?.metadata()?.len() > 0)
+    }
+
     /// Hands over each file's contents, unless it is too large.
     pub fn read(
         &self,

@@ -18,6 +18,8 @@ use super::{
 };
 use crate::store::Store;
 
+/// A commit that says this and has a parent tells every machine that the history holds purged text.
+const PURGE_MESSAGE: &str = "Purge entries";
 const MOST_PUSHES: u32 = 12;
 /// A push that fails while the branch stands still may only have met another's lock.
 const PUSHES_BEFORE_REFUSAL: u32 = 3;

@@ -6,7 +6,7 @@ use anyhow::Result;
 use foldhash::{HashSet, quality::RandomState};
 use protocol::EntryId;
 
-use super::{Round, is_journal_file};
+use super::{PURGE_MESSAGE, Round, is_journal_file};
 use crate::{
     memory::record::Record,
     sync::{
@@ -50,6 +50,12 @@ impl Round<'_> {
         };
         // Nothing is recorded until all is in the store.
         let mut next = self.progress.clone();
+        let examined = self.progress.tip.as_ref().filter(|_| added.is_some());
+        // Another machine may have replaced the history for us, or have been refused.
+        next.must_rewrite &= examined.is_some();
+        if let Some(tip) = tip.as_ref().filter(|&tip| Some(tip) != examined) {
+            next.must_rewrite |= self.git.has_child_saying(PURGE_MESSAGE, examined, tip)?;
+        }
         let files = match added {
             Some(mut files) => {
                 files.retain(is_journal_file);

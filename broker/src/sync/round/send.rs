@@ -5,7 +5,7 @@ use anyhow::Result;
 use foldhash::HashSet;
 use protocol::{EntryId, Time, text::count};
 
-use super::Round;
+use super::{PURGE_MESSAGE, Round};
 use crate::{
     memory::record::read_entry,
     sync::{
@@ -28,13 +28,16 @@ impl Round<'_> {
             (self.progress.must_rewrite, self.progress.must_discard) = (true, true);
             self.ledger.save(&self.progress)?;
         }
+        if !self.progress.must_rewrite {
+            self.progress.rewrite_refused = None;
+        }
         let rewrite = self.progress.must_rewrite && may_rewrite;
         if records.is_empty() && !rewrite {
             return Ok(Pushed::Accepted);
         }
 
         let message = match purges || rewrite {
-            true => "Purge entries".into(),
+            true => PURGE_MESSAGE.into(),
             false => format!("Add {}", count(records.len(), "entry", "entries")),
         };
         let mut draft = Draft::new(self.git, tip.as_ref(), message)?;
