@@ -165,6 +165,22 @@ fn what_neither_the_store_nor_the_journal_can_give_is_reported() {
 }
 
 #[test]
+fn a_journal_file_that_is_lost_with_the_store_is_reported_once() {
+    for decisions in [&["Only"][..], &["First", "Second", "Third"]] {
+        let machine = Sandbox::new();
+        decisions.iter().for_each(|decision| write_and_stop(&machine, &[decision]));
+        fs::remove_file(&journal(&machine)[0].0).unwrap();
+        fs::remove_file(machine.data.join("store.redb")).unwrap();
+
+        assert_eq!(lines(&machine).len(), decisions.len() - 1);
+        assert_contains(&recovery(&machine), "1 journal file is gone");
+        machine.broker(&["stop"]).ok();
+        fs::remove_file(machine.data.join("recovery.txt")).unwrap();
+        assert!(machine.status()["recovery"].is_null());
+    }
+}
+
+#[test]
 fn a_journal_that_cannot_be_written_is_a_fault_until_it_can() {
     let machine = Sandbox::new();
     machine.configure("");

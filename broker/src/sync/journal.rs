@@ -56,17 +56,24 @@ impl Journal {
     pub fn replay(&mut self) -> Result<()> {
         let is_same_store = self.manifest.store == self.store.identity()
             && self.manifest.through <= self.store.memory().last_arrival();
+        let present = self.list().with_context(|| self.cannot("read"))?;
+        // A file that is gone matters only when the store cannot stand in for it.
+        let is_lost = |name: &&String| !is_same_store && !present.contains_key(*name);
+        let lost = self.manifest.files.keys().filter(is_lost).count();
         if !is_same_store {
             self.manifest = Manifest { written: self.manifest.written, ..Manifest::default() };
         }
-        let present = self.list().with_context(|| self.cannot("read"))?;
-        let mut replay = Replay::new(&self.home, &self.store);
+        let mut replay = Replay::new(&self.home, &self.store, lost);
         for (name, size) in &present {
             if self.manifest.files.get(name) != Some(size) {
                 replay.file(&self.directory.join(name))?;
             }
         }
         replay.finish(self.store.set_aside().filter(|_| !self.replayed), self.manifest.written)?;
+        if lost > 0 {
+            // Or an empty store, which is never flushed, would report the loss at every start.
+            let _ = fs::remove_file(self.directory.join(MANIFEST));
+        }
         if present != self.manifest.files {
             self.manifest = Manifest::default();
         }

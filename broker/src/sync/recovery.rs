@@ -22,6 +22,8 @@ pub struct Replay<'a> {
     home: &'a Home,
     store: &'a Store,
     restored: usize,
+    /// How many files the manifest lists that are gone.
+    lost_files: usize,
     /// What could be read of files that do not match their names.
     altered: Vec<Record>,
     /// Files that could not be read in full, each with the cause.
@@ -29,8 +31,8 @@ pub struct Replay<'a> {
 }
 
 impl<'a> Replay<'a> {
-    pub fn new(home: &'a Home, store: &'a Store) -> Self {
-        Self { home, store, restored: 0, altered: Vec::new(), losses: Vec::new() }
+    pub fn new(home: &'a Home, store: &'a Store, lost_files: usize) -> Self {
+        Self { home, store, restored: 0, lost_files, altered: Vec::new(), losses: Vec::new() }
     }
 
     pub fn file(&mut self, path: &Path) -> Result<()> {
@@ -61,9 +63,13 @@ impl<'a> Replay<'a> {
                 damaged.path.display(),
                 self.fill_in(damaged.salvage())?,
             ));
-        } else if self.restored > 0 {
+        } else if self.restored > 0 || self.lost_files > 0 {
             let was = "The store was missing or out of date";
             sentences.push(format!("{was}, and the journal restored {restored}."));
+        }
+        if self.lost_files > 0 {
+            let lost = count(self.lost_files, "journal file is", "journal files are");
+            sentences.push(format!("{lost} gone, so entries of any age may be missing."));
         }
         if !sentences.is_empty() {
             sentences.push(match written {
