@@ -204,3 +204,22 @@ fn a_handoff_takes_its_questions_along_unless_they_are_spared() {
     assert_eq!(machine.broker(&spare).json()["quotedBy"], json!([second["questions"][0]["id"]]));
     assert!(!holds(&machine, "private") && holds(&machine, "useful"));
 }
+
+#[test]
+fn a_purge_from_another_machine_names_the_files_that_were_set_aside_here() {
+    let hub = Hub::new();
+    let (a, b) = (hub.machine(), hub.machine());
+    let id = leak(&a);
+    sync(&a);
+    sync(&b);
+    b.broker(&["stop"]).ok();
+    fs::write(b.data.join("store.redb"), format!("no store, but {SECRET}")).unwrap();
+    assert_eq!(b.status()["sync"]["notes"], json!([]));
+
+    purge(&a, &id);
+    sync(&b);
+    let [kept] = &traces(&b, SECRET)[..] else { panic!("one file") };
+    assert_contains(text(&b.status()["sync"]["notes"][0]), kept.to_str().unwrap());
+    fs::remove_file(kept).unwrap();
+    assert_eq!(b.status()["sync"]["notes"], json!([]));
+}

@@ -107,7 +107,8 @@ impl Syncer {
     }
 
     pub fn report(&self) -> SyncReport {
-        let notes = Vec::from_iter(self.heard.lock().not_followed.clone());
+        let mut notes = Vec::from_iter(self.heard.lock().not_followed.clone());
+        notes.extend(self.set_aside_note());
         // Settings that cannot be read are a fault of their own, which the caller reports.
         let git = match self.git_with(Settings::load(&self.home).unwrap_or_default()) {
             Ok(Some(git)) => git,

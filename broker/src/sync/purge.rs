@@ -33,14 +33,27 @@ impl Syncer {
         Ok(Purged { ids, quoted_by, remaining_files: self.remaining_files(), remote })
     }
 
+    /// A purge that arrives from another machine has no other way to name these files.
+    pub(super) fn set_aside_note(&self) -> Option<String> {
+        let files = self.set_aside_files();
+        let applies = !files.is_empty() && self.store.memory().entries().any(|entry| entry.purged);
+        applies.then(|| {
+            let files = files.join(", ");
+            format!("Purged text may remain in what was set aside, until you delete it: {files}")
+        })
+    }
+
+    fn set_aside_files(&self) -> Vec<String> {
+        recovery::damaged_files(&self.home).iter().map(|path| path.display().to_string()).collect()
+    }
+
     fn discard_repository(&self) -> Result<()> {
         let _turn = self.turn.lock();
         git::discard(&self.repository())
     }
 
     fn remaining_files(&self) -> Vec<String> {
-        let damaged = recovery::damaged_files(&self.home);
-        let mut files: Vec<_> = damaged.iter().map(|path| path.display().to_string()).collect();
+        let mut files = self.set_aside_files();
         let saved = self.ledger.saved();
         if saved.old_server.as_ref().is_some_and(|old| old.has_file) {
             files.push(format!(
