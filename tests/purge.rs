@@ -223,3 +223,13 @@ fn a_purge_from_another_machine_names_the_files_that_were_set_aside_here() {
     fs::remove_file(kept).unwrap();
     assert_eq!(b.status()["sync"]["notes"], json!([]));
 }
+
+#[test]
+fn a_remote_that_is_no_longer_set_is_named() {
+    let hub = Hub::new();
+    let machine = hub.machine();
+    let id = leak(&machine);
+    sync(&machine);
+    machine.configure("");
+    assert_contains(&purge(&machine, &id), &format!("the earlier remote {}", hub.url()));
+}

@@ -17,8 +17,8 @@ use super::{
 };
 
 const OUT_OF_REACH: &str = "Out of reach: backups, exports, files that you imported, clients' \
-    transcripts, other clones of a remote, and a git host's own caches. If the text was a secret, \
-    rotate it anyway.";
+    transcripts, earlier remotes, other clones of a remote, and a git host's own caches. If the \
+    text was a secret, rotate it anyway.";
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -36,6 +36,9 @@ pub struct Progress {
     /// Files on the branch that could not be read in full, each with the cause.
     pub unreadable: Vec<(Blob, String)>,
     pub old_server: Option<OldServer>,
+    /// Every remote that has held the branch, without its credentials.
+    #[serde(default)]
+    pub holders: BTreeSet<String>,
     pub last_success: Option<Time>,
     pub last_error: Option<String>,
 }
@@ -51,7 +54,11 @@ impl Progress {
     pub fn with(&self, remote: &Remote) -> Self {
         match self.is_with(remote) {
             true => self.clone(),
-            false => Self { remote: remote.key(), ..Self::fresh(self.store.clone()) },
+            false => Self {
+                remote: remote.key(),
+                holders: self.holders.clone(),
+                ..Self::fresh(self.store.clone())
+            },
         }
     }
 

@@ -54,7 +54,15 @@ impl Syncer {
 
     fn remaining_files(&self) -> Vec<String> {
         let mut files = self.set_aside_files();
+        let current = self.git().ok().flatten().map(|git| git.remote.to_string());
         let saved = self.ledger.saved();
+        let earlier = saved.holders.iter().filter(|&remote| Some(remote) != current.as_ref());
+        files.extend(earlier.map(|remote| {
+            format!(
+                "the earlier remote {remote} and on the machines that sync with it, until you \
+                 sync with it again"
+            )
+        }));
         if saved.old_server.as_ref().is_some_and(|old| old.has_file) {
             files.push(format!(
                 "{} on the remote's branch `{}`, and its history",

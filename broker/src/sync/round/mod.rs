@@ -55,6 +55,9 @@ impl<'a> Round<'a> {
         }
         let outcome = outcome.and(self.discard_if_due());
         let progress = &mut self.progress;
+        if progress.tip.is_some() {
+            progress.holders.insert(self.git.remote.to_string());
+        }
         match &outcome {
             Ok(()) => (progress.last_success, progress.last_error) = (Some(Time::now()), None),
             // Being stopped says nothing about the remote.
