@@ -48,6 +48,8 @@ patterns! {
     LEADING_NUMBERS = r#"^(?:[\s:#*,&"'\[\]|]|and\b|\d+\b)*"#;
     FILE_NUMBER = r"(?i)^(?:adr[ _#-]*)?(\d{1,5})(?:\D|$)";
     ISO_DATE = r"\b\d{4}-\d\d-\d\d";
+    NEGATED = r"(?i)^\W*(?:not|never|non)\W+(?:accepted|approved|adopted|active|chosen|pursued)\b";
+    NOT_YET = r"(?i)^\W*not\W+(?:(?:yet\W+)?(?:decided|final)|yet\W+(?:accepted|approved|adopted)|(?:accepted|approved|adopted)\W+yet)\b";
     STRUCK = r"~~.*?~~|<!--.*?-->";
 }
 
@@ -90,7 +92,10 @@ impl Standing {
             "proposed" | "proposal" | "draft" | "pending" | "rfc" | "open" => Some(Stage::Proposed),
             "accepted" | "approved" | "adopted" | "active" | "decided" | "implemented" | "done"
             | "final" | "amended" => Some(Stage::Accepted),
-            "rejected" | "declined" | "abandoned" => Some(Stage::Rejected),
+            "rejected" | "declined" | "abandoned" | "denied" | "refused" | "unaccepted"
+            | "unapproved" | "disapproved" => Some(Stage::Rejected),
+            "not" if NOT_YET.is_match(&wording) => Some(Stage::Proposed),
+            "not" | "never" | "non" if NEGATED.is_match(&wording) => Some(Stage::Rejected),
             "deprecated" | "withdrawn" | "obsolete" | "retired" | "reverted" => {
                 Some(Stage::Withdrawn)
             }
@@ -159,6 +164,11 @@ mod tests {
         let rows: [(_, _, &[u32], &[u32]); _] = [
             ("* Status: accepted <!-- optional -->", Some(Accepted), &[], &[]),
             ("**Status:** ~~Accepted~~ Deprecated", Some(Withdrawn), &[], &[]),
+            ("Status: Not accepted", Some(Rejected), &[], &[]),
+            ("Status: **never** adopted", Some(Rejected), &[], &[]),
+            ("Status: Unapproved", Some(Rejected), &[], &[]),
+            ("Status: not yet approved", Some(Proposed), &[], &[]),
+            ("Status: Accepted, not implemented", Some(Accepted), &[], &[]),
             ("| Status | 🟡 Proposed |", Some(Proposed), &[], &[]),
             ("Status: Accepted. We rejected the rest", Some(Accepted), &[], &[]),
             ("Status: accepted, supersedes ADR-0002 and ADR-3", Some(Accepted), &[2, 3], &[]),
