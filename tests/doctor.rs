@@ -124,6 +124,15 @@ fn bad_settings_are_a_fault() {
     let desk = connected("cursor");
     desk.0.configure("[sync\n");
     assert_faults(&desk, &["config.toml, line 1"]);
+    assert!(found(&desk, "fault")[0].starts_with("settings: "));
+    assert!(!found(&desk, "ok").iter().any(|check| check.starts_with("sync: ")));
+}
+
+#[test]
+fn a_broken_file_of_a_client_that_was_never_connected_is_named() {
+    let desk = connected("codex");
+    desk.write(CURSOR, "{");
+    assert_contains(&found(&desk, "note").join("\n"), "correct the file");
 }
 
 #[test]

@@ -56,6 +56,10 @@ impl Examination<'_> {
             checks.push(self.package());
         } else {
             checks.push(subject.note("it is installed, and not connected", self.run_setup()));
+            checks.extend(installation.configs.iter().filter_map(|config| {
+                let fault = self.unreadable(config, &config.read().err()?);
+                Some(Check { level: Level::Note, ..fault })
+            }));
         }
         for old in installation.old_servers() {
             let finding = format!("the old server {} is still there", old.place());
@@ -72,10 +76,7 @@ impl Examination<'_> {
         let path = config.path.display();
         let document = match config.read() {
             Ok(document) => document,
-            Err(cause) => {
-                let remedy = format!("correct the file, then {}", self.run_setup());
-                return vec![self.subject.fault(format!("cannot read {path}: {cause:#}"), remedy)];
-            }
+            Err(cause) => return vec![self.unreadable(config, &cause)],
         };
         let mut checks = Vec::new();
         if let Some(servers) = config.layout.servers {
@@ -94,6 +95,11 @@ impl Examination<'_> {
         }
         checks.extend(config.layout.hooks.map(|hooks| self.hooks(config, &*document, hooks)));
         checks
+    }
+
+    fn unreadable(&self, config: &Config, cause: &anyhow::Error) -> Check {
+        let remedy = format!("correct the file, then {}", self.run_setup());
+        self.subject.fault(format!("cannot read {}: {cause:#}", config.path.display()), remedy)
     }
 
     fn entry(&self, server: &Server) -> Vec<Check> {

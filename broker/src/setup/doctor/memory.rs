@@ -7,19 +7,27 @@ use protocol::{
 };
 
 use super::{Check, Subject};
+use crate::settings::Settings;
 
+const SETTINGS: Subject = Subject("settings");
 const STORE: Subject = Subject("store");
 const SYNC: Subject = Subject("sync");
 const MODEL: Subject = Subject("model");
 
 pub fn examine(home: &Home, status: &Result<Report, ClientError>) -> Vec<Check> {
-    match status {
-        Ok(report) => [store(home, report), sync(&report.sync), vec![model(&report.model)]]
-            .into_iter()
-            .flatten()
-            .collect(),
-        Err(error) => vec![unreachable(home, error)],
-    }
+    let report = match status {
+        Ok(report) => report,
+        Err(error) => return vec![unreachable(home, error)],
+    };
+    let bad_settings = Settings::load(home).err().map(|error| format!("{error:#}"));
+    let mut checks = store(home, report, bad_settings.as_ref());
+    checks.extend(match bad_settings {
+        // Whether there is a remote cannot be known.
+        Some(fault) => vec![SETTINGS.fault(fault, "correct the file; until then nothing syncs")],
+        None => sync(&report.sync),
+    });
+    checks.push(model(&report.model));
+    checks
 }
 
 fn unreachable(home: &Home, error: &ClientError) -> Check {
@@ -44,11 +52,11 @@ fn unreachable(home: &Home, error: &ClientError) -> Check {
     }
 }
 
-fn store(home: &Home, report: &Report) -> Vec<Check> {
+fn store(home: &Home, report: &Report, bad_settings: Option<&String>) -> Vec<Check> {
     let log = home.log();
     let remedy = format!("put that right and run `broker stop`; {} says more", log.display());
-    let mut checks: Vec<_> =
-        report.faults.iter().map(|fault| STORE.fault(fault, &remedy)).collect();
+    let faults = report.faults.iter().filter(|&fault| Some(fault) != bad_settings);
+    let mut checks: Vec<_> = faults.map(|fault| STORE.fault(fault, &remedy)).collect();
     if checks.is_empty() {
         let entries = count(report.entries as usize, "entry", "entries");
         checks.push(STORE.ok(format!("{entries} in {}", home.path().display())));
@@ -62,7 +70,10 @@ fn store(home: &Home, report: &Report) -> Vec<Check> {
 fn sync(report: &SyncReport) -> Vec<Check> {
     let waiting = count(report.waiting as usize, "entry waits", "entries wait");
     let state = match (&report.remote, &report.last_error) {
-        (None, _) => SYNC.ok("off; `broker sync --remote URL` shares the memory between machines"),
+        (None, Some(error)) => SYNC.fault(error, "run `broker sync --remote URL`"),
+        (None, None) => {
+            SYNC.ok("off; `broker sync --remote URL` shares the memory between machines")
+        }
         (Some(remote), Some(error)) => SYNC.fault(
             format!("the last round with {remote} failed, and {waiting}: {error}"),
             "see that `git ls-remote` reaches the remote without asking anything, or name another \
