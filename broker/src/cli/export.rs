@@ -9,12 +9,12 @@ use std::{
 use anyhow::{Context, Result, bail};
 use protocol::{
     text,
-    wire::{Call, Exported, Kind, Search},
+    wire::{Call, Exported, Kind, ProjectRef, Search},
 };
 
 use super::{
     link::{Link, ProjectArg},
-    terminal,
+    terminal, view,
 };
 use crate::export::markdown;
 
@@ -73,6 +73,9 @@ fn write_lines(link: &mut Link, out: impl Write) -> Result<()> {
 }
 
 fn write_markdown(link: &mut Link, folder: &Path) -> Result<ExitCode> {
+    if !matches!(link.caller.named, None | Some(ProjectRef::All)) {
+        view::entries_of_named_project(link)?;
+    }
     let kinds = vec![Kind::Decision, Kind::Finding, Kind::Question, Kind::Resolution];
     let mut entries = link.all_entries(Search { kinds, ..Search::default() })?;
     // A project also sees what is unfiled, which may have no business in its repository.

@@ -48,12 +48,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 /// This is the page that people pass on, so it leaves out even the unfiled entries.
 fn one_project(link: &mut Link) -> Result<String> {
-    let entries = filed_entries(link)?;
+    let entries = entries_of_named_project(link)?;
     let project = link.project.clone();
-    if entries.is_empty() {
-        let name = project.unwrap_or_default();
-        bail!("the project {name:?} has no entries; `broker project list` shows those that do");
-    }
     let patterns = [ProjectPatterns { project, patterns: link.ask(Call::Patterns)? }];
     Ok(page::render(&entries, &patterns, patterns[0].project.as_deref()))
 }
@@ -86,6 +82,16 @@ fn every_project(link: &mut Link) -> Result<String> {
         patterns.push(ProjectPatterns { project: Some(name), patterns: link.ask(Call::Patterns)? });
     }
     Ok(page::render(&entries, &patterns, selected.as_deref()))
+}
+
+/// Refuses a project without any, since its name is probably mistyped.
+pub(super) fn entries_of_named_project(link: &mut Link) -> Result<Vec<EntryView>> {
+    let entries = filed_entries(link)?;
+    if entries.is_empty() {
+        let name = link.project.as_deref().unwrap_or_default();
+        bail!("the project {name:?} has no entries; `broker project list` shows those that do");
+    }
+    Ok(entries)
 }
 
 fn filed_entries(link: &mut Link) -> Result<Vec<EntryView>> {
