@@ -181,6 +181,15 @@ fn a_journal_file_that_is_lost_with_the_store_is_reported_once() {
 }
 
 #[test]
+fn a_journal_can_be_imported_elsewhere() {
+    let (old, new) = (Sandbox::new(), Sandbox::new());
+    write_and_stop(&old, &["First"]);
+    write_and_stop(&old, &["Second"]);
+    new.broker(&["import", old.data.join("journal").to_str().unwrap()]).ok();
+    assert!(lines(&new).len() == 2 && lines(&new) == lines(&old));
+}
+
+#[test]
 fn a_journal_that_cannot_be_written_is_a_fault_until_it_can() {
     let machine = Sandbox::new();
     machine.configure("");

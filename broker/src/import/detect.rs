@@ -44,11 +44,25 @@ pub fn sources(path: &Path, harvest: &mut Harvest) -> Vec<Source> {
         // They go to a project, and the servers' files to none.
         folders.for_each(|folder| harvest.at(&folder).note("", "import this folder by itself"));
     }
+    if found.is_empty() {
+        found.extend(journal_files(path).into_iter().map(Source::File));
+    }
     if !found.is_empty() {
         return found;
     }
     let is_old = Repository::at(path).is_some_and(|repository| repository.holds(CONTEXT_FILE));
     vec![if is_old { Source::History } else { Source::DecisionRecords }(path.to_owned())]
+}
+
+/// A journal is known by its manifest, or by its name when that is lost.
+fn journal_files(folder: &Path) -> Vec<PathBuf> {
+    if !folder.join("manifest.json").is_file() && !folder.ends_with("journal") {
+        return Vec::new();
+    }
+    let paths = folder.read_dir().into_iter().flatten().flatten().map(|file| file.path());
+    let mut files: Vec<_> = paths.filter(|it| it.extension() == Some("jsonl".as_ref())).collect();
+    files.sort();
+    files
 }
 
 pub fn is_markdown(path: &Path) -> bool {
