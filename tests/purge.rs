@@ -214,6 +214,7 @@ fn a_purge_from_another_machine_names_the_files_that_were_set_aside_here() {
     sync(&b);
     b.broker(&["stop"]).ok();
     fs::write(b.data.join("store.redb"), format!("no store, but {SECRET}")).unwrap();
+    sync(&b);
     assert_eq!(b.status()["sync"]["notes"], json!([]));
 
     purge(&a, &id);

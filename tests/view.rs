@@ -95,3 +95,13 @@ fn view(sandbox: &Sandbox, directory: &Path, args: &[&str]) -> (String, Value) {
     let data = serde_json::from_str(rest.split_once("</script>").unwrap().0).unwrap();
     (html, data)
 }
+
+#[test]
+fn a_mistyped_project_is_not_exported() {
+    let machine = Sandbox::new();
+    let out = machine.home.join("records");
+    let to = out.to_str().unwrap();
+    let export =
+        machine.broker(&["export", "--format", "markdown", "--project", "typo", "--out", to]);
+    assert!(export.failure().contains("has no entries") && !out.exists());
+}
