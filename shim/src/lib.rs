@@ -11,7 +11,7 @@ mod results;
 mod tools;
 mod whereabouts;
 
-use std::{io::IsTerminal, process::ExitCode};
+use std::{io::IsTerminal, process::ExitCode, time::Duration};
 
 use clap::{Parser, Subcommand};
 
@@ -70,6 +70,12 @@ pub fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// A time limit that the user may set in milliseconds.
+fn limit_from(variable: &str, default: Duration) -> Duration {
+    let millis = std::env::var(variable).ok().and_then(|millis| millis.parse().ok());
+    millis.map_or(default, Duration::from_millis)
 }
 
 fn runtime() -> std::io::Result<tokio::runtime::Runtime> {

@@ -79,14 +79,13 @@ impl Origin {
 
 impl Link {
     pub fn new(pinned: Option<String>) -> Self {
-        let millis = std::env::var(LIMIT_VARIABLE).ok().and_then(|it| it.parse().ok());
         let session = std::env::var("CLAUDE_CODE_SESSION_ID").ok().filter(|id| !id.is_empty());
         Self {
             client: Home::locate().map(Client::new).map_err(|error| error.to_string()),
             pinned,
             whereabouts: Whereabouts::at(std::env::current_dir().ok()),
             conversation: session.unwrap_or_else(|| EntryId::random().short()),
-            limit: millis.map_or(DEFAULT_LIMIT, Duration::from_millis),
+            limit: crate::limit_from(LIMIT_VARIABLE, DEFAULT_LIMIT),
             sync: SyncWishes::from_env(),
             own_foci: Vec::new(),
             started: Time::now(),

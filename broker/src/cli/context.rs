@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use protocol::{
     text,
-    wire::{Brief, Briefing, Call, EntryView, Kind, Scope, Status},
+    wire::{Brief, Briefing, Call, EntryView, Kind, Scope, Section},
 };
 use serde_json::{Value, json};
 
@@ -16,14 +16,14 @@ use super::{
 };
 
 /// Each section's title, and its key in JSON.
-const SECTIONS: [(&str, &str); 7] = [
-    ("Needs review", "needsReview"),
-    ("Open handoffs", "handoffs"),
-    ("Open questions", "openQuestions"),
-    ("Decisions", "decisions"),
-    ("Findings", "findings"),
-    ("Resolutions", "resolutions"),
-    ("Earlier foci", "focusHistory"),
+const SECTIONS: [(Section, &str, &str); 7] = [
+    (Section::NeedsReview, "Needs review", "needsReview"),
+    (Section::Handoffs, "Open handoffs", "handoffs"),
+    (Section::Questions, "Open questions", "openQuestions"),
+    (Section::Decisions, "Decisions", "decisions"),
+    (Section::Findings, "Findings", "findings"),
+    (Section::Resolutions, "Resolutions", "resolutions"),
+    (Section::EarlierFoci, "Earlier foci", "focusHistory"),
 ];
 
 #[derive(clap::Args)]
@@ -44,11 +44,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let briefing = fetch(&mut link, Brief { scope: args.scope, query, cursor: None })?;
     terminal::mention_notes(&link.notes);
 
-    let mut sections: [Vec<&EntryView>; SECTIONS.len()] = Default::default();
-    for entry in briefing.entries.iter().chain(&briefing.earlier_foci) {
-        sections[section_of(entry)].push(entry);
-    }
-    let listed = sections[..5].iter().map(Vec::len).sum::<usize>();
+    let entries = || briefing.entries.iter().chain(&briefing.earlier_foci);
+    let sections = SECTIONS
+        .map(|(section, ..)| Vec::from_iter(entries().filter(|it| it.section() == section)));
+    let listed = briefing.entries.iter().filter(|it| it.section() != Section::Resolutions).count();
     let in_force = briefing.totals.iter().filter(|(kind, _)| *kind != Kind::Focus);
     let omitted = in_force.map(|&(_, total)| total as usize).sum::<usize>().saturating_sub(listed);
     if args.format.json {
@@ -58,7 +57,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             "patterns": briefing.patterns.iter().map(json::pattern).collect::<Value>(),
             "omitted": omitted,
         });
-        for ((_, key), entries) in SECTIONS.iter().zip(sections) {
+        for ((_, _, key), entries) in SECTIONS.iter().zip(sections) {
             output[key] = entries.into_iter().map(json::entry).collect();
         }
         return terminal::print_json(&output);
@@ -68,7 +67,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut blocks =
         vec![terminal::heading(project.unwrap_or("All projects")).underlined().to_string()];
     let focus: Vec<_> = briefing.focus.iter().collect();
-    let titled = SECTIONS.iter().map(|(title, _)| *title).zip(&sections);
+    let titled = SECTIONS.iter().map(|(_, title, _)| *title).zip(&sections);
     for (title, entries) in
         [("Focus", &focus)].into_iter().chain(titled).filter(|it| !it.1.is_empty())
     {
@@ -106,16 +105,4 @@ fn fetch(link: &mut Link, mut brief: Brief) -> Result<Briefing> {
         whole.earlier_foci.extend(page.earlier_foci);
     }
     Ok(whole)
-}
-
-fn section_of(entry: &EntryView) -> usize {
-    match entry.kind {
-        _ if entry.status == Status::Challenged => 0,
-        Kind::Handoff => 1,
-        Kind::Question => 2,
-        Kind::Decision => 3,
-        Kind::Finding => 4,
-        Kind::Resolution | Kind::Thought | Kind::Reflection => 5,
-        Kind::Focus => 6,
-    }
 }

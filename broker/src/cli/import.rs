@@ -8,7 +8,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressStyle};
 use protocol::{
     Place, Word,
     text::{self, count},
@@ -61,9 +61,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut link = Link::open(&ProjectArg { project: args.project })?;
     link.limit = BATCH_LIMIT;
     let path = protocol::expand_tilde(&args.path);
-    let progress = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
-    progress.set_message("Reading");
-    progress.enable_steady_tick(Duration::from_millis(100));
+    let progress = terminal::spinner("Reading");
     let import = import::read(&path)?;
 
     // The current directory says nothing about where another program's data belongs.

@@ -91,19 +91,26 @@ impl Link {
         Ok(entries.into_iter().next().ok_or(WrongAnswer)?)
     }
 
+    /// Up to `search.limit` hits, over as many pages as the broker needs for them.
+    pub fn search(&mut self, mut search: Search) -> Result<Page> {
+        let mut found: Page = self.ask(Call::Search(search.clone()))?;
+        let wanted = search.limit.min(found.total) as usize;
+        while let Some(last) = found.hits.last().filter(|_| found.hits.len() < wanted) {
+            search.cursor = Some(last.cursor.clone());
+            search.limit = (wanted - found.hits.len()) as u32;
+            let page: Page = self.ask(Call::Search(search.clone()))?;
+            if page.hits.is_empty() {
+                break;
+            }
+            found.hits.extend(page.hits);
+        }
+        Ok(found)
+    }
+
     /// Every visible entry that passes the filters of `search`, whole, newest first.
     pub fn all_entries(&mut self, search: Search) -> Result<Vec<EntryView>> {
-        let mut search = Search { whole: true, limit: 5000, ..search };
-        let mut entries = Vec::new();
-        loop {
-            let page: Page = self.ask(Call::Search(search.clone()))?;
-            let is_last = page.hits.len() >= page.total as usize;
-            search.cursor = page.hits.last().map(|hit| hit.cursor.clone());
-            entries.extend(page.hits.into_iter().map(|hit| hit.entry));
-            if is_last || search.cursor.is_none() {
-                return Ok(entries);
-            }
-        }
+        let found = self.search(Search { whole: true, limit: u32::MAX, ..search })?;
+        Ok(found.hits.into_iter().map(|hit| hit.entry).collect())
     }
 
     /// Stops the broker and waits. False when none ran.

@@ -6,7 +6,7 @@ use anyhow::Result;
 use console::style;
 use protocol::{
     Time, text,
-    wire::{Call, Hit, Kind, Page, Search, Status},
+    wire::{Hit, Kind, Page, Search, Status},
 };
 use serde_json::{Value, json};
 
@@ -59,18 +59,9 @@ fn list(query: Option<String>, args: LogArgs) -> Result<ExitCode> {
         args;
     let mut link = Link::open(&project)?;
     let whole = format.json;
-    let mut search =
+    let search =
         Search { query, kinds, statuses, topic, file, since, limit, whole, ..Search::default() };
-    let Page { mut hits, total } = link.ask(Call::Search(search.clone()))?;
-    // A page of whole entries can be shorter than was asked for.
-    while let Some(last) = hits.last().filter(|_| (hits.len() as u32) < limit.min(total)) {
-        (search.cursor, search.limit) = (Some(last.cursor.clone()), limit - hits.len() as u32);
-        let page: Page = link.ask(Call::Search(search.clone()))?;
-        if page.hits.is_empty() {
-            break;
-        }
-        hits.extend(page.hits);
-    }
+    let Page { hits, total } = link.search(search)?;
     terminal::mention_notes(&link.notes);
     if format.json {
         let entries: Value = hits.iter().map(as_json).collect();

@@ -3,7 +3,6 @@
 use std::{path::Path, process::ExitCode, time::Duration};
 
 use anyhow::Result;
-use indicatif::{ProgressBar, ProgressFinish};
 use protocol::{
     text::{self, count},
     wire::{Answer, Call, Report, Synced, WrongAnswer},
@@ -53,9 +52,7 @@ where
 {
     let seconds = Settings::load(&link.home)?.sync.timeout_seconds;
     link.limit = link.limit.max(Duration::from_secs(seconds).saturating_mul(COMMANDS_IN_A_ROUND));
-    let spinner = ProgressBar::new_spinner().with_message(doing);
-    let spinner = spinner.with_finish(ProgressFinish::AndClear);
-    spinner.enable_steady_tick(Duration::from_millis(100));
+    let _spinner = terminal::spinner(doing);
     Ok(link.ask(call)?)
 }
 

@@ -4,10 +4,12 @@
 use std::{
     io::{self, IsTerminal, Write},
     process::ExitCode,
+    time::Duration,
 };
 
 use anyhow::{Result, bail};
 use console::{StyledObject, style};
+use indicatif::{ProgressBar, ProgressFinish};
 use protocol::{
     Time, text,
     wire::{EntryView, Mention, Status},
@@ -60,6 +62,14 @@ pub fn confirm(question: &str, yes: bool) -> Result<()> {
         bail!("nothing was changed");
     }
     Ok(())
+}
+
+/// Turns on stderr until it is dropped, and only on a terminal.
+pub fn spinner(doing: &'static str) -> ProgressBar {
+    let spinner =
+        ProgressBar::new_spinner().with_message(doing).with_finish(ProgressFinish::AndClear);
+    spinner.enable_steady_tick(Duration::from_millis(100));
+    spinner
 }
 
 pub fn heading(text: &str) -> StyledObject<String> {

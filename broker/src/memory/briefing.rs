@@ -143,7 +143,7 @@ impl Briefer<'_> {
 
     fn concludes_a_musing(&self, slot: Slot) -> bool {
         let mut resolved = self.memory.targets(slot, super::entry::Rel::Resolves);
-        resolved.any(|it| self.memory[it].is(Kind::Thought) || self.memory[it].is(Kind::Reflection))
+        resolved.any(|it| self.memory[it].is_musing())
     }
 
     /// Everything in force and the focus history, page by page. The cursor is `entry.focus`: the

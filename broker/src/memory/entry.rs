@@ -218,6 +218,11 @@ impl Entry {
         self.links.iter().filter(move |link| link.rel == rel).map(|link| link.to)
     }
 
+    /// Whether it is neither bookkeeping nor a tombstone.
+    pub fn is_shown(&self) -> bool {
+        self.kind.is_shown() && !self.purged
+    }
+
     /// Lists go by time, then id.
     pub fn order(&self) -> (Time, EntryId) {
         (self.time, self.id)

@@ -235,6 +235,11 @@ impl Node {
         self.kind == Some(kind)
     }
 
+    /// Thoughts and reflections are no facts, and are never told unasked.
+    pub fn is_musing(&self) -> bool {
+        self.is(wire::Kind::Thought) || self.is(wire::Kind::Reflection)
+    }
+
     /// Lists go by time, then id.
     pub fn order(&self) -> (Time, EntryId) {
         self.entry.order()

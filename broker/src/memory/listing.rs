@@ -13,7 +13,8 @@ use super::{
     writing,
 };
 
-/// A page of whole entries ends once it holds this much text.
+/// A page of whole entries ends once it holds this many, or this much text.
+const WHOLE_PAGE_ENTRIES: usize = 5000;
 const WHOLE_PAGE_BYTES: usize = 4 << 20;
 
 /// The filters of a search, ready to test entries.
@@ -82,7 +83,8 @@ pub fn newest(memory: &Memory, reach: &Reach, filter: &Filter) -> Result<Page, R
         had_room || !search.whole
     };
     let extent = if search.whole { Extent::WHOLE } else { Extent::GLANCE };
-    let page = admitted().take(search.limit as usize).take_while(has_room);
+    let most = if search.whole { WHOLE_PAGE_ENTRIES } else { usize::MAX };
+    let page = admitted().take(most.min(search.limit as usize)).take_while(has_room);
     Ok(Page { hits: page.map(|slot| hit(memory, slot, extent)).collect(), total: total as u32 })
 }
 

@@ -39,9 +39,7 @@ pub fn handle(visit: &mut Visit, event: HookEvent) -> Result<Answer, Refusal> {
             false => ().into(),
         },
         HookEvent::Prompt(prompt) => {
-            let deadline = Instant::now() + INDEX_LIMIT;
-            let searcher = &visit.service.searcher;
-            while Instant::now() < deadline && searcher.index_some(&store.memory(), &visit.reach) {}
+            visit.service.index(&visit.reach, Some(Instant::now() + INDEX_LIMIT));
             at_prompt(visit, &store.memory(), prompt).into()
         }
         HookEvent::Edit { files } => before_edit(visit, &store.memory(), &files).into(),
@@ -81,8 +79,7 @@ fn at_prompt(visit: &Visit, memory: &Memory, prompt: String) -> Reminder {
 
     let mut conversation = conversation(visit, memory);
     let heard = Heard::Through(std::mem::replace(&mut conversation.heard, memory.last_arrival()));
-    let is_fact =
-        |&slot: &Slot| !memory[slot].is(Kind::Thought) && !memory[slot].is(Kind::Reflection);
+    let is_fact = |&slot: &Slot| !memory[slot].is_musing();
     let unheard = news::unheard(memory, reach, heard, &caller.conversation).filter(is_fact);
     let mut news: Vec<Slot> =
         unheard.filter(|&it| !conversation.seen.contains(&memory[it].entry.id)).collect();

@@ -29,7 +29,7 @@ const MOST_FINDINGS_COMPARED: usize = 20_000;
 pub fn brief(visit: &mut Visit, brief: &Brief) -> Result<Briefing, Refusal> {
     note_unknown_project(visit);
     if brief.query.is_some() {
-        visit.await_index();
+        visit.service.index(&visit.reach, None);
     }
     let query = brief.query.as_deref();
     let is_ranked = brief.scope == Scope::Current && brief.cursor.is_none();
@@ -74,7 +74,7 @@ pub fn is_index_ready(visit: &Visit, memory: &Memory) -> bool {
     if !visit.service.is_indexing.swap(true, Relaxed) {
         let (service, reach) = (visit.service.clone(), visit.reach.clone());
         let _ = thread::Builder::new().name("indexer".into()).spawn(move || {
-            while service.searcher.index_some(&service.store.memory(), &reach) {}
+            service.index(&reach, None);
             service.is_indexing.store(false, Relaxed);
         });
     }
@@ -107,7 +107,7 @@ pub fn search(visit: &mut Visit, search: &Search) -> Result<Page, Refusal> {
     let Some(query) = search.query.as_ref().filter(|query| !query.trim().is_empty()) else {
         return listing::newest(&visit.service.store.memory(), &visit.reach, &filter);
     };
-    visit.await_index();
+    visit.service.index(&visit.reach, None);
     let closeness = visit.service.meaning.closeness(query);
     let (memory, searcher) = (visit.service.store.memory(), &visit.service.searcher);
     let found = searcher.search(&memory, &visit.reach, search, &filter, closeness.as_ref())?;

@@ -113,12 +113,15 @@ impl Service {
     }
 
     /// Read afresh each time, so that a change needs no restart. `status` reports a bad file.
-    pub fn settings(&self) -> Settings {
-        Settings::load(&self.home).unwrap_or_default()
+    pub fn idle_limit(&self) -> Duration {
+        let seconds = Settings::load(&self.home).unwrap_or_default().broker.idle_seconds;
+        Duration::from_secs(seconds).max(Duration::from_millis(200))
     }
 
-    pub fn idle_limit(&self) -> Duration {
-        Duration::from_secs(self.settings().broker.idle_seconds).max(Duration::from_millis(200))
+    /// Indexes what is within reach, or until `deadline`, letting others' writes through meanwhile.
+    pub fn index(&self, reach: &Reach, deadline: Option<Instant>) {
+        let has_time = || deadline.is_none_or(|deadline| Instant::now() < deadline);
+        while has_time() && self.searcher.index_some(&self.store.memory(), reach) {}
     }
 
     /// Lets running calls finish. Later ones get no answer, and are repeated to the next broker.
@@ -178,11 +181,6 @@ impl Visit<'_> {
             Call::Purge { ids } => syncing::purge(self, &ids)?.into(),
             Call::Sync { remote } => syncing::sync(self, remote.as_deref())?.into(),
         })
-    }
-
-    /// Indexes what the caller can see, letting others' writes through meanwhile.
-    pub fn await_index(&self) {
-        while self.service.searcher.index_some(&self.service.store.memory(), &self.reach) {}
     }
 }
 

@@ -22,7 +22,7 @@ const MOST_FINDINGS: usize = 4;
 const MOST_COMMANDS_AT_ONCE: usize = 4;
 
 pub fn provoke(visit: &Visit, mut ask: Provoke) -> Result<Provocation, Refusal> {
-    visit.await_index();
+    visit.service.index(&visit.reach, None);
     let command = model_command(visit);
     // A secret that is cut short can no longer be recognised.
     ask.assumption.iter_mut().chain([&mut ask.problem]).for_each(|it| drop(secrets::redact(it)));
@@ -48,7 +48,7 @@ pub fn provoke(visit: &Visit, mut ask: Provoke) -> Result<Provocation, Refusal> 
 }
 
 pub fn ground(visit: &Visit, question: &str) -> Grounding {
-    visit.await_index();
+    visit.service.index(&visit.reach, None);
     let command = model_command(visit);
     let memory = visit.service.store.memory();
     let reach = destination(visit, &memory, None);

@@ -17,7 +17,7 @@ const EXPORT_PAGE_BYTES: usize = 4 << 20;
 pub fn import(visit: &mut Visit, lines: &[String], dry_run: bool) -> Result<Imported, Refusal> {
     let records: Result<Vec<_>, _> = lines.iter().map(|it| Record::parse(it.as_bytes())).collect();
     let records = records.map_err(|error| format!("A line is {error}. Nothing was imported."))?;
-    let shown = records.iter().filter(|it| it.entry.kind.is_shown() && !it.entry.purged);
+    let shown = records.iter().filter(|it| it.entry.is_shown());
     let ids: Vec<EntryId> = shown.map(|record| record.entry.id).collect();
     if dry_run {
         let memory = visit.service.store.memory();

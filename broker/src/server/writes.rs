@@ -59,7 +59,7 @@ pub fn write(visit: &mut Visit, write: Write) -> Result<Written, Refusal> {
 /// The decisions in the entry's own project that its writer should know of.
 fn advise(visit: &mut Visit, reach: &Reach, entry: &Entry) -> (Vec<Mention>, Vec<Rejection>) {
     let Service { searcher, store, .. } = &**visit.service;
-    while searcher.index_some(&store.memory(), reach) {}
+    visit.service.index(reach, None);
     let memory = store.memory();
     let is_decision = entry.kind == Kind::Decision;
     let mut related = searcher.related(&memory, reach, entry);

@@ -33,7 +33,6 @@ struct Batch {
     records: Vec<Record>,
     positions: HashMap<EntryId, usize>,
     replaced: Vec<u64>,
-    destroys_text: bool,
 }
 
 pub fn run(shared: &Shared, queue: &Receiver<Job>) {
@@ -66,7 +65,7 @@ impl Batch {
     ) -> Result<Imported> {
         let mut counts = Imported::default();
         for record in records {
-            let is_shown = u32::from(record.entry.kind.is_shown() && !record.entry.purged);
+            let is_shown = u32::from(record.entry.is_shown());
             match self.take(shared, record, conflict)? {
                 true => counts.added += is_shown,
                 false => counts.known += is_shown,
@@ -83,7 +82,6 @@ impl Batch {
             hash_map::Entry::Occupied(position) => {
                 let queued = &mut self.records[*position.get()];
                 if may_replace && record.beats(queued) {
-                    self.destroys_text |= record.entry.purged;
                     *queued = record;
                 }
                 return Ok(false);
@@ -97,7 +95,6 @@ impl Batch {
                 return Ok(false);
             }
             self.replaced.push(arrival);
-            self.destroys_text |= record.entry.purged;
         }
         position.insert(self.records.len());
         self.records.push(record);
@@ -115,10 +112,10 @@ impl Batch {
             if *has_failed {
                 shared.file.read().discard_after(last)?;
             }
-            // A failed commit must not leave an id with neither its old nor its new content.
-            match self.destroys_text || !change.removed.is_empty() {
-                true => shared.file.write().rewrite(&change),
-                false => shared.file.read().commit(&change),
+            // What is replaced may be purged text, which only a fresh file is rid of.
+            match change.removed.is_empty() {
+                true => shared.file.read().commit(&change),
+                false => shared.file.write().rewrite(&change),
             }
         };
         let stored = store().inspect_err(|_| shared.file.read().spoil());

@@ -23,7 +23,7 @@ pub fn find(purged: &[Entry], memory: &Memory) -> Result<Vec<EntryId>> {
     let quotes = |entry: &Entry| {
         prose(entry).chain(entry.topic.as_deref()).any(|text| pieces.is_match(text))
     };
-    let shown = memory.entries().filter(|entry| entry.kind.is_shown() && !entry.purged);
+    let shown = memory.entries().filter(|entry| entry.is_shown());
     Ok(shown
         .filter(|entry| quotes(entry) || raised.contains(&entry.id))
         .map(|entry| entry.id)

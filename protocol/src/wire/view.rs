@@ -140,6 +140,18 @@ pub struct Pattern {
     pub total: u32,
 }
 
+/// The parts of a briefing that is read as text, in their order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Section {
+    NeedsReview,
+    Handoffs,
+    Questions,
+    Decisions,
+    Findings,
+    Resolutions,
+    EarlierFoci,
+}
+
 impl Status {
     /// Whether the entry still counts: it stands, perhaps under review, or is open.
     pub fn in_force(self) -> bool {
@@ -148,6 +160,18 @@ impl Status {
 }
 
 impl EntryView {
+    pub fn section(&self) -> Section {
+        match self.kind {
+            _ if self.status == Status::Challenged => Section::NeedsReview,
+            Kind::Handoff => Section::Handoffs,
+            Kind::Question => Section::Questions,
+            Kind::Decision => Section::Decisions,
+            Kind::Finding => Section::Findings,
+            Kind::Resolution | Kind::Thought | Kind::Reflection => Section::Resolutions,
+            Kind::Focus => Section::EarlierFoci,
+        }
+    }
+
     pub fn linked(&self, relation: Relation) -> impl Iterator<Item = &Mention> {
         self.links.iter().filter(move |(how, _)| *how == relation).map(|(_, other)| other)
     }

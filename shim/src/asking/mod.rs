@@ -74,9 +74,9 @@ pub async fn ask<'a>(
 }
 
 async fn attempts(peer: &Peer, prompt: &Prompt, command: Option<&ModelCommand>) -> Asked {
-    let millis = std::env::var(SAMPLING_LIMIT_VARIABLE).ok().and_then(|it| it.parse().ok());
+    let limit = crate::limit_from(SAMPLING_LIMIT_VARIABLE, SAMPLING_LIMIT);
     let sampled = match peer.offers_sampling() {
-        true => peer.sample(prompt, millis.map_or(SAMPLING_LIMIT, Duration::from_millis)).await,
+        true => peer.sample(prompt, limit).await,
         false => Sampled::Failed("the client does not offer it".into()),
     };
     let sampled = match sampled {

@@ -2,7 +2,7 @@
 
 use protocol::{
     text,
-    wire::{Briefing, EntryView, Kind, Reminder, Status},
+    wire::{Briefing, EntryView, Reminder, Section},
 };
 
 use crate::{
@@ -15,12 +15,12 @@ const BRIEFING_BYTES: usize = 6000;
 const RESERVED_BYTES: usize = 950;
 const LONGEST_ITEM: usize = 2200;
 
-const HEADINGS: [&str; 5] = [
-    "Needs review (supersede, reaffirm or retire):",
-    "Open handoffs (resolve one when you take it up):",
-    "Open questions:",
-    "Decisions in force:",
-    "Findings:",
+const HEADINGS: [(Section, &str); 5] = [
+    (Section::NeedsReview, "Needs review (supersede, reaffirm or retire):"),
+    (Section::Handoffs, "Open handoffs (resolve one when you take it up):"),
+    (Section::Questions, "Open questions:"),
+    (Section::Decisions, "Decisions in force:"),
+    (Section::Findings, "Findings:"),
 ];
 
 /// The text, and the ids of the entries in it. `None` when nothing is on record.
@@ -37,31 +37,32 @@ pub fn briefing(briefing: &Briefing, aside: &Aside) -> Option<(String, Vec<Strin
         let ids: Vec<_> = pattern.entries.iter().map(|entry| entry.id.short()).collect();
         format!("\n- {} [{}]", quote(&pattern.summary, 160), ids.join(", "))
     });
-    let mut closing = Vec::from_iter(
-        Some(patterns.collect::<String>())
-            .filter(|it| !it.is_empty())
-            .map(|it| format!("Patterns:{it}")),
-    );
+    let patterns: String = patterns.collect();
+    let mut closing =
+        Vec::from_iter((!patterns.is_empty()).then(|| format!("Patterns:{patterns}")));
     closing.extend(aside.notes.iter().take(2).map(|note| format!("Note: {}", quote(note, 250))));
 
     let used: usize = lines.iter().chain(&closing).map(|line| line.len() + 1).sum();
     let mut room = BRIEFING_BYTES.saturating_sub(RESERVED_BYTES + used);
-    let mut sections: [Vec<String>; HEADINGS.len()] = Default::default();
+    let mut items = Vec::new();
     let mut shown: Vec<&EntryView> = briefing.focus.iter().collect();
     for entry in &briefing.entries {
         let line = fitted(entry, project, LONGEST_ITEM.min(room / 2).max(400));
         if let Some(left) = room.checked_sub(line.len() + 1) {
             room = left;
-            sections[section_of(entry)].push(line);
+            items.push((entry.section(), line));
             shown.push(entry);
         }
     }
-    let filled = HEADINGS.iter().zip(&sections).filter(|(_, items)| !items.is_empty());
-    lines.extend(filled.map(|(heading, items)| format!("{heading}\n{}", items.join("\n"))));
+    for (section, heading) in HEADINGS {
+        let own: String =
+            items.iter().filter(|it| it.0 == section).map(|it| format!("\n{}", it.1)).collect();
+        lines.extend((!own.is_empty()).then(|| format!("{heading}{own}")));
+    }
     lines.append(&mut closing);
 
     let in_force: u32 = briefing.totals.iter().map(|&(_, total)| total).sum();
-    if let omitted @ 1.. = (in_force as usize).saturating_sub(sections.iter().map(Vec::len).sum()) {
+    if let omitted @ 1.. = (in_force as usize).saturating_sub(items.len()) {
         let omitted = text::count(omitted, "more entry", "more entries");
         lines.push(format!("Left out: {omitted}. search_context and get_context reach them."));
     }
@@ -118,14 +119,4 @@ fn fitted(entry: &EntryView, project: Option<&str>, bytes: usize) -> String {
         };
         item(&bare, project, 100)
     })
-}
-
-fn section_of(entry: &EntryView) -> usize {
-    match entry.kind {
-        _ if entry.status == Status::Challenged => 0,
-        Kind::Handoff => 1,
-        Kind::Question => 2,
-        Kind::Decision => 3,
-        _ => 4,
-    }
 }
