@@ -28,6 +28,9 @@ mod revisions;
 mod search;
 mod setup;
 mod simulation;
+// Help and paths read differently on Windows, and without the `model` command.
+#[cfg(all(unix, feature = "meaning"))]
+mod snapshots;
 #[cfg(unix)]
 mod soak;
 mod standing;

@@ -31,9 +31,7 @@ pub struct Desk(pub Sandbox);
 impl Desk {
     pub fn new() -> Self {
         let sandbox = Sandbox::new();
-        let path = std::env::var_os("PATH").unwrap();
-        let git = std::env::split_paths(&path).map(|it| it.join("git")).find(|it| it.is_file());
-        symlink(git.unwrap(), sandbox.directory("path").join("git")).unwrap();
+        sandbox.path_with_only_git();
         Self(sandbox)
     }
 

@@ -2,6 +2,7 @@
 #![allow(dead_code, unused_imports)]
 
 mod client;
+pub mod help;
 mod sandbox;
 
 use std::{

@@ -153,6 +153,17 @@ impl Sandbox {
         path
     }
 
+    /// A value for `PATH` on which no real client is found.
+    #[cfg(unix)]
+    pub fn path_with_only_git(&self) -> PathBuf {
+        let path = std::env::var_os("PATH").unwrap();
+        let mut candidates = std::env::split_paths(&path).map(|directory| directory.join("git"));
+        let git = candidates.find(|file| file.is_file()).unwrap();
+        let directory = self.directory("path");
+        std::os::unix::fs::symlink(git, directory.join("git")).unwrap();
+        directory
+    }
+
     /// A new git repository with one commit.
     pub fn repository(&self, name: &str) -> PathBuf {
         let path = self.directory(name);
