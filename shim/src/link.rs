@@ -10,8 +10,8 @@ use std::{
 use protocol::{
     Client, ClientError, EntryId, Home, Time,
     wire::{
-        Answer, Body, Call, Caller, Heard, News, ProjectRef, Request, SyncWishes, Write, Written,
-        WrongAnswer,
+        Answer, Body, Call, Caller, News, NewsCursor, ProjectRef, Request, SyncOptions, Write,
+        Written, WrongAnswer,
     },
 };
 
@@ -32,7 +32,7 @@ pub struct Link {
     pub whereabouts: Whereabouts,
     pub conversation: String,
     limit: Duration,
-    sync: SyncWishes,
+    sync: SyncOptions,
     own_foci: Vec<EntryId>,
     started: Time,
     /// Where news starts, for each project that calls have named.
@@ -86,7 +86,7 @@ impl Link {
             whereabouts: Whereabouts::at(std::env::current_dir().ok()),
             conversation: session.unwrap_or_else(|| EntryId::random().short()),
             limit: crate::limit_from(LIMIT_VARIABLE, DEFAULT_LIMIT),
-            sync: SyncWishes::from_env(),
+            sync: SyncOptions::from_env(),
             own_foci: Vec::new(),
             started: Time::now(),
             heard: HashMap::new(),
@@ -179,7 +179,8 @@ impl Link {
             named => named,
         };
         let heard = self.heard.get(&self.news_key(origin)).or(self.heard.get(&None));
-        let heard = heard.map_or(Heard::Since(self.started), |&arrival| Heard::Through(arrival));
+        let heard =
+            heard.map_or(NewsCursor::Since(self.started), |&arrival| NewsCursor::Through(arrival));
         Ok(Caller {
             client: origin.client.clone(),
             conversation: self.conversation.clone(),

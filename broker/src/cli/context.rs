@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use protocol::{
     text,
-    wire::{Brief, Briefing, Call, EntryView, Kind, Scope, Section},
+    wire::{Brief, Briefing, BriefingScope, Call, EntryView, Kind, Section},
 };
 use serde_json::{Value, json};
 
@@ -30,8 +30,8 @@ const SECTIONS: [(Section, &str, &str); 7] = [
 pub struct Args {
     /// Choose by this, and not by the focus
     query: Vec<String>,
-    #[arg(long, default_value = "current", value_parser = word::<Scope>(), ignore_case = true)]
-    scope: Scope,
+    #[arg(long, default_value = "current", value_parser = word::<BriefingScope>(), ignore_case = true)]
+    scope: BriefingScope,
     #[command(flatten)]
     project: ProjectArg,
     #[command(flatten)]
@@ -93,7 +93,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 /// A person gets every page of `all` at once.
 fn fetch(link: &mut Link, mut brief: Brief) -> Result<Briefing> {
     let mut whole: Briefing = link.ask(Call::Brief(brief.clone()))?;
-    while brief.scope == Scope::All {
+    while brief.scope == BriefingScope::All {
         let last =
             |entries: &[EntryView]| entries.last().map(|it| it.id.to_string()).unwrap_or_default();
         brief.cursor = Some(format!("{}.{}", last(&whole.entries), last(&whole.earlier_foci)));

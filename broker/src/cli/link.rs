@@ -7,7 +7,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use protocol::{
     Client, ClientError, Home, Place, Word,
     wire::{
-        Answer, Call, Caller, EntryView, Page, ProjectRef, Request, Search, SyncWishes, WrongAnswer,
+        Answer, Call, Caller, EntryView, Page, ProjectRef, Request, Search, SyncOptions,
+        WrongAnswer,
     },
 };
 use tokio::runtime::Runtime;
@@ -62,7 +63,7 @@ impl Link {
         Ok(Self {
             caller: Caller {
                 client: "terminal".into(),
-                sync: SyncWishes::from_env(),
+                sync: SyncOptions::from_env(),
                 ..Caller::default()
             },
             limit: CALL_LIMIT,

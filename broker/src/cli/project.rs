@@ -6,7 +6,7 @@ use anyhow::Result;
 use console::style;
 use protocol::{
     EntryId, Time, text,
-    wire::{Arranged, Arrangement, Call, ProjectSummary},
+    wire::{Call, ProjectChange, ProjectChanged, ProjectSummary},
 };
 use serde_json::{Value, json};
 
@@ -51,10 +51,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut link = Link::open(&args.project)?;
     let change = match args.action {
         Action::List => return list(&mut link, args.format.json),
-        Action::Rename { name, new_name: None } => Arrangement::Rename { name },
+        Action::Rename { name, new_name: None } => ProjectChange::Rename { name },
         Action::Rename { name: old, new_name: Some(name) } => {
             link.caller.named = Some(parse_project(&old)?);
-            Arrangement::Rename { name }
+            ProjectChange::Rename { name }
         }
         Action::Merge { from, into, yes } => {
             if let Some(into) = &into {
@@ -64,12 +64,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
             // A merge destroys nothing, so a script is not asked.
             let is_agreed = yes || !std::io::stdin().is_terminal();
             terminal::confirm(&format!("Merge {from} into {into} for good?"), is_agreed)?;
-            Arrangement::Merge { from: parse_project(&from)? }
+            ProjectChange::Merge { from: parse_project(&from)? }
         }
-        Action::File { topics_or_ids } => Arrangement::File { topics_or_ids },
+        Action::File { topics_or_ids } => ProjectChange::File { topics_or_ids },
     };
-    let is_rename = matches!(change, Arrangement::Rename { .. });
-    let Arranged { moved } = link.ask(Call::Arrange { id: EntryId::random(), change })?;
+    let is_rename = matches!(change, ProjectChange::Rename { .. });
+    let ProjectChanged { moved } =
+        link.ask(Call::ChangeProject { id: EntryId::random(), change })?;
     let project = text::headline(link.project.as_deref().unwrap_or_default());
     match (args.format.json, is_rename) {
         (true, _) => terminal::print_json(&json!({"project": link.project, "moved": moved})),

@@ -14,7 +14,7 @@ use protocol::{
 
 use super::{link::Link, terminal};
 use crate::{
-    memory::secrets,
+    memory::redaction,
     settings::Settings,
     setup::{
         clients::{self, Client, Installation},
@@ -249,6 +249,6 @@ fn lacks_model() -> Result<bool> {
 /// Text from a configuration, without the password that a remote may hold.
 fn shown(text: &str) -> String {
     let mut text = text.to_owned();
-    secrets::redact(&mut text);
+    redaction::redact(&mut text);
     text
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{harvest::Harvest, json};
-use crate::memory::{entry::Kind, record::Record, secrets};
+use crate::memory::{entry::Kind, record::Record, redaction};
 
 pub fn read(text: &str, harvest: &mut Harvest) -> anyhow::Result<()> {
     json::read_lines(text, read_line, harvest)?;
@@ -33,7 +33,7 @@ fn read_line(line: &str, harvest: &mut Harvest) -> anyhow::Result<()> {
 
 fn redact(value: &mut Value) {
     match value {
-        Value::String(text) => drop(secrets::redact(text)),
+        Value::String(text) => drop(redaction::redact(text)),
         Value::Array(items) => items.iter_mut().for_each(redact),
         Value::Object(fields) => fields.values_mut().for_each(redact),
         _ => {}

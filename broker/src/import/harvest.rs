@@ -10,7 +10,7 @@ use super::{Format, Import, Problem, Redacted};
 use crate::memory::{
     entry::{Author, Entry},
     record::Record,
-    secrets,
+    redaction,
 };
 
 /// Problems quote names and values from the file, so they are kept short and printable.
@@ -42,7 +42,7 @@ impl Harvest {
 
     /// True when `entry` held a secret.
     pub fn redact(&mut self, entry: &mut Entry) -> bool {
-        let kinds = secrets::redact_entry(entry);
+        let kinds = redaction::redact_entry(entry);
         if kinds.is_empty() {
             return false;
         }
@@ -88,7 +88,7 @@ impl Harvest {
         let comma = if place.is_empty() { "" } else { ", " };
         let place = one_line(&format!("{}{comma}{place}", self.source), PROBLEM_BYTES);
         let mut cause = cause.to_owned();
-        secrets::redact(&mut cause);
+        redaction::redact(&mut cause);
         self.problems.push(Problem { place, cause: one_line(&cause, PROBLEM_BYTES), left_out });
     }
 

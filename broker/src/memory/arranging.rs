@@ -3,37 +3,37 @@
 use foldhash::HashMap;
 use protocol::{
     EntryId, Word, text,
-    wire::{self, Arrangement, Caller, ProjectSummary},
+    wire::{self, Caller, ProjectChange, ProjectSummary},
 };
 
 use super::{
     Draft, Memory, Refusal, Slot,
     entry::{Entry, Kind, Rel},
     lookup,
-    projects::{Located, Reach, usable_name},
+    projects::{Located, Scope, usable_name},
     shelf::{List, ShelfId, TopicKey},
 };
 
 /// Adds the entries for `change` to `draft`, and returns how many entries it moves.
 pub fn plan(
     memory: &Memory,
-    reach: &Reach,
+    scope: &Scope,
     caller: &Caller,
     id: EntryId,
-    change: Arrangement,
+    change: ProjectChange,
     draft: &mut Draft,
 ) -> Result<usize, Refusal> {
-    let project = reach.project.as_ref().ok_or(
+    let project = scope.project.as_ref().ok_or(
         "No project is given. Run this in a project's directory, or name one with --project.",
     )?;
     project.introduce(draft);
     match change {
-        Arrangement::Rename { name } => {
+        ProjectChange::Rename { name } => {
             must_exist(project)?;
             rename(memory, &[project], id, usable_name(&name)?, draft);
             Ok(0)
         }
-        Arrangement::Merge { from } => {
+        ProjectChange::Merge { from } => {
             let from = memory.projects().locate(&from, caller.directory.as_ref())?;
             let from = from.ok_or("Name one project to merge.")?;
             must_exist(&from)?;
@@ -48,12 +48,12 @@ pub fn plan(
             rename(memory, &[project, &from], naming, project.name.clone(), draft);
             Ok(visible_on(memory, Some(root(&from))).count())
         }
-        Arrangement::File { topics_or_ids } => {
+        ProjectChange::File { topics_or_ids } => {
             let mut slots = Vec::new();
             for wanted in &topics_or_ids {
-                slots.extend(to_file(memory, reach, wanted)?);
+                slots.extend(to_file(memory, scope, wanted)?);
             }
-            slots.retain(|&slot| memory[slot].shelf.is_none() || !reach.sees(&memory[slot]));
+            slots.retain(|&slot| memory[slot].shelf.is_none() || !scope.sees(&memory[slot]));
             slots.sort();
             slots.dedup();
             draft.file(memory, id, project.id, &slots);
@@ -81,19 +81,19 @@ fn rename(memory: &Memory, projects: &[&Located], id: EntryId, name: String, dra
 }
 
 /// A topic's unfiled entries, or else its entries in one other project; or an entry with its own.
-fn to_file(memory: &Memory, reach: &Reach, wanted: &str) -> Result<Vec<Slot>, Refusal> {
+fn to_file(memory: &Memory, scope: &Scope, wanted: &str) -> Result<Vec<Slot>, Refusal> {
     let topic = Some(TopicKey::of(wanted));
     let on_topic = |shelf| visible_on(memory, shelf).filter(|&it| memory[it].topic == topic);
     let mut shelves: Vec<ShelfId> = memory.shelf_ids().collect();
     shelves.retain(|&shelf| on_topic(shelf).next().is_some());
     let elsewhere: Vec<_> =
-        shelves.iter().flatten().filter(|&&id| !reach.shelves.contains(&Some(id))).collect();
+        shelves.iter().flatten().filter(|&&id| !scope.shelves.contains(&Some(id))).collect();
     match elsewhere[..] {
         _ if shelves.contains(&None) => Ok(on_topic(None).collect()),
         [&project] => Ok(on_topic(Some(project)).collect()),
         [] if !shelves.is_empty() => Ok(Vec::new()),
         [] => {
-            let slot = lookup::find(memory, reach, "id", wanted, wire::Kind::ALL)
+            let slot = lookup::find(memory, scope, "id", wanted, wire::Kind::ALL)
                 .map_err(|why| format!("No topic is called {:?}. {why}", text::headline(wanted)))?;
             let resolutions = [Rel::Resolves, Rel::Retires].map(|rel| memory.sources(slot, rel));
             let own = memory.targets(slot, Rel::Raises).chain(resolutions.into_iter().flatten());

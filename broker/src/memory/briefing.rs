@@ -11,7 +11,7 @@ use protocol::{
 
 use super::{
     Memory, Refusal, Slot, focus, lookup,
-    projects::{RECENTLY, Reach},
+    projects::{RECENTLY, Scope},
     shelf::List,
     views::Extent,
 };
@@ -44,7 +44,7 @@ pub struct Relevance {
 
 pub struct Briefer<'a> {
     pub memory: &'a Memory,
-    pub reach: &'a Reach,
+    pub scope: &'a Scope,
     pub caller: &'a Caller,
     pub now: Time,
 }
@@ -73,17 +73,17 @@ impl Briefer<'_> {
     }
 
     fn scores(&self, relevance: &Relevance) -> HashMap<Slot, f32> {
-        let Self { memory, reach, caller, now } = *self;
+        let Self { memory, scope, caller, now } = *self;
         let (for_words, for_topic) = if relevance.is_query { (2.0, 0.2) } else { (0.9, 1.0) };
         let by_words = relevance.scores.iter().map(|&(slot, score)| (slot, score * for_words));
         let mut scores: HashMap<Slot, f32> = by_words.collect();
         let Some(topic) =
-            focus::working(memory, reach, caller, now).and_then(|it| memory[it].topic)
+            focus::working(memory, scope, caller, now).and_then(|it| memory[it].topic)
         else {
             return scores;
         };
         for kind in BRIEFED {
-            let on_topic = || reach.newest(memory, List::OnTopic(kind, topic));
+            let on_topic = || scope.newest(memory, List::OnTopic(kind, topic));
             for (age, slot) in on_topic().take(MOST_OF_A_KIND).enumerate() {
                 *scores.entry(slot).or_default() += for_topic * 0.5 / (age + 1) as f32;
             }
@@ -99,7 +99,7 @@ impl Briefer<'_> {
 
     /// The best of one list, each with whether it matters now or is merely the newest.
     fn lane(&self, list: List, scores: &HashMap<Slot, f32>) -> Vec<(Slot, bool)> {
-        let Self { memory, reach, now, .. } = *self;
+        let Self { memory, scope, now, .. } = *self;
         let belongs = |slot: &Slot| {
             let node = &memory[*slot];
             match list {
@@ -109,7 +109,7 @@ impl Briefer<'_> {
                 _ => node.status == Status::Challenged,
             }
         };
-        let newest = reach.newest(memory, list).without_strays(reach, now);
+        let newest = scope.newest(memory, list).without_strays(scope, now);
         let newest = newest.take(10 * NEWEST_OF_A_KIND).filter(belongs).take(NEWEST_OF_A_KIND);
         let mut slots: Vec<Slot> = scores.keys().copied().filter(belongs).chain(newest).collect();
         let score = |slot: Slot| scores.get(&slot).copied().unwrap_or_default();
@@ -125,9 +125,9 @@ impl Briefer<'_> {
 
     /// The newest of each kind, on any topic.
     pub fn recent(&self) -> Briefing {
-        let Self { memory, reach, now, .. } = *self;
+        let Self { memory, scope, now, .. } = *self;
         let kinds = BRIEFED.into_iter().chain([Kind::Resolution]).map(List::InForce);
-        let newest = |list| reach.newest(memory, list).without_strays(reach, now);
+        let newest = |list| scope.newest(memory, list).without_strays(scope, now);
         let mut lanes: Vec<_> =
             std::iter::once(List::UnderReview).chain(kinds).map(newest).collect();
         let mut chosen = Vec::new();
@@ -143,42 +143,42 @@ impl Briefer<'_> {
 
     fn concludes_a_musing(&self, slot: Slot) -> bool {
         let mut resolved = self.memory.targets(slot, super::entry::Rel::Resolves);
-        resolved.any(|it| self.memory[it].is_musing())
+        resolved.any(|it| self.memory[it].is_speculative())
     }
 
     /// Everything in force and the focus history, page by page. The cursor is `entry.focus`: the
     /// last of each that was shown, or nothing.
     pub fn all(&self, cursor: Option<&str>) -> Result<Briefing, Refusal> {
-        let Self { memory, reach, .. } = *self;
+        let Self { memory, scope, .. } = *self;
         let (entry, focus) =
             cursor.unwrap_or(".").split_once('.').ok_or_else(lookup::bad_cursor)?;
         let place = |id: &str| (!id.is_empty()).then(|| lookup::place_of(memory, id)).transpose();
         let after = place(entry)?;
-        let entries = reach.newest_of(memory, BRIEFED.map(List::InForce)).after(after);
+        let entries = scope.newest_of(memory, BRIEFED.map(List::InForce)).after(after);
         let mut briefing = self.assemble(
-            focus::current(memory, reach),
+            focus::current(memory, scope),
             entries.take(MOST_ENTRIES_ON_A_PAGE).collect(),
         );
 
-        let left = |list| reach.newest(memory, list).after(after).len() as u32;
+        let left = |list| scope.newest(memory, list).after(after).len() as u32;
         briefing.totals = BRIEFED.map(|kind| (kind, left(List::InForce(kind)))).into();
         briefing.under_review = left(List::UnderReview);
         let focus = Some(focus).filter(|id| !id.is_empty());
-        let history = super::listing::focus_history(memory, reach, 50, focus)?.earlier;
+        let history = super::listing::focus_history(memory, scope, 50, focus)?.earlier;
         briefing.totals.push((Kind::Focus, history.total));
         briefing.earlier_foci = history.hits.into_iter().map(|hit| hit.entry).collect();
         Ok(briefing)
     }
 
     fn current_focus(&self) -> Option<Slot> {
-        focus::current_at(self.memory, self.reach, self.now)
+        focus::current_at(self.memory, self.scope, self.now)
     }
 
     fn assemble(&self, focus: Option<Slot>, entries: Vec<Slot>) -> Briefing {
-        let Self { memory, reach, caller, now } = *self;
+        let Self { memory, scope, caller, now } = *self;
         let view = |slot| memory.view(slot, Extent::RESULT);
-        let own = focus::own(memory, reach, caller, now).filter(|&own| Some(own) != focus);
-        let count = |list| reach.count(memory, list) as u32;
+        let own = focus::own(memory, scope, caller, now).filter(|&own| Some(own) != focus);
+        let count = |list| scope.count(memory, list) as u32;
         Briefing {
             focus: focus.map(view),
             own_focus: own.map(view),

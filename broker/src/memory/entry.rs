@@ -52,7 +52,7 @@ pub struct Entry {
     pub reflection: Option<Box<Reflection>>,
     /// Where a project was seen. A project without one was created by name alone.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub place: Option<Box<Sighting>>,
+    pub place: Option<Box<Location>>,
     /// The second project of a merge or an adoption.
     #[serde(default, skip_serializing_if = "is_default")]
     pub other: Option<ProjectId>,
@@ -174,7 +174,7 @@ pub struct Reflection {
 /// A directory or a checkout, as one machine saw it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Sighting {
+pub struct Location {
     pub path: String,
     /// Normalised, as in `github.com/owner/name`.
     #[serde(skip_serializing_if = "is_default")]

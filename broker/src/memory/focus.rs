@@ -7,28 +7,28 @@ use protocol::{
     wire::{Caller, Kind},
 };
 
-use super::{Memory, Slot, projects::Reach, shelf::List};
+use super::{Memory, Slot, projects::Scope, shelf::List};
 
 const OWN_FOCUS_LASTS: Duration = Duration::from_secs(12 * 60 * 60);
 
 /// The latest focus that nothing ends, whoever set it.
-pub fn current(memory: &Memory, reach: &Reach) -> Option<Slot> {
-    reach.newest(memory, List::InForce(Kind::Focus)).next()
+pub fn current(memory: &Memory, scope: &Scope) -> Option<Slot> {
+    scope.newest(memory, List::InForce(Kind::Focus)).next()
 }
 
 /// As [`current`], but an old unfiled focus no longer speaks for a project.
-pub fn current_at(memory: &Memory, reach: &Reach, now: Time) -> Option<Slot> {
-    reach.newest(memory, List::InForce(Kind::Focus)).without_strays(reach, now).next()
+pub fn current_at(memory: &Memory, scope: &Scope, now: Time) -> Option<Slot> {
+    scope.newest(memory, List::InForce(Kind::Focus)).without_strays(scope, now).next()
 }
 
 /// The latest focus within reach that the caller set in the last twelve hours.
-pub fn own(memory: &Memory, reach: &Reach, caller: &Caller, now: Time) -> Option<Slot> {
+pub fn own(memory: &Memory, scope: &Scope, caller: &Caller, now: Time) -> Option<Slot> {
     caller.own_foci.iter().filter_map(|&id| memory.slot(id)).find(|&slot| {
-        reach.sees(&memory[slot]) && now.since(memory[slot].entry.time) < OWN_FOCUS_LASTS
+        scope.sees(&memory[slot]) && now.since(memory[slot].entry.time) < OWN_FOCUS_LASTS
     })
 }
 
 /// The focus that the caller works under.
-pub fn working(memory: &Memory, reach: &Reach, caller: &Caller, now: Time) -> Option<Slot> {
-    own(memory, reach, caller, now).or_else(|| current_at(memory, reach, now))
+pub fn working(memory: &Memory, scope: &Scope, caller: &Caller, now: Time) -> Option<Slot> {
+    own(memory, scope, caller, now).or_else(|| current_at(memory, scope, now))
 }

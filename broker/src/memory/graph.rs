@@ -236,7 +236,7 @@ impl Node {
     }
 
     /// Thoughts and reflections are no facts, and are never told unasked.
-    pub fn is_musing(&self) -> bool {
+    pub fn is_speculative(&self) -> bool {
         self.is(wire::Kind::Thought) || self.is(wire::Kind::Reflection)
     }
 

@@ -7,7 +7,7 @@ use protocol::{
 
 use super::{
     Memory, Node, Refusal, Slot, focus, lookup, paths,
-    projects::Reach,
+    projects::Scope,
     shelf::{List, TopicKey},
     views::Extent,
     writing,
@@ -67,12 +67,12 @@ impl<'a> Filter<'a> {
 }
 
 /// A search without a query.
-pub fn newest(memory: &Memory, reach: &Reach, filter: &Filter) -> Result<Page, Refusal> {
+pub fn newest(memory: &Memory, scope: &Scope, filter: &Filter) -> Result<Page, Refusal> {
     let search = filter.search;
     let place = search.cursor.as_deref().map(|it| lookup::place_of(memory, it)).transpose()?;
     let kinds = Kind::ALL.iter().filter(|it| search.kinds.is_empty() || search.kinds.contains(it));
     let listed =
-        || reach.newest_of(memory, kinds.clone().map(|&it| List::Visible(it))).after(place);
+        || scope.newest_of(memory, kinds.clone().map(|&it| List::Visible(it))).after(place);
     let admitted = || listed().filter(|&slot| filter.admits(&memory[slot]));
     let total = if filter.is_by_kind_alone() { listed().len() } else { admitted().count() };
 
@@ -91,13 +91,13 @@ pub fn newest(memory: &Memory, reach: &Reach, filter: &Filter) -> Result<Page, R
 /// Every focus but the current one is history, also when no later one of its project ended it.
 pub fn focus_history(
     memory: &Memory,
-    reach: &Reach,
+    scope: &Scope,
     limit: u32,
     cursor: Option<&str>,
 ) -> Result<FocusHistory, Refusal> {
     let place = cursor.map(|cursor| lookup::place_of(memory, cursor)).transpose()?;
-    let current = focus::current(memory, reach);
-    let foci = reach.newest(memory, List::Visible(Kind::Focus)).after(place);
+    let current = focus::current(memory, scope);
+    let foci = scope.newest(memory, List::Visible(Kind::Focus)).after(place);
     let is_listed = |current: &Slot| place.is_none_or(|place| memory[*current].order() < place);
     let total = (foci.len() - usize::from(current.filter(is_listed).is_some())) as u32;
     let earlier = foci.filter(|&slot| Some(slot) != current).take(limit as usize);

@@ -2,14 +2,14 @@
 
 use protocol::{EntryId, Time, Word, text, wire::Kind};
 
-use super::{Memory, Refusal, Slot, projects::Reach, shelf::List};
+use super::{Memory, Refusal, Slot, projects::Scope, shelf::List};
 
 const MOST_CANDIDATES: usize = 5;
 
 /// The visible entry that `typed` names, which must be of one of `kinds`. `field` is the argument.
 pub fn find(
     memory: &Memory,
-    reach: &Reach,
+    scope: &Scope,
     field: &str,
     typed: &str,
     kinds: &[Kind],
@@ -29,7 +29,7 @@ pub fn find(
         [] => format!("`{field}`: the entry {typed} was forgotten or purged"),
         _ => return Err(ambiguous(memory, field, &typed, &visible)),
     };
-    let newest = reach.newest_of(memory, kinds.iter().map(|&kind| List::InForce(kind)));
+    let newest = scope.newest_of(memory, kinds.iter().map(|&kind| List::InForce(kind)));
     Err(match list(memory, newest, EntryId::short) {
         none if none.is_empty() => format!("{problem}. There is no such entry here yet."),
         candidates => format!("{problem}. The newest candidates: {candidates}. Or search for it."),
@@ -37,10 +37,10 @@ pub fn find(
 }
 
 /// As [`find`], for an entry of any shown kind that may be hidden already.
-pub fn find_hidden_too(memory: &Memory, reach: &Reach, typed: &str) -> Result<Slot, Refusal> {
+pub fn find_hidden_too(memory: &Memory, scope: &Scope, typed: &str) -> Result<Slot, Refusal> {
     match named_by(memory, typed)[..] {
         [slot] => Ok(slot),
-        _ => find(memory, reach, "id", typed, Kind::ALL),
+        _ => find(memory, scope, "id", typed, Kind::ALL),
     }
 }
 

@@ -16,7 +16,7 @@ pub mod patterns;
 pub mod projects;
 pub mod provoking;
 pub mod record;
-pub mod secrets;
+pub mod redaction;
 pub mod shelf;
 mod standing;
 pub mod views;

@@ -7,7 +7,7 @@ use super::{
     briefing::{Briefer, Relevance},
     entry::{Entry, Kind, Rel},
     patterns::{self, Depth},
-    projects::Reach,
+    projects::Scope,
     shelf::List,
     views::Extent,
 };
@@ -88,12 +88,12 @@ fn state(memory: &Memory) -> String {
     let now = Time::from_millis(1000).unwrap();
     let projects = (0..5).map(|n| Some(memory.projects().known(project(n))));
     let mut state = format!("{:#?}", arranging::summaries(memory));
-    for reach in projects.chain([None]).map(|project| Reach::new(memory, project)) {
-        let visible = reach.newest_of(memory, wire::Kind::ALL.iter().map(|&it| List::Visible(it)));
+    for scope in projects.chain([None]).map(|project| Scope::new(memory, project)) {
+        let visible = scope.newest_of(memory, wire::Kind::ALL.iter().map(|&it| List::Visible(it)));
         let views: Vec<_> = visible.map(|slot| memory.view(slot, Extent::WHOLE)).collect();
-        let briefer = Briefer { memory, reach: &reach, caller: &Default::default(), now };
+        let briefer = Briefer { memory, scope: &scope, caller: &Default::default(), now };
         let current = briefer.current(&Relevance { scores: Vec::new(), is_query: false });
-        let patterns = patterns::find(memory, &reach, &[], now, Depth::REPORT);
+        let patterns = patterns::find(memory, &scope, &[], now, Depth::REPORT);
         state += &format!(
             "{views:?}{current:?}{:?}{:?}{patterns:?}",
             briefer.recent(),

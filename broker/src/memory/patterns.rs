@@ -10,7 +10,7 @@ use protocol::{
     wire::{Kind, Pattern, PatternKind},
 };
 
-use super::{Memory, Slot, entry::Rel, projects::Reach, shelf::List};
+use super::{Memory, Slot, entry::Rel, projects::Scope, shelf::List};
 
 const STALE_AFTER: Duration = DAY.saturating_mul(30);
 const FINDINGS_THAT_MEAN_TROUBLE: usize = 3;
@@ -32,12 +32,12 @@ impl Depth {
 /// `alike` holds groups of findings that say the same thing, from any project, newest first.
 pub fn find(
     memory: &Memory,
-    reach: &Reach,
+    scope: &Scope,
     alike: &[Vec<Slot>],
     now: Time,
     depth: Depth,
 ) -> Vec<Pattern> {
-    let finder = Finder { memory, reach, depth };
+    let finder = Finder { memory, scope, depth };
     [
         finder.recurring(alike),
         finder.reversals(),
@@ -49,7 +49,7 @@ pub fn find(
 
 struct Finder<'a> {
     memory: &'a Memory,
-    reach: &'a Reach,
+    scope: &'a Scope,
     depth: Depth,
 }
 
@@ -57,7 +57,7 @@ impl Finder<'_> {
     fn recurring(&self, alike: &[Vec<Slot>]) -> Vec<Pattern> {
         let memory = self.memory;
         let describe = |group: &Vec<Slot>| {
-            let own = group.iter().find(|&&slot| self.reach.sees(&memory[slot]))?;
+            let own = group.iter().find(|&&slot| self.scope.sees(&memory[slot]))?;
             let nodes = || group.iter().map(|&slot| &memory[slot]);
             let topics = nodes().map(|node| node.topic).collect::<HashSet<_>>().len();
             let projects = nodes().map(|node| node.shelf).collect::<HashSet<_>>().len();
@@ -86,7 +86,7 @@ impl Finder<'_> {
             }
             chain
         };
-        let latest = self.reach.newest(memory, List::Replacements).take(self.depth.examined);
+        let latest = self.scope.newest(memory, List::Replacements).take(self.depth.examined);
         let mut chains: Vec<_> = latest.map(lineage).filter(|chain| chain.len() > 2).collect();
         chains.sort_by_key(|chain| Reverse(chain.len()));
         let describe = |chain: &Vec<Slot>| {
@@ -99,7 +99,7 @@ impl Finder<'_> {
 
     fn troubled_files(&self) -> Vec<Pattern> {
         let memory = self.memory;
-        let files = self.reach.each_shelf(memory).flat_map(|shelf| shelf.files());
+        let files = self.scope.each_shelf(memory).flat_map(|shelf| shelf.files());
         let mut busy: Vec<_> =
             files.filter(|it| it.1.len() >= FINDINGS_THAT_MEAN_TROUBLE).collect();
         busy.sort_unstable_by_key(|&(path, tied)| {
@@ -124,9 +124,9 @@ impl Finder<'_> {
 
     fn stale_questions(&self, now: Time) -> Vec<Pattern> {
         let memory = self.memory;
-        let open = self.reach.newest(memory, List::InForce(Kind::Question));
+        let open = self.scope.newest(memory, List::InForce(Kind::Question));
         let age = |slot: Slot| now.since(memory[slot].entry.time);
-        let oldest = open.without_strays(self.reach, now).rev();
+        let oldest = open.without_strays(self.scope, now).rev();
         let stale: Vec<Slot> = oldest.take_while(|&slot| age(slot) > STALE_AFTER).collect();
         let describe = |&oldest: &Slot| {
             let summary = format!(

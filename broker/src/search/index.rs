@@ -6,7 +6,7 @@ use super::{
     vocabulary::{Term, Vocabulary},
     words::Shape,
 };
-use crate::memory::{Memory, Node, Slot, entry::Entry, projects::Reach, shelf::ShelfId};
+use crate::memory::{Memory, Node, Slot, entry::Entry, projects::Scope, shelf::ShelfId};
 
 /// BM25 as it measures best on short notes: repeats add little, and length costs little.
 const K1: f32 = 0.9;
@@ -40,19 +40,19 @@ struct Posting {
 }
 
 impl Index {
-    pub fn backlog(&mut self, memory: &Memory, reach: &Reach) -> usize {
+    pub fn backlog(&mut self, memory: &Memory, scope: &Scope) -> usize {
         if self.epoch != memory.epoch() {
             *self = Self { epoch: memory.epoch(), ..Self::default() };
         }
-        let members: usize = reach.each_shelf(memory).map(|shelf| shelf.members().len()).sum();
-        members - self.entries(reach)
+        let members: usize = scope.each_shelf(memory).map(|shelf| shelf.members().len()).sum();
+        members - self.entries(scope)
     }
 
-    pub fn catch_up(&mut self, memory: &Memory, reach: &Reach, mut most: usize) {
-        if self.backlog(memory, reach) == 0 {
+    pub fn catch_up(&mut self, memory: &Memory, scope: &Scope, mut most: usize) {
+        if self.backlog(memory, scope) == 0 {
             return;
         }
-        for &id in &reach.shelves {
+        for &id in &scope.shelves {
             let Some(shelf) = memory.shelf(id) else { continue };
             let shard = self.shards.entry(id).or_default();
             for &slot in shelf.members()[shard.entries..].iter().take(most) {
@@ -62,30 +62,30 @@ impl Index {
         }
     }
 
-    pub fn entries(&self, reach: &Reach) -> usize {
-        self.each_shard(reach).map(|shard| shard.entries).sum()
+    pub fn entries(&self, scope: &Scope) -> usize {
+        self.each_shard(scope).map(|shard| shard.entries).sum()
     }
 
     /// How many entries within reach hold `term`.
-    pub fn frequency(&self, reach: &Reach, term: Term) -> usize {
-        self.each_shard(reach).filter_map(|shard| shard.postings.get(&term)).map(Vec::len).sum()
+    pub fn frequency(&self, scope: &Scope, term: Term) -> usize {
+        self.each_shard(scope).filter_map(|shard| shard.postings.get(&term)).map(Vec::len).sum()
     }
 
-    fn each_shard(&self, reach: &Reach) -> impl Iterator<Item = &Shard> {
-        reach.shelves.iter().filter_map(|id| self.shards.get(id))
+    fn each_shard(&self, scope: &Scope) -> impl Iterator<Item = &Shard> {
+        scope.shelves.iter().filter_map(|id| self.shards.get(id))
     }
 
     /// Scores the visible entries that hold any of the weighted `terms`, in no order.
     pub fn score(
         &mut self,
         memory: &Memory,
-        reach: &Reach,
+        scope: &Scope,
         terms: &[(Term, f32)],
         budget: usize,
         admits: impl Fn(&Node) -> bool,
     ) -> Vec<(Slot, f32)> {
         let mut scored = Vec::new();
-        self.each_match(memory, reach, terms, budget, |shelf, slot, score| {
+        self.each_match(memory, scope, terms, budget, |shelf, slot, score| {
             if is_on(shelf, &memory[slot]) && admits(&memory[slot]) {
                 scored.push((slot, score));
             }
@@ -97,13 +97,13 @@ impl Index {
     pub fn propose(
         &mut self,
         memory: &Memory,
-        reach: &Reach,
+        scope: &Scope,
         terms: &[(Term, f32)],
         most: usize,
         admits: impl Fn(&Node) -> bool,
     ) -> Vec<Slot> {
         let mut best: Vec<(Slot, f32)> = Vec::with_capacity(most + 1);
-        self.each_match(memory, reach, terms, PROPOSAL_BUDGET, |shelf, slot, score| {
+        self.each_match(memory, scope, terms, PROPOSAL_BUDGET, |shelf, slot, score| {
             let is_better = best.get(most - 1).is_none_or(|&(_, least)| score > least);
             if is_better && is_on(shelf, &memory[slot]) && admits(&memory[slot]) {
                 best.insert(best.partition_point(|&(_, better)| better >= score), (slot, score));
@@ -117,17 +117,17 @@ impl Index {
     fn each_match(
         &mut self,
         memory: &Memory,
-        reach: &Reach,
+        scope: &Scope,
         terms: &[(Term, f32)],
         mut budget: usize,
         mut visit: impl FnMut(&ShelfId, Slot, f32),
     ) {
-        let entries = self.entries(reach) as f32;
-        let words: usize = self.each_shard(reach).map(|shard| shard.total_length).sum();
+        let entries = self.entries(scope) as f32;
+        let words: usize = self.each_shard(scope).map(|shard| shard.total_length).sum();
         let per_word = K1 * B * entries / words.max(1) as f32;
         let mut terms: Vec<_> = terms
             .iter()
-            .map(|&(term, weight)| (self.frequency(reach, term), term, weight))
+            .map(|&(term, weight)| (self.frequency(scope, term), term, weight))
             .collect();
         terms.sort_by_key(|&(frequency, term, _)| (frequency, term));
         let plan = |(frequency, term, weight): (usize, Term, f32)| {
@@ -140,7 +140,7 @@ impl Index {
 
         self.scores.resize(memory.entries().len(), 0.0);
         let mut touched = Vec::new();
-        for (id, shard) in reach.shelves.iter().filter_map(|id| Some((id, self.shards.get(id)?))) {
+        for (id, shard) in scope.shelves.iter().filter_map(|id| Some((id, self.shards.get(id)?))) {
             for (term, weight, most) in plan.iter().filter(|(_, _, most)| *most > 0) {
                 for posting in shard.postings.get(term).into_iter().flatten().rev().take(*most) {
                     let (count, length) = (f32::from(posting.count), f32::from(posting.length));

@@ -10,7 +10,7 @@ use super::{
     profile::Profile,
     vocabulary::Vocabulary,
 };
-use crate::memory::{Memory, Node, Slot, entry::Entry, projects::Reach};
+use crate::memory::{Memory, Node, Slot, entry::Entry, projects::Scope};
 
 const MOST_RELATED: usize = 3;
 pub const MOST_PROPOSED: usize = 6;
@@ -26,19 +26,19 @@ struct Gist {
     is_decision: bool,
 }
 
-pub fn related(index: &mut Index, memory: &Memory, reach: &Reach, entry: &Entry) -> Vec<Slot> {
+pub fn related(index: &mut Index, memory: &Memory, scope: &Scope, entry: &Entry) -> Vec<Slot> {
     let new = Gist::of(&index.vocabulary, entry);
     let is_candidate = |node: &Node| {
         let is_known = |id| id == entry.id || entry.links.iter().any(|link| link.to == id);
         node.is(Kind::Decision) && node.in_force() && !is_known(node.entry.id)
     };
-    let proposed = index.propose(memory, reach, new.whole.terms(), MOST_PROPOSED, is_candidate);
+    let proposed = index.propose(memory, scope, new.whole.terms(), MOST_PROPOSED, is_candidate);
 
-    let weighed = LazyCell::new(|| new.clone().by_rarity(index, reach));
+    let weighed = LazyCell::new(|| new.clone().by_rarity(index, scope));
     let judge = |slot: Slot| {
         let old = Some(Gist::of(&index.vocabulary, &memory[slot].entry));
         let old = old.filter(|old| closeness(&new, old) >= WORTH_WEIGHING)?;
-        Some((slot, closeness(&weighed, &old.by_rarity(index, reach)))).filter(|it| it.1 >= 1.0)
+        Some((slot, closeness(&weighed, &old.by_rarity(index, scope)))).filter(|it| it.1 >= 1.0)
     };
     let mut related = proposed.into_iter().filter_map(judge).collect();
     keep_best(memory, &mut related, MOST_RELATED);
@@ -72,10 +72,10 @@ impl Gist {
     }
 
     /// What most of a project's entries say is its subject, and marks no matter within it.
-    fn by_rarity(self, index: &Index, reach: &Reach) -> Self {
-        let entries = index.entries(reach) as f32;
+    fn by_rarity(self, index: &Index, scope: &Scope) -> Self {
+        let entries = index.entries(scope) as f32;
         let rarity = |term| {
-            let share = index.frequency(reach, term).max(1) as f32 / (entries + 40.0);
+            let share = index.frequency(scope, term).max(1) as f32 / (entries + 40.0);
             (-share.ln() / 2.5).clamp(0.1, 1.0)
         };
         Self { head: self.head.scaled(rarity), whole: self.whole.scaled(rarity), ..self }

@@ -15,7 +15,7 @@ mod words;
 use parking_lot::{Mutex, MutexGuard};
 use protocol::wire::{Page, Rejection, Search};
 
-use crate::memory::{Memory, Refusal, Slot, entry::Entry, listing::Filter, projects::Reach};
+use crate::memory::{Memory, Refusal, Slot, entry::Entry, listing::Filter, projects::Scope};
 use index::Index;
 pub use meaning::{Closeness, Meaning};
 use recurring::Recurrences;
@@ -37,16 +37,16 @@ pub struct Found {
 
 impl Searcher {
     /// How many entries within reach are not indexed yet.
-    pub fn backlog(&self, memory: &Memory, reach: &Reach) -> usize {
-        self.index.lock().backlog(memory, reach)
+    pub fn backlog(&self, memory: &Memory, scope: &Scope) -> usize {
+        self.index.lock().backlog(memory, scope)
     }
 
     /// Indexes a few entries, and says whether any remain. Calling it in a loop, with the memory
     /// released in between, keeps a large project's first search from holding up other clients.
-    pub fn index_some(&self, memory: &Memory, reach: &Reach) -> bool {
+    pub fn index_some(&self, memory: &Memory, scope: &Scope) -> bool {
         let mut index = self.index.lock();
-        index.catch_up(memory, reach, STEP);
-        let remains = index.backlog(memory, reach) > 0;
+        index.catch_up(memory, scope, STEP);
+        let remains = index.backlog(memory, scope) > 0;
         MutexGuard::unlock_fair(index);
         remains
     }
@@ -54,28 +54,28 @@ impl Searcher {
     pub fn search(
         &self,
         memory: &Memory,
-        reach: &Reach,
+        scope: &Scope,
         search: &Search,
         filter: &Filter,
         closeness: Option<&Closeness>,
     ) -> Result<Found, Refusal> {
-        ranking::page(&mut self.ready(memory, reach), memory, reach, search, filter, closeness)
+        ranking::page(&mut self.ready(memory, scope), memory, scope, search, filter, closeness)
     }
 
     /// The entries in force that fit `text` well, best first, scored from 0 to 1.
     pub fn relevant(
         &self,
         memory: &Memory,
-        reach: &Reach,
+        scope: &Scope,
         text: &str,
         closeness: Option<&Closeness>,
     ) -> Vec<(Slot, f32)> {
-        ranking::relevant(&mut self.ready(memory, reach), memory, reach, text, closeness)
+        ranking::relevant(&mut self.ready(memory, scope), memory, scope, text, closeness)
     }
 
     /// Up to three standing decisions on the same matter as `entry`, closest first.
-    pub fn related(&self, memory: &Memory, reach: &Reach, entry: &Entry) -> Vec<Slot> {
-        kinship::related(&mut self.ready(memory, reach), memory, reach, entry)
+    pub fn related(&self, memory: &Memory, scope: &Scope, entry: &Entry) -> Vec<Slot> {
+        kinship::related(&mut self.ready(memory, scope), memory, scope, entry)
     }
 
     /// Whether `text` shares more than a chance word with `entry`.
@@ -84,8 +84,8 @@ impl Searcher {
     }
 
     /// Earlier decisions, in force or not, that turned down what `decision` chooses.
-    pub fn rejections(&self, memory: &Memory, reach: &Reach, decision: &Entry) -> Vec<Rejection> {
-        rejections::of(&mut self.ready(memory, reach), memory, reach, decision)
+    pub fn rejections(&self, memory: &Memory, scope: &Scope, decision: &Entry) -> Vec<Rejection> {
+        rejections::of(&mut self.ready(memory, scope), memory, scope, decision)
     }
 
     /// Groups of findings that say the same thing, among the newest `examined` of all projects.
@@ -93,9 +93,9 @@ impl Searcher {
         self.recurrences.lock().groups(memory, examined)
     }
 
-    fn ready(&self, memory: &Memory, reach: &Reach) -> MutexGuard<'_, Index> {
+    fn ready(&self, memory: &Memory, scope: &Scope) -> MutexGuard<'_, Index> {
         let mut index = self.index.lock();
-        index.catch_up(memory, reach, usize::MAX);
+        index.catch_up(memory, scope, usize::MAX);
         index
     }
 }

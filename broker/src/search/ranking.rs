@@ -18,7 +18,7 @@ use crate::memory::{
     Memory, Node, Refusal, Slot, fold,
     listing::{self, Filter},
     lookup,
-    projects::Reach,
+    projects::Scope,
     views::Extent,
 };
 
@@ -34,7 +34,7 @@ const CHANCE: f32 = 0.3;
 pub fn page(
     index: &mut Index,
     memory: &Memory,
-    reach: &Reach,
+    scope: &Scope,
     search: &Search,
     filter: &Filter,
     closeness: Option<&Closeness>,
@@ -46,16 +46,16 @@ pub fn page(
         None => (0, memory.last_arrival()),
     };
     let admits = |node: &Node| node.arrival <= through && filter.admits(node);
-    let terms = query_terms(index, reach, &query);
+    let terms = query_terms(index, scope, &query);
     let mut scored = match terms.is_empty() {
-        true => containing(memory, reach, &query, admits),
-        false => index.score(memory, reach, &terms, usize::MAX, admits),
+        true => containing(memory, scope, &query, admits),
+        false => index.score(memory, scope, &terms, usize::MAX, admits),
     };
-    let is_eligible = |node: &Node| reach.sees(node) && admits(node);
+    let is_eligible = |node: &Node| scope.sees(node) && admits(node);
     let shares_no_word = scored.is_empty();
     if let Some(closeness) = closeness.filter(|_| !terms.is_empty()) {
         scored = fusion::fuse(memory, scored, closeness, is_eligible);
-        fusion::lift_exact(index, memory, reach, &query, &mut scored);
+        fusion::lift_exact(index, memory, scope, &query, &mut scored);
     }
     rank_successors_first(memory, &mut scored, is_eligible);
 
@@ -75,19 +75,19 @@ pub fn page(
 pub fn relevant(
     index: &mut Index,
     memory: &Memory,
-    reach: &Reach,
+    scope: &Scope,
     text: &str,
     closeness: Option<&Closeness>,
 ) -> Vec<(Slot, f32)> {
-    let mut terms = query_terms(index, reach, &text::clip(text, LONGEST_QUERY));
+    let mut terms = query_terms(index, scope, &text::clip(text, LONGEST_QUERY));
     terms.retain(|(term, _)| !term.is_filler());
     let is_fact = |node: &Node| {
         use protocol::wire::Kind::{Decision, Finding, Handoff, Question};
         matches!(node.kind, Some(Decision | Finding | Question | Handoff)) && node.in_force()
     };
-    let mut scored = index.score(memory, reach, &terms, RELEVANCE_BUDGET, is_fact);
+    let mut scored = index.score(memory, scope, &terms, RELEVANCE_BUDGET, is_fact);
     if let Some(closeness) = closeness {
-        scored = fusion::fuse(memory, scored, closeness, |node| reach.sees(node) && is_fact(node));
+        scored = fusion::fuse(memory, scored, closeness, |node| scope.sees(node) && is_fact(node));
     }
     keep_best(memory, &mut scored, MOST_RELEVANT);
     let best = scored.first().map_or(1.0, |&(_, score)| score);
@@ -100,7 +100,7 @@ fn parse_cursor(cursor: &str) -> Option<(usize, u64)> {
     Some((rank.parse().ok()?, through.parse().ok()?))
 }
 
-fn query_terms(index: &Index, reach: &Reach, query: &str) -> Vec<(Term, f32)> {
+fn query_terms(index: &Index, scope: &Scope, query: &str) -> Vec<(Term, f32)> {
     let mut terms: Vec<(Term, f32)> = Vec::new();
     let mut may_complete = 8;
     words::split(query, |word, shape| {
@@ -112,7 +112,7 @@ fn query_terms(index: &Index, reach: &Reach, query: &str) -> Vec<(Term, f32)> {
         let is_lone = shape == Shape::Pair && word.chars().count() == 1;
         let is_unknown = word.len() >= 5
             && word.bytes().all(|byte| byte.is_ascii_lowercase())
-            && index.frequency(reach, term) == 0;
+            && index.frequency(scope, term) == 0;
         if (is_lone || is_unknown) && may_complete > 0 {
             may_complete -= 1;
             terms.extend(index.vocabulary.completions(word).into_iter().map(|term| (term, 0.5)));
@@ -126,7 +126,7 @@ fn query_terms(index: &Index, reach: &Reach, query: &str) -> Vec<(Term, f32)> {
 /// A query of nothing but stop words or signs is looked for as it is.
 fn containing(
     memory: &Memory,
-    reach: &Reach,
+    scope: &Scope,
     query: &str,
     admits: impl Fn(&Node) -> bool,
 ) -> Vec<(Slot, f32)> {
@@ -144,7 +144,7 @@ fn containing(
     };
     let matching = memory.arrived_after(0).filter(|&slot| {
         let node = &memory[slot];
-        reach.sees(node) && admits(node) && searchable(&node.entry).any(holds_query)
+        scope.sees(node) && admits(node) && searchable(&node.entry).any(holds_query)
     });
     matching.map(|slot| (slot, 1.0)).collect()
 }

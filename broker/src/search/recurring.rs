@@ -10,7 +10,7 @@ use super::{
     profile::Profile,
     vocabulary::{Term, Vocabulary},
 };
-use crate::memory::{Memory, Slot, projects::Reach, shelf::List};
+use crate::memory::{Memory, Slot, projects::Scope, shelf::List};
 
 const LEAST_LIKENESS: f32 = 0.45;
 const LEAST_SHARED: f32 = 1.9;
@@ -33,7 +33,7 @@ impl Recurrences {
         if self.epoch != memory.epoch() {
             *self = Self { epoch: memory.epoch(), ..Self::default() };
         }
-        let everywhere = Reach::new(memory, None);
+        let everywhere = Scope::new(memory, None);
         let findings: Vec<Slot> =
             everywhere.newest(memory, List::InForce(Kind::Finding)).take(examined).collect();
         if findings != self.last.0 {

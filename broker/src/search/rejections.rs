@@ -8,7 +8,7 @@ use protocol::{
 };
 
 use super::{index::Index, kinship::MOST_PROPOSED, profile::Profile, vocabulary::Vocabulary};
-use crate::memory::{Memory, Node, Slot, entry::Entry, projects::Reach, shelf::TopicKey};
+use crate::memory::{Memory, Node, Slot, entry::Entry, projects::Scope, shelf::TopicKey};
 
 const MOST_REJECTIONS: usize = 3;
 /// After these, a sentence names what it does not choose.
@@ -22,11 +22,11 @@ const TURNING_BACK: &[&str] = &["and", "but", "by", "favor", "favour", "for", "t
 const BEFORE_A_REASON: [&str; 9] =
     [": ", " (", " - ", " \u{2014} ", " \u{2013} ", ", ", "; ", " because ", " but "];
 
-pub fn of(index: &mut Index, memory: &Memory, reach: &Reach, new: &Entry) -> Vec<Rejection> {
+pub fn of(index: &mut Index, memory: &Memory, scope: &Scope, new: &Entry) -> Vec<Rejection> {
     let chosen = profile(&index.vocabulary, &affirmed(&new.text));
     let wanted: Vec<_> = chosen.terms().iter().map(|&(term, _)| (term.rejected(), 1.0)).collect();
     let is_decision = |node: &Node| node.is(Kind::Decision);
-    let proposed = index.propose(memory, reach, &wanted, MOST_PROPOSED, is_decision);
+    let proposed = index.propose(memory, scope, &wanted, MOST_PROPOSED, is_decision);
 
     let rejection = |slot: Slot| {
         let old = Some(&*memory[slot].entry).filter(|old| old.id != new.id)?;

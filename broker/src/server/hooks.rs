@@ -9,10 +9,10 @@ use std::{
 use parking_lot::{MappedMutexGuard, MutexGuard};
 use protocol::{
     EntryId, Time,
-    wire::{Answer, Brief, Heard, HookEvent, Kind, Reminder, Scope},
+    wire::{Answer, Brief, BriefingScope, HookEvent, Kind, NewsCursor, Reminder},
 };
 
-use super::{conversations::Conversation, reads, service::Visit};
+use super::{conversations::Conversation, reads, service::RequestContext};
 use crate::memory::{
     Memory, Refusal, Slot,
     entry::{self, Entry, Link, Rel},
@@ -28,18 +28,19 @@ const INDEX_LIMIT: Duration = Duration::from_secs(1);
 /// A client runs the hooks of one event together.
 const SAME_EVENT: Duration = Duration::from_secs(10);
 
-pub fn handle(visit: &mut Visit, event: HookEvent) -> Result<Answer, Refusal> {
+pub fn handle(visit: &mut RequestContext, event: HookEvent) -> Result<Answer, Refusal> {
     let store = &visit.service.store;
     Ok(match event {
         HookEvent::Start { source, via_plugin } => match start(visit, source, via_plugin) {
-            true => {
-                reads::brief(visit, &Brief { scope: Scope::Current, query: None, cursor: None })?
-                    .into()
-            }
+            true => reads::brief(
+                visit,
+                &Brief { scope: BriefingScope::Current, query: None, cursor: None },
+            )?
+            .into(),
             false => ().into(),
         },
         HookEvent::Prompt(prompt) => {
-            visit.service.index(&visit.reach, Some(Instant::now() + INDEX_LIMIT));
+            visit.service.index(&visit.scope, Some(Instant::now() + INDEX_LIMIT));
             at_prompt(visit, &store.memory(), prompt).into()
         }
         HookEvent::Edit { files } => before_edit(visit, &store.memory(), &files).into(),
@@ -53,7 +54,7 @@ pub fn handle(visit: &mut Visit, event: HookEvent) -> Result<Answer, Refusal> {
 }
 
 /// Starts the conversation afresh. False when the other copy of the hook has just done so.
-fn start(visit: &Visit, source: String, via_plugin: bool) -> bool {
+fn start(visit: &RequestContext, source: String, via_plugin: bool) -> bool {
     let memory = visit.service.store.memory();
     let mut conversation = conversation(visit, &memory);
     let now = Time::now();
@@ -69,18 +70,19 @@ fn start(visit: &Visit, source: String, via_plugin: bool) -> bool {
     !is_repeat
 }
 
-fn at_prompt(visit: &Visit, memory: &Memory, prompt: String) -> Reminder {
-    let Visit { service, reach, caller, .. } = visit;
+fn at_prompt(visit: &RequestContext, memory: &Memory, prompt: String) -> Reminder {
+    let RequestContext { service, scope, caller, .. } = visit;
     let asked =
         Entry { text: prompt, ..Entry::new(EntryId::random(), entry::Kind::Question, Time::now()) };
     let is_ready = reads::is_index_ready(visit, memory);
     let bearing =
-        if is_ready { service.searcher.related(memory, reach, &asked) } else { Vec::new() };
+        if is_ready { service.searcher.related(memory, scope, &asked) } else { Vec::new() };
 
     let mut conversation = conversation(visit, memory);
-    let heard = Heard::Through(std::mem::replace(&mut conversation.heard, memory.last_arrival()));
-    let is_fact = |&slot: &Slot| !memory[slot].is_musing();
-    let unheard = news::unheard(memory, reach, heard, &caller.conversation).filter(is_fact);
+    let heard =
+        NewsCursor::Through(std::mem::replace(&mut conversation.heard, memory.last_arrival()));
+    let is_fact = |&slot: &Slot| !memory[slot].is_speculative();
+    let unheard = news::unheard(memory, scope, heard, &caller.conversation).filter(is_fact);
     let mut news: Vec<Slot> =
         unheard.filter(|&it| !conversation.seen.contains(&memory[it].entry.id)).collect();
     news.sort_by_key(|&slot| urgency(memory, slot));
@@ -92,7 +94,7 @@ fn at_prompt(visit: &Visit, memory: &Memory, prompt: String) -> Reminder {
             slots.into_iter().filter(|&slot| conversation.seen.insert(memory[slot].entry.id));
         unseen.map(|slot| memory.view(slot, Extent::RESULT)).collect()
     };
-    Reminder { news: tell(news), bearing: tell(bearing), left_out }
+    Reminder { news: tell(news), relevant: tell(bearing), left_out }
 }
 
 /// What changes something that the conversation may rely on comes first.
@@ -103,7 +105,7 @@ fn urgency(memory: &Memory, slot: Slot) -> (bool, bool) {
     (!memory[slot].entry.links.iter().any(overturns), !is_weighty)
 }
 
-fn before_edit(visit: &Visit, memory: &Memory, files: &[String]) -> Reminder {
+fn before_edit(visit: &RequestContext, memory: &Memory, files: &[String]) -> Reminder {
     // Without a project, a relative path could be any repository's.
     let Some(place) = writing::worktree(visit.caller) else { return Reminder::default() };
     let mut tied = Vec::new();
@@ -112,7 +114,7 @@ fn before_edit(visit: &Visit, memory: &Memory, files: &[String]) -> Reminder {
         let is_meant =
             |path: &&str| file.starts_with(path) || !Path::new(&place.root).join(path).exists();
         for path in paths::covering(&file).filter(is_meant) {
-            let slots = visit.reach.each_shelf(memory).flat_map(|shelf| shelf.tied_to(path));
+            let slots = visit.scope.each_shelf(memory).flat_map(|shelf| shelf.tied_to(path));
             let in_force = slots.filter(|&&slot| memory[slot].in_force());
             tied.extend(in_force.map(|&slot| (!file.ends_with(path), slot)));
         }
@@ -128,10 +130,13 @@ fn before_edit(visit: &Visit, memory: &Memory, files: &[String]) -> Reminder {
     untold.truncate(MOST_FOR_A_FILE);
     conversation.seen.extend(untold.iter().map(|&slot| memory[slot].entry.id));
     let bearing = untold.into_iter().map(|slot| memory.view(slot, Extent::RESULT)).collect();
-    Reminder { news: Vec::new(), bearing, left_out }
+    Reminder { news: Vec::new(), relevant: bearing, left_out }
 }
 
-fn conversation<'a>(visit: &Visit<'a>, memory: &Memory) -> MappedMutexGuard<'a, Conversation> {
+fn conversation<'a>(
+    visit: &RequestContext<'a>,
+    memory: &Memory,
+) -> MappedMutexGuard<'a, Conversation> {
     let conversations = visit.service.conversations.lock();
     MutexGuard::map(conversations, |all| all.get(&visit.caller.conversation, memory.last_arrival()))
 }

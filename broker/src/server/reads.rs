@@ -4,10 +4,10 @@ use std::{sync::atomic::Ordering::Relaxed, thread};
 
 use protocol::{
     Time, Word, text,
-    wire::{Brief, Briefing, EntryView, FocusHistory, Kind, Page, Pattern, Scope, Search},
+    wire::{Brief, Briefing, BriefingScope, EntryView, FocusHistory, Kind, Page, Pattern, Search},
 };
 
-use super::service::Visit;
+use super::service::RequestContext;
 use crate::{
     memory::{
         Memory, Refusal,
@@ -26,22 +26,22 @@ const QUICK_TO_INDEX: usize = 3500;
 /// Findings are compared with one another, so even a full report looks at no more.
 const MOST_FINDINGS_COMPARED: usize = 20_000;
 
-pub fn brief(visit: &mut Visit, brief: &Brief) -> Result<Briefing, Refusal> {
+pub fn brief(visit: &mut RequestContext, brief: &Brief) -> Result<Briefing, Refusal> {
     note_unknown_project(visit);
     if brief.query.is_some() {
-        visit.service.index(&visit.reach, None);
+        visit.service.index(&visit.scope, None);
     }
     let query = brief.query.as_deref();
-    let is_ranked = brief.scope == Scope::Current && brief.cursor.is_none();
+    let is_ranked = brief.scope == BriefingScope::Current && brief.cursor.is_none();
     let closeness = query.filter(|_| is_ranked).and_then(|it| visit.service.meaning.closeness(it));
     let memory = visit.service.store.memory();
     let briefer =
-        Briefer { memory: &memory, reach: &visit.reach, caller: visit.caller, now: Time::now() };
+        Briefer { memory: &memory, scope: &visit.scope, caller: visit.caller, now: Time::now() };
     let mut briefing = match (brief.scope, &brief.cursor) {
         (_, Some(cursor)) => return briefer.all(Some(cursor)),
-        (Scope::All, None) => briefer.all(None)?,
-        (Scope::Recent, None) => briefer.recent(),
-        (Scope::Current, None) => {
+        (BriefingScope::All, None) => briefer.all(None)?,
+        (BriefingScope::Recent, None) => briefer.recent(),
+        (BriefingScope::Current, None) => {
             briefer.current(&relevance(visit, &memory, query, closeness.as_ref()))
         }
     };
@@ -50,67 +50,67 @@ pub fn brief(visit: &mut Visit, brief: &Brief) -> Result<Briefing, Refusal> {
 }
 
 fn relevance(
-    visit: &Visit,
+    visit: &RequestContext,
     memory: &Memory,
     query: Option<&str>,
     closeness: Option<&Closeness>,
 ) -> Relevance {
-    let Visit { service, reach, caller, .. } = visit;
-    let focus = focus::working(memory, reach, caller, Time::now()).map(|slot| &memory[slot].entry);
+    let RequestContext { service, scope, caller, .. } = visit;
+    let focus = focus::working(memory, scope, caller, Time::now()).map(|slot| &memory[slot].entry);
     let about = focus.map(|focus| format!("{} {}", focus.text, text::clip(&focus.detail, 600)));
     let is_ready = is_index_ready(visit, memory) || query.is_some();
     let text = query.or(about.as_deref()).filter(|_| is_ready);
     let scores = text
-        .map(|text| service.searcher.relevant(memory, reach, text, closeness))
+        .map(|text| service.searcher.relevant(memory, scope, text, closeness))
         .unwrap_or_default();
     Relevance { scores, is_query: query.is_some() }
 }
 
 /// Whether using the index now is quick. If it is not, this starts building it.
-pub fn is_index_ready(visit: &Visit, memory: &Memory) -> bool {
-    if visit.service.searcher.backlog(memory, &visit.reach) <= QUICK_TO_INDEX {
+pub fn is_index_ready(visit: &RequestContext, memory: &Memory) -> bool {
+    if visit.service.searcher.backlog(memory, &visit.scope) <= QUICK_TO_INDEX {
         return true;
     }
     if !visit.service.is_indexing.swap(true, Relaxed) {
-        let (service, reach) = (visit.service.clone(), visit.reach.clone());
+        let (service, scope) = (visit.service.clone(), visit.scope.clone());
         let _ = thread::Builder::new().name("indexer".into()).spawn(move || {
-            service.index(&reach, None);
+            service.index(&scope, None);
             service.is_indexing.store(false, Relaxed);
         });
     }
     false
 }
 
-pub fn patterns(visit: &mut Visit) -> Vec<Pattern> {
+pub fn patterns(visit: &mut RequestContext) -> Vec<Pattern> {
     note_unknown_project(visit);
     find_patterns(visit, &visit.service.store.memory(), Depth::REPORT)
 }
 
-fn find_patterns(visit: &Visit, memory: &Memory, depth: Depth) -> Vec<Pattern> {
+fn find_patterns(visit: &RequestContext, memory: &Memory, depth: Depth) -> Vec<Pattern> {
     let alike =
         visit.service.searcher.recurring(memory, depth.examined.min(MOST_FINDINGS_COMPARED));
-    patterns::find(memory, &visit.reach, &alike, Time::now(), depth)
+    patterns::find(memory, &visit.scope, &alike, Time::now(), depth)
 }
 
 pub fn focus_history(
-    visit: &mut Visit,
+    visit: &mut RequestContext,
     limit: u32,
     cursor: Option<String>,
 ) -> Result<FocusHistory, Refusal> {
     note_unknown_project(visit);
-    listing::focus_history(&visit.service.store.memory(), &visit.reach, limit, cursor.as_deref())
+    listing::focus_history(&visit.service.store.memory(), &visit.scope, limit, cursor.as_deref())
 }
 
-pub fn search(visit: &mut Visit, search: &Search) -> Result<Page, Refusal> {
+pub fn search(visit: &mut RequestContext, search: &Search) -> Result<Page, Refusal> {
     note_unknown_project(visit);
     let filter = Filter::new(search, visit.caller);
     let Some(query) = search.query.as_ref().filter(|query| !query.trim().is_empty()) else {
-        return listing::newest(&visit.service.store.memory(), &visit.reach, &filter);
+        return listing::newest(&visit.service.store.memory(), &visit.scope, &filter);
     };
-    visit.service.index(&visit.reach, None);
+    visit.service.index(&visit.scope, None);
     let closeness = visit.service.meaning.closeness(query);
     let (memory, searcher) = (visit.service.store.memory(), &visit.service.searcher);
-    let found = searcher.search(&memory, &visit.reach, search, &filter, closeness.as_ref())?;
+    let found = searcher.search(&memory, &visit.scope, search, &filter, closeness.as_ref())?;
     if found.by_meaning_alone {
         let doubt = "No entry has these words. These are nearest in meaning, and may be unrelated.";
         visit.notes.push(doubt.into());
@@ -118,16 +118,16 @@ pub fn search(visit: &mut Visit, search: &Search) -> Result<Page, Refusal> {
     Ok(found.page)
 }
 
-pub fn entries(visit: &Visit, ids: &[String]) -> Result<Vec<EntryView>, Refusal> {
+pub fn entries(visit: &RequestContext, ids: &[String]) -> Result<Vec<EntryView>, Refusal> {
     let memory = visit.service.store.memory();
-    let find = |id: &String| lookup::find(&memory, &visit.reach, "ids", id, Kind::ALL);
+    let find = |id: &String| lookup::find(&memory, &visit.scope, "ids", id, Kind::ALL);
     ids.iter().map(|id| Ok(memory.view(find(id)?, Extent::WHOLE))).collect()
 }
 
 /// A misspelt name must not look like a project that holds nothing.
-fn note_unknown_project(visit: &mut Visit) {
+fn note_unknown_project(visit: &mut RequestContext) {
     let is_named = matches!(visit.caller.named, Some(protocol::wire::ProjectRef::Name(_)));
-    let Some(project) = visit.reach.project.as_ref().filter(|it| it.is_new && is_named) else {
+    let Some(project) = visit.scope.project.as_ref().filter(|it| it.is_new && is_named) else {
         return;
     };
     let memory = visit.service.store.memory();

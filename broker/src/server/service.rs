@@ -23,7 +23,7 @@ use super::{
     thinking, transfer, writes,
 };
 use crate::{
-    memory::{Refusal, arranging, news, projects::Reach, shelf::List},
+    memory::{Refusal, arranging, news, projects::Scope, shelf::List},
     search::{Meaning, Searcher},
     settings::Settings,
     store::Store,
@@ -54,12 +54,12 @@ pub struct Service {
 }
 
 /// One call as it is handled.
-pub struct Visit<'a> {
+pub struct RequestContext<'a> {
     pub service: &'a Arc<Service>,
     pub session: &'a Session,
     pub caller: &'a Caller,
     /// What the caller reads.
-    pub reach: Reach,
+    pub scope: Scope,
     /// The project that the reply names.
     pub project: Option<String>,
     pub notes: Vec<String>,
@@ -98,16 +98,17 @@ impl Service {
         let occasion = Occasion::of(&call);
         let notes = occasion.before(self, session, &caller);
         let memory = self.store.memory();
-        let reach = Reach::new(&memory, memory.projects().of_caller(&caller)?);
+        let scope = Scope::new(&memory, memory.projects().of_caller(&caller)?);
         drop(memory);
-        let project = reach.project.as_ref().map(|project| project.name.clone());
+        let project = scope.project.as_ref().map(|project| project.name.clone());
         session.describe(&caller.client, project.as_deref());
 
-        let mut visit = Visit { service: self, session, caller: &caller, reach, project, notes };
+        let mut visit =
+            RequestContext { service: self, session, caller: &caller, scope, project, notes };
         let answer = visit.answer(call)?;
         occasion.after(session);
         let memory = self.store.memory();
-        let tell = |heard| news::tell(&memory, &visit.reach, heard, &caller.conversation);
+        let tell = |heard| news::tell(&memory, &visit.scope, heard, &caller.conversation);
         let (news, heard) = (caller.heard.and_then(tell), memory.last_arrival());
         Ok(Reply { project: visit.project, heard, news, notes: visit.notes, answer })
     }
@@ -119,9 +120,9 @@ impl Service {
     }
 
     /// Indexes what is within reach, or until `deadline`, letting others' writes through meanwhile.
-    pub fn index(&self, reach: &Reach, deadline: Option<Instant>) {
+    pub fn index(&self, scope: &Scope, deadline: Option<Instant>) {
         let has_time = || deadline.is_none_or(|deadline| Instant::now() < deadline);
-        while has_time() && self.searcher.index_some(&self.store.memory(), reach) {}
+        while has_time() && self.searcher.index_some(&self.store.memory(), scope) {}
     }
 
     /// Lets running calls finish. Later ones get no answer, and are repeated to the next broker.
@@ -134,7 +135,7 @@ impl Service {
 
     fn report(&self, session: &Session) -> Report {
         let memory = self.store.memory();
-        let everything = Reach::new(&memory, None);
+        let everything = Scope::new(&memory, None);
         let entries = Kind::ALL.iter().map(|&kind| everything.count(&memory, List::Visible(kind)));
         let entries = entries.sum::<usize>() as u64;
         drop(memory);
@@ -154,11 +155,11 @@ impl Service {
     }
 }
 
-impl Visit<'_> {
+impl RequestContext<'_> {
     fn answer(&mut self, call: Call) -> Result<Answer, Refusal> {
         Ok(match call {
             Call::Write(write) => writes::write(self, write)?.into(),
-            Call::Arrange { id, change } => writes::arrange(self, id, change)?.into(),
+            Call::ChangeProject { id, change } => writes::arrange(self, id, change)?.into(),
             Call::Brief(brief) => reads::brief(self, &brief)?.into(),
             Call::FocusHistory { limit, cursor } => {
                 reads::focus_history(self, limit, cursor)?.into()

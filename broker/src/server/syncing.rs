@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use protocol::wire::{Call, Caller, HookEvent, Purged, Synced};
 
 use super::{
-    service::{Service, Visit, refusal},
+    service::{RequestContext, Service, refusal},
     sessions::Session,
 };
 use crate::{
@@ -30,7 +30,7 @@ impl Occasion {
     pub fn of(call: &Call) -> Self {
         match call {
             Call::Brief(_) | Call::Hook(HookEvent::Start { .. }) => Self::Briefing,
-            Call::Write(_) | Call::Arrange { .. } | Call::Import { .. } => Self::Write,
+            Call::Write(_) | Call::ChangeProject { .. } | Call::Import { .. } => Self::Write,
             Call::Status | Call::Sync { .. } | Call::Purge { .. } => Self::Aloof,
             _ => Self::Read,
         }
@@ -53,15 +53,15 @@ impl Occasion {
     }
 }
 
-pub fn sync(visit: &Visit, remote: Option<&str>) -> Result<Synced, Refusal> {
+pub fn sync(visit: &RequestContext, remote: Option<&str>) -> Result<Synced, Refusal> {
     visit.service.syncer.sync(remote, &visit.caller.sync).map_err(refusal)
 }
 
-pub fn purge(visit: &Visit, typed: &[String]) -> Result<Purged, Refusal> {
+pub fn purge(visit: &RequestContext, typed: &[String]) -> Result<Purged, Refusal> {
     let memory = visit.service.store.memory();
     let mut ids = Vec::new();
     for typed in typed {
-        let id = memory[lookup::find_hidden_too(&memory, &visit.reach, typed)?].entry.id;
+        let id = memory[lookup::find_hidden_too(&memory, &visit.scope, typed)?].entry.id;
         if !ids.contains(&id) {
             ids.push(id);
         }

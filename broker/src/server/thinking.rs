@@ -7,10 +7,10 @@ use protocol::{
     wire::{Grounding, Kind, ModelCommand, Provocation, Provoke},
 };
 
-use super::service::Visit;
+use super::service::RequestContext;
 use crate::{
     memory::{
-        Memory, Refusal, Slot, entry::Rel, focus, lookup, projects::Reach, provoking, secrets,
+        Memory, Refusal, Slot, entry::Rel, focus, lookup, projects::Scope, provoking, redaction,
         shelf::List, views::Extent, writing,
     },
     settings::Settings,
@@ -21,21 +21,21 @@ const MOST_FINDINGS: usize = 4;
 /// A command that calls us back cannot always be told by its environment, so its runs are counted.
 const MOST_COMMANDS_AT_ONCE: usize = 4;
 
-pub fn provoke(visit: &Visit, mut ask: Provoke) -> Result<Provocation, Refusal> {
-    visit.service.index(&visit.reach, None);
+pub fn provoke(visit: &RequestContext, mut ask: Provoke) -> Result<Provocation, Refusal> {
+    visit.service.index(&visit.scope, None);
     let command = model_command(visit);
     // A secret that is cut short can no longer be recognised.
-    ask.assumption.iter_mut().chain([&mut ask.problem]).for_each(|it| drop(secrets::redact(it)));
+    ask.assumption.iter_mut().chain([&mut ask.problem]).for_each(|it| drop(redaction::redact(it)));
     let memory = visit.service.store.memory();
     let field = if ask.direction.is_some() { "thoughtId" } else { "previousThoughtId" };
-    let find = |typed| lookup::find(&memory, &visit.reach, field, typed, &[Kind::Thought]);
+    let find = |typed| lookup::find(&memory, &visit.scope, field, typed, &[Kind::Thought]);
     let parent = ask.parent.as_deref().map(find).transpose()?;
     if let Some(parent) = parent.filter(|_| ask.problem.is_empty()).map(|it| &memory[it].entry) {
         // An imported thought did not keep its problem.
         ask.problem = if parent.detail.is_empty() { &parent.text } else { &parent.detail }.clone();
     }
-    let reach = destination(visit, &memory, parent);
-    let bearing = bearing_on(visit, &memory, &reach, &ask.problem);
+    let scope = destination(visit, &memory, parent);
+    let bearing = bearing_on(visit, &memory, &scope, &ask.problem);
     let is_about =
         |&slot: &Slot| visit.service.searcher.is_about(&ask.problem, &memory[slot].entry);
     let target = bearing
@@ -44,33 +44,33 @@ pub fn provoke(visit: &Visit, mut ask: Provoke) -> Result<Provocation, Refusal> 
         .filter(is_about)
         .find_map(|it| decisions_behind(&memory, it).next());
     let grounding = Grounding { entries: views(&memory, bearing), command };
-    Ok(provoking::provoke(&memory, &reach, ask, parent, target, grounding))
+    Ok(provoking::provoke(&memory, &scope, ask, parent, target, grounding))
 }
 
-pub fn ground(visit: &Visit, question: &str) -> Grounding {
-    visit.service.index(&visit.reach, None);
+pub fn ground(visit: &RequestContext, question: &str) -> Grounding {
+    visit.service.index(&visit.scope, None);
     let command = model_command(visit);
     let memory = visit.service.store.memory();
-    let reach = destination(visit, &memory, None);
-    let mut bearing = bearing_on(visit, &memory, &reach, question);
+    let scope = destination(visit, &memory, None);
+    let mut bearing = bearing_on(visit, &memory, &scope, question);
     // "Is this the right approach?" names nothing, and means the work at hand.
-    let focus = focus::working(&memory, &reach, visit.caller, Time::now());
+    let focus = focus::working(&memory, &scope, visit.caller, Time::now());
     if let Some(topic) = focus.and_then(|it| memory[it].topic).filter(|_| bearing.is_empty()) {
-        let on_topic = reach.newest(&memory, List::OnTopic(Kind::Decision, topic));
+        let on_topic = scope.newest(&memory, List::OnTopic(Kind::Decision, topic));
         bearing = with_findings(&memory, on_topic.take(MOST_DECISIONS).collect(), []);
     }
     Grounding { entries: views(&memory, bearing), command }
 }
 
 /// A caller in no project reads them all, but thinks about the one that it will write to.
-fn destination(visit: &Visit, memory: &Memory, parent: Option<Slot>) -> Reach {
-    let Visit { reach, caller, .. } = visit;
-    Reach::new(memory, writing::destination(memory, reach, caller, parent.as_slice(), Time::now()))
+fn destination(visit: &RequestContext, memory: &Memory, parent: Option<Slot>) -> Scope {
+    let RequestContext { scope, caller, .. } = visit;
+    Scope::new(memory, writing::destination(memory, scope, caller, parent.as_slice(), Time::now()))
 }
 
 /// The decisions that fit `text` or that a fitting finding challenges, best first; then findings.
-fn bearing_on(visit: &Visit, memory: &Memory, reach: &Reach, text: &str) -> Vec<Slot> {
-    let mut relevant = visit.service.searcher.relevant(memory, reach, text, None);
+fn bearing_on(visit: &RequestContext, memory: &Memory, scope: &Scope, text: &str) -> Vec<Slot> {
+    let mut relevant = visit.service.searcher.relevant(memory, scope, text, None);
     // A shared topic or a single word counts only when nothing fits better.
     let is_about =
         |(slot, _): &(Slot, f32)| visit.service.searcher.is_about(text, &memory[*slot].entry);
@@ -112,7 +112,7 @@ fn views(memory: &Memory, slots: Vec<Slot>) -> Vec<protocol::wire::EntryView> {
     slots.into_iter().map(|slot| memory.view(slot, Extent::RESULT)).collect()
 }
 
-fn model_command(visit: &Visit) -> Option<ModelCommand> {
+fn model_command(visit: &RequestContext) -> Option<ModelCommand> {
     let reflect = match Settings::load(&visit.service.home) {
         Ok(settings) => Some(settings.reflect).filter(|it| !it.command.is_empty())?,
         Err(error) => return Some(ModelCommand::Withheld(format!("{error:#}"))),

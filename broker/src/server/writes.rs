@@ -4,41 +4,41 @@ use std::collections::BTreeSet;
 
 use protocol::{
     DAY, EntryId, Time,
-    wire::{Arranged, Arrangement, Mention, Rejection, Write, Written},
+    wire::{Mention, ProjectChange, ProjectChanged, Rejection, Write, Written},
 };
 
-use super::service::{Service, Visit, refusal};
+use super::service::{RequestContext, Service, refusal};
 use crate::{
     memory::{
         Draft, Memory, Refusal, arranging,
         entry::{Author, Entry, Kind, Rel},
-        projects::Reach,
+        projects::Scope,
         record::Record,
-        secrets,
+        redaction,
         views::Extent,
         writing::{self, Outcome},
     },
     store::Pending,
 };
 
-pub fn write(visit: &mut Visit, write: Write) -> Result<Written, Refusal> {
+pub fn write(visit: &mut RequestContext, write: Write) -> Result<Written, Refusal> {
     let (service, caller, id) = (visit.service, visit.caller, write.id);
-    let ((outcome, entry), pending) = queue(visit, |memory, reach, draft| {
+    let ((outcome, entry), pending) = queue(visit, |memory, scope, draft| {
         // A retry finds its entry stored, and must not be judged again by what that changed.
         if let Some(stored) = memory.get(id) {
             let project = stored.project.map(|project| memory.projects().known(project));
-            let destination = Some(Reach::new(memory, project));
+            let destination = Some(Scope::new(memory, project));
             return Ok((Outcome { destination, ..Outcome::default() }, stored.clone()));
         }
-        let outcome = writing::plan(memory, reach, caller, write, draft)?;
+        let outcome = writing::plan(memory, scope, caller, write, draft)?;
         Ok((outcome, draft.entries.last().expect("a write plans its own entry last").clone()))
     })?;
 
     // The writer may be waiting for this very core, and the disk then leaves time for the advice.
     std::thread::yield_now();
     let (related, rejected_before) = match &outcome.destination {
-        Some(reach) if matches!(entry.kind, Kind::Decision | Kind::Finding) => {
-            advise(visit, reach, &entry)
+        Some(scope) if matches!(entry.kind, Kind::Decision | Kind::Finding) => {
+            advise(visit, scope, &entry)
         }
         _ => Default::default(),
     };
@@ -57,16 +57,20 @@ pub fn write(visit: &mut Visit, write: Write) -> Result<Written, Refusal> {
 }
 
 /// The decisions in the entry's own project that its writer should know of.
-fn advise(visit: &mut Visit, reach: &Reach, entry: &Entry) -> (Vec<Mention>, Vec<Rejection>) {
+fn advise(
+    visit: &mut RequestContext,
+    scope: &Scope,
+    entry: &Entry,
+) -> (Vec<Mention>, Vec<Rejection>) {
     let Service { searcher, store, .. } = &**visit.service;
-    visit.service.index(reach, None);
+    visit.service.index(scope, None);
     let memory = store.memory();
     let is_decision = entry.kind == Kind::Decision;
-    let mut related = searcher.related(&memory, reach, entry);
+    let mut related = searcher.related(&memory, scope, entry);
     let mut rejections =
-        if is_decision { searcher.rejections(&memory, reach, entry) } else { Vec::new() };
+        if is_decision { searcher.rejections(&memory, scope, entry) } else { Vec::new() };
     // The copy that this write replaces may not be hidden yet.
-    let copy = writing::restated(&memory, reach, entry);
+    let copy = writing::restated(&memory, scope, entry);
     related.retain(|&slot| Some(slot) != copy);
     rejections.retain(|it| memory.slot(it.decision.id) != copy);
 
@@ -76,7 +80,7 @@ fn advise(visit: &mut Visit, reach: &Reach, entry: &Entry) -> (Vec<Mention>, Vec
         .chain(rejections.iter().filter_map(|it| memory.slot(it.decision.id)));
     let place =
         |slot| Some(format!("{} in {}", memory[slot].entry.id.short(), memory.project_name(slot)?));
-    let places: BTreeSet<_> = shown.filter(|_| reach.project.is_none()).filter_map(place).collect();
+    let places: BTreeSet<_> = shown.filter(|_| scope.project.is_none()).filter_map(place).collect();
     if !places.is_empty() {
         let places = Vec::from_iter(places).join(", ");
         visit
@@ -86,27 +90,31 @@ fn advise(visit: &mut Visit, reach: &Reach, entry: &Entry) -> (Vec<Mention>, Vec
     (related.into_iter().map(|slot| memory.mention(slot)).collect(), rejections)
 }
 
-pub fn arrange(visit: &mut Visit, id: EntryId, change: Arrangement) -> Result<Arranged, Refusal> {
+pub fn arrange(
+    visit: &mut RequestContext,
+    id: EntryId,
+    change: ProjectChange,
+) -> Result<ProjectChanged, Refusal> {
     let caller = visit.caller;
-    let (moved, pending) = queue(visit, |memory, reach, draft| match memory.get(id) {
+    let (moved, pending) = queue(visit, |memory, scope, draft| match memory.get(id) {
         Some(_) => Ok(0),
-        None => arranging::plan(memory, reach, caller, id, change, draft),
+        None => arranging::plan(memory, scope, caller, id, change, draft),
     })?;
     pending.wait().map_err(refusal)?;
     let memory = visit.service.store.memory();
-    visit.project = visit.reach.project.as_ref().map(|it| memory.projects().name(it.id));
-    Ok(Arranged { moved: moved as u32 })
+    visit.project = visit.scope.project.as_ref().map(|it| memory.projects().name(it.id));
+    Ok(ProjectChanged { moved: moved as u32 })
 }
 
 /// Plans entries and queues them under the clock's lock, so that times rise with arrival.
 pub fn queue<T>(
-    visit: &mut Visit,
-    plan: impl FnOnce(&Memory, &Reach, &mut Draft) -> Result<T, Refusal>,
+    visit: &mut RequestContext,
+    plan: impl FnOnce(&Memory, &Scope, &mut Draft) -> Result<T, Refusal>,
 ) -> Result<(T, Pending), Refusal> {
     let author = author(visit);
     let mut clock = visit.service.clock.lock();
     let mut draft = Draft::new(author, Time::now().max(*clock));
-    let planned = plan(&visit.service.store.memory(), &visit.reach, &mut draft)?;
+    let planned = plan(&visit.service.store.memory(), &visit.scope, &mut draft)?;
     *clock = draft.time;
     visit.notes.append(&mut draft.notes);
     Ok((planned, visit.service.store.insert(draft.entries.into_iter().map(Record::new).collect())))
@@ -119,10 +127,10 @@ pub fn resume_clock(memory: &Memory, device: &str) -> Time {
     plausible.max().unwrap_or_default().next()
 }
 
-fn author(visit: &Visit) -> Author {
+fn author(visit: &RequestContext) -> Author {
     let label = |text: &str| {
         let mut label = protocol::text::clip(text, 200).into_owned();
-        secrets::redact(&mut label);
+        redaction::redact(&mut label);
         label
     };
     let checkout = writing::worktree(visit.caller).and_then(|place| place.checkout.as_ref());

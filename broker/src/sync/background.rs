@@ -6,7 +6,7 @@ use std::{
 };
 
 use parking_lot::MutexGuard;
-use protocol::{Time, text, wire::SyncWishes};
+use protocol::{Time, text, wire::SyncOptions};
 
 use super::{Syncer, git};
 
@@ -23,7 +23,7 @@ pub struct Presence {
 
 impl Syncer {
     /// May write the settings, so it blocks.
-    pub fn attend(self: &Arc<Self>, wishes: &SyncWishes) -> Option<Presence> {
+    pub fn attend(self: &Arc<Self>, wishes: &SyncOptions) -> Option<Presence> {
         if wishes.disabled {
             return None;
         }

@@ -32,7 +32,7 @@ use anyhow::{Context, Result, bail};
 use parking_lot::{Condvar, Mutex};
 use protocol::{
     Home, Time,
-    wire::{SyncReport, SyncWishes, Synced},
+    wire::{SyncOptions, SyncReport, Synced},
 };
 
 pub use self::{background::Presence, remote::Remote};
@@ -98,7 +98,7 @@ impl Syncer {
     }
 
     /// Sets the remote if given, and runs one round.
-    pub fn sync(&self, remote: Option<&str>, wishes: &SyncWishes) -> Result<Synced> {
+    pub fn sync(&self, remote: Option<&str>, wishes: &SyncOptions) -> Result<Synced> {
         if let Some(url) = remote {
             Settings::set(&self.home, "sync", "remote", Remote::parse(url)?.url())?;
         }
@@ -138,7 +138,7 @@ impl Syncer {
     }
 
     /// Nothing when there is no remote.
-    fn round_on_request(&self, wishes: &SyncWishes) -> Result<Option<(Remote, Synced)>> {
+    fn round_on_request(&self, wishes: &SyncOptions) -> Result<Option<(Remote, Synced)>> {
         if !wishes.disabled {
             self.heed(wishes);
         }
@@ -185,7 +185,7 @@ impl Syncer {
     }
 
     /// Takes the client's ssh agent, and its remote when none is set.
-    fn heed(&self, wishes: &SyncWishes) {
+    fn heed(&self, wishes: &SyncOptions) {
         let mut heard = self.heard.lock();
         if wishes.ssh_agent.is_some() && wishes.ssh_agent != heard.ssh_agent {
             heard.ssh_agent = wishes.ssh_agent.clone();

@@ -3,14 +3,14 @@
 use anyhow::{Context, Result};
 use protocol::{
     EntryId,
-    wire::{Purged, SyncWishes},
+    wire::{Purged, SyncOptions},
 };
 
 use super::{Syncer, git, old_server, quotes, recovery};
 
 impl Syncer {
     /// Repeating it is harmless, and finishes a purge that was cut short.
-    pub fn purge(&self, ids: Vec<EntryId>, wishes: &SyncWishes) -> Result<Purged> {
+    pub fn purge(&self, ids: Vec<EntryId>, wishes: &SyncOptions) -> Result<Purged> {
         let (mut doomed, mut tombstones) = (Vec::new(), Vec::new());
         for &id in &ids {
             let record =

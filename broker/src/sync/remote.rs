@@ -5,7 +5,7 @@ use std::{ffi::OsString, fmt, ops::Range, path::Path};
 use anyhow::{Result, bail};
 use protocol::ProjectId;
 
-use crate::memory::secrets;
+use crate::memory::redaction;
 
 #[derive(Clone, PartialEq)]
 pub struct Remote(String);
@@ -58,7 +58,7 @@ impl Remote {
                 text = text.replace(piece, "***");
             }
         }
-        secrets::redact(&mut text);
+        redaction::redact(&mut text);
         text
     }
 

@@ -68,7 +68,7 @@ answers! {
     Reminder(Reminder),
     Patterns(Vec<Pattern>),
     Projects(Vec<ProjectSummary>),
-    Arranged(Arranged),
+    ProjectChanged(ProjectChanged),
     Imported(Imported),
     Exported(Exported),
     Purged(Purged),
@@ -184,7 +184,7 @@ pub struct Reminder {
     /// What others wrote, the weightiest first.
     pub news: Vec<EntryView>,
     /// What bears on the prompt or the file.
-    pub bearing: Vec<EntryView>,
+    pub relevant: Vec<EntryView>,
     pub left_out: u32,
 }
 
@@ -202,7 +202,7 @@ pub struct ProjectSummary {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Arranged {
+pub struct ProjectChanged {
     pub moved: u32,
 }
 

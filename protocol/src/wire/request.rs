@@ -27,8 +27,8 @@ pub struct Caller {
     /// The foci that this connection set, newest first.
     pub own_foci: Vec<EntryId>,
     /// Absent when the client wants no news.
-    pub heard: Option<Heard>,
-    pub sync: SyncWishes,
+    pub heard: Option<NewsCursor>,
+    pub sync: SyncOptions,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,7 +41,7 @@ pub enum ProjectRef {
 
 /// Where news starts.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Heard {
+pub enum NewsCursor {
     /// The client has had no answer yet, and started at this time.
     Since(Time),
     /// Everything up to this arrival number.
@@ -50,7 +50,7 @@ pub enum Heard {
 
 /// What a client's environment says about sync.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct SyncWishes {
+pub struct SyncOptions {
     /// `THINKING_PARTNER_GIT_SYNC=false`: this client's calls start no git.
     pub disabled: bool,
     /// `THINKING_PARTNER_AUTO_SYNC=false`: this client's writes start no push.
@@ -90,9 +90,9 @@ pub enum Call {
     Patterns,
     Projects,
     /// Renames, merges or files. The id makes a repeat harmless.
-    Arrange {
+    ChangeProject {
         id: EntryId,
-        change: Arrangement,
+        change: ProjectChange,
     },
     /// Stored lines to add, as they are.
     Import {
@@ -125,19 +125,42 @@ pub struct Write {
 /// Ids are as the caller typed them, and paths may be absolute.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Body {
-    Focus { context: String },
-    Decision { decision: String, reasoning: String, alternatives: Vec<String>, ties: Ties },
-    Finding { finding: String, code_context: String, ties: Ties },
-    Question { question: String },
-    Handoff { to: Option<String>, summary: String, questions: Vec<String> },
-    Resolution { of: String, resolution: String, retire: bool },
+    Focus {
+        context: String,
+    },
+    Decision {
+        decision: String,
+        reasoning: String,
+        alternatives: Vec<String>,
+        references: References,
+    },
+    Finding {
+        finding: String,
+        code_context: String,
+        references: References,
+    },
+    Question {
+        question: String,
+    },
+    Handoff {
+        to: Option<String>,
+        summary: String,
+        questions: Vec<String>,
+    },
+    Resolution {
+        of: String,
+        resolution: String,
+        retire: bool,
+    },
     Thought(NewThought),
     Reflection(NewReflection),
-    Forgetting { of: String },
+    Forgetting {
+        of: String,
+    },
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Ties {
+pub struct References {
     pub supersedes: Vec<String>,
     pub challenges: Vec<String>,
     pub answers: Vec<String>,
@@ -191,13 +214,13 @@ pub struct Provoke {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Brief {
-    pub scope: Scope,
+    pub scope: BriefingScope,
     pub query: Option<String>,
     pub cursor: Option<String>,
 }
 
 words! {
-    pub enum Scope {
+    pub enum BriefingScope {
         Current = "current",
         Recent = "recent",
         All = "all",
@@ -245,7 +268,7 @@ pub enum HookEvent {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Arrangement {
+pub enum ProjectChange {
     /// Renames the caller's project.
     Rename { name: String },
     /// Joins `from` to the caller's project, which keeps its name.
@@ -254,7 +277,7 @@ pub enum Arrangement {
     File { topics_or_ids: Vec<String> },
 }
 
-impl SyncWishes {
+impl SyncOptions {
     pub fn from_env() -> Self {
         let var = |name| std::env::var(name).ok().filter(|value| !value.trim().is_empty());
         let is_false = |name| var(name).is_some_and(|v| v.trim().eq_ignore_ascii_case("false"));

@@ -75,13 +75,13 @@ pub fn briefing(briefing: &Briefing, aside: &Aside) -> Option<(String, Vec<Strin
 
 /// `None` when there is nothing to say, which is usual.
 pub fn reminder(reminder: &Reminder, project: Option<&str>, is_edit: bool) -> Option<String> {
-    let entries = reminder.news.len() + reminder.bearing.len();
+    let entries = reminder.news.len() + reminder.relevant.len();
     let each = ((BRIEFING_BYTES - RESERVED_BYTES).checked_div(entries)?).min(LONGEST_ITEM);
     let bearing =
         if is_edit { "On record for this file:" } else { "Decisions that bear on this prompt:" };
     let mut lines = Vec::new();
     for (heading, entries) in
-        [("New from other conversations:", &reminder.news), (bearing, &reminder.bearing)]
+        [("New from other conversations:", &reminder.news), (bearing, &reminder.relevant)]
     {
         lines.extend(entries.first().map(|_| heading.to_owned()));
         lines.extend(entries.iter().map(|entry| fitted(entry, project, each)));

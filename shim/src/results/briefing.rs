@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use protocol::{
     text,
-    wire::{Briefing, EntryView, Kind, Pattern, Scope, Status},
+    wire::{Briefing, BriefingScope, EntryView, Kind, Pattern, Status},
 };
 use serde_json::{Value, json};
 
@@ -36,7 +36,7 @@ const LISTS: [(Kind, &str, &str); 5] = [
 ];
 
 pub struct Asked<'a> {
-    pub scope: Scope,
+    pub scope: BriefingScope,
     pub cursor: Option<&'a str>,
     pub client: &'a str,
 }
@@ -55,7 +55,7 @@ pub fn result(briefing: &Briefing, aside: &mut Aside, asked: &Asked) -> Value {
     let project = aside.project.as_deref();
     let mut packer = Packer::new(briefing, envelope("Context retrieved", aside), project, asked);
     match asked.scope {
-        Scope::All => packer.pack_page(briefing),
+        BriefingScope::All => packer.pack_page(briefing),
         _ => packer.pack_best(briefing),
     }
     packer.finish(briefing)
@@ -85,7 +85,8 @@ impl<'a> Packer<'a> {
         if let Some(own) = &briefing.own_focus {
             context["yourFocus"] = shrunk(focus(own), FOCUS_BYTES / 2);
         }
-        let lists = LISTS.iter().filter(|list| list.0 != Kind::Focus || asked.scope == Scope::All);
+        let lists =
+            LISTS.iter().filter(|list| list.0 != Kind::Focus || asked.scope == BriefingScope::All);
         for key in ["needsReview"].into_iter().chain(lists.map(|list| list.1)).chain(["patterns"]) {
             context[key] = json!([]);
         }
@@ -101,7 +102,8 @@ impl<'a> Packer<'a> {
             context[key] = json!([]);
         }
         result["context"] = context;
-        let budget = if asked.scope == Scope::Current { CURRENT_BYTES } else { RESULT_BYTES };
+        let budget =
+            if asked.scope == BriefingScope::Current { CURRENT_BYTES } else { RESULT_BYTES };
         let room = budget.saturating_sub(size(&result) + RESERVED_BYTES);
         Self {
             result,
@@ -234,7 +236,7 @@ impl<'a> Packer<'a> {
 
     /// The last entry and the last focus that were shown. Other scopes lead to the start of `all`.
     fn next_cursor(&self) -> String {
-        if self.asked.scope != Scope::All {
+        if self.asked.scope != BriefingScope::All {
             return FIRST_PAGE.into();
         }
         let before =

@@ -5,7 +5,7 @@
 
 use protocol::{
     Word,
-    wire::{Direction, Kind, Scope, Status},
+    wire::{BriefingScope, Direction, Kind, Status},
 };
 
 use super::{
@@ -36,7 +36,7 @@ pub static TOOLS: [Tool; 15] = [
         params: &[
             PROJECT,
             TOOL,
-            optional("scope", OneOf(Scope::WORDS), "Default current: what matters now"),
+            optional("scope", OneOf(BriefingScope::WORDS), "Default current: what matters now"),
             CURSOR,
             optional("query", Text, "Choose by this, not by the focus"),
         ],

@@ -2,7 +2,7 @@
 
 use protocol::{
     Time, text,
-    wire::{Brief, Briefing, Call, EntryView, FocusHistory, Hit, Page, Scope, Search},
+    wire::{Brief, Briefing, BriefingScope, Call, EntryView, FocusHistory, Hit, Page, Search},
 };
 use serde_json::{Value, json};
 
@@ -17,8 +17,8 @@ const FOCUS_BYTES: usize = 2000;
 pub async fn get_context(mut call: ToolCall<'_>) -> Result<Outcome, Refusal> {
     let (query, cursor) = (call.arguments.take("query"), call.arguments.take("cursor"));
     // Whatever a briefing left out is in `all`, so every cursor leads there.
-    let scope = call.arguments.word("scope").unwrap_or(Scope::Current);
-    let scope = if cursor.is_some() { Scope::All } else { scope };
+    let scope = call.arguments.word("scope").unwrap_or(BriefingScope::Current);
+    let scope = if cursor.is_some() { BriefingScope::All } else { scope };
     let cursor = cursor.filter(|cursor| cursor != briefing::FIRST_PAGE);
     let brief = Call::Brief(Brief { scope, query, cursor: cursor.clone() });
     let (answer, mut aside) = call.link.ask::<Briefing>(&call.origin, brief).await?;

@@ -2,7 +2,7 @@
 
 use protocol::{
     text,
-    wire::{Body, Kind, Mention, Rejection, Relation, Ties, Written},
+    wire::{Body, Kind, Mention, References, Rejection, Relation, Written},
 };
 use serde_json::{Value, json};
 
@@ -29,7 +29,7 @@ pub async fn log_design_decision(mut call: ToolCall<'_>) -> Result<Outcome, Refu
         decision,
         reasoning,
         alternatives: given.list("alternatives"),
-        ties: ties(given),
+        references: ties(given),
     };
     let (written, mut result) = store(call, body, "Decision logged").await?;
     result["related"] = written.related.iter().map(with_status).collect();
@@ -45,7 +45,7 @@ pub async fn log_design_decision(mut call: ToolCall<'_>) -> Result<Outcome, Refu
 pub async fn log_implementation_finding(mut call: ToolCall<'_>) -> Result<Outcome, Refusal> {
     let given = &mut call.arguments;
     let (finding, code_context) = (given.text("finding"), given.text("code_context"));
-    let body = Body::Finding { finding, code_context, ties: ties(given) };
+    let body = Body::Finding { finding, code_context, references: ties(given) };
     let (written, mut result) = store(call, body, "Finding logged").await?;
     result["related"] = written.related.iter().map(with_status).collect();
     echo(result, "discovery", &written)
@@ -152,10 +152,10 @@ fn echo(mut result: Value, key: &str, written: &Written) -> Result<Outcome, Refu
     Ok(Outcome::Done(result))
 }
 
-fn ties(given: &mut Arguments) -> Ties {
+fn ties(given: &mut Arguments) -> References {
     let [supersedes, challenges, answers, files] =
         ["supersedes", "challenges", "answers", "files"].map(|it| given.list(it));
-    Ties { supersedes, challenges, answers, files }
+    References { supersedes, challenges, answers, files }
 }
 
 fn with_status(entry: &Mention) -> Value {

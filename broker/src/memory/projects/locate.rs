@@ -9,8 +9,8 @@ use protocol::{
 use super::{Project, Projects};
 use crate::memory::{
     Draft, Refusal,
-    entry::{Entry, Kind, Sighting},
-    fold, secrets,
+    entry::{Entry, Kind, Location},
+    fold, redaction,
 };
 
 const LONGEST_NAME: usize = 200;
@@ -23,7 +23,7 @@ pub struct Located {
     /// Whether nothing is on record for it, under this or any other identity.
     pub is_new: bool,
     /// The entry that would put this name or place on record.
-    introduction: Option<(String, Option<Sighting>)>,
+    introduction: Option<(String, Option<Location>)>,
     /// Projects that are the same, and that a write will join to it by an entry of this kind.
     joins: Vec<(Kind, ProjectId)>,
 }
@@ -64,26 +64,26 @@ impl Projects {
 
     fn at(&self, place: &Place) -> Located {
         let checkout = place.checkout.as_ref();
-        let sighting = Sighting {
+        let location = Location {
             path: place.path.clone(),
             remote: checkout.and_then(|checkout| checkout.remote.clone()),
             stamp: checkout.map(|checkout| checkout.stamp.clone()),
             first_commit: checkout.and_then(|checkout| checkout.first_commit.clone()),
         };
-        let id = ProjectId::derive(&match (&sighting.remote, &sighting.stamp) {
+        let id = ProjectId::derive(&match (&location.remote, &location.stamp) {
             (Some(remote), _) => ["remote", remote, ""],
-            (None, Some(stamp)) => ["checkout", &sighting.path, stamp],
-            (None, None) => ["directory", &sighting.path, ""],
+            (None, Some(stamp)) => ["checkout", &location.path, stamp],
+            (None, None) => ["directory", &location.path, ""],
         });
         let own = self.get(id);
         let is_on_record =
-            own.is_some_and(|own| own.sightings.iter().any(|(_, at)| *at == sighting));
-        let earlier = if is_on_record { Vec::new() } else { self.earlier_lives(id, &sighting) };
+            own.is_some_and(|own| own.locations.iter().any(|(_, at)| *at == location));
+        let earlier = if is_on_record { Vec::new() } else { self.earlier_lives(id, &location) };
 
         let former = earlier.iter().filter_map(|&id| self.get(id));
         let mut lives = own.into_iter().chain(former);
         let keeps_its_name =
-            |life: &&Project| is_on_record || life.named.is_some() || sighting.remote.is_none();
+            |life: &&Project| is_on_record || life.named.is_some() || location.remote.is_none();
         let name = lives.find(keeps_its_name).map_or(place.name(), |life| &life.name).to_owned();
         let mut joins: Vec<_> = earlier.into_iter().map(|id| (Kind::Merge, id)).collect();
         joins.extend(self.adoptable(&name));
@@ -91,27 +91,27 @@ impl Projects {
             id,
             name,
             is_new: own.is_none() && joins.is_empty(),
-            introduction: (!is_on_record).then(|| (place.name().to_owned(), Some(sighting))),
+            introduction: (!is_on_record).then(|| (place.name().to_owned(), Some(location))),
             joins,
         }
     }
 
     /// What this checkout was before it moved, gained a remote, changed it, or became a repository.
-    fn earlier_lives(&self, id: ProjectId, now: &Sighting) -> Vec<ProjectId> {
-        let sightings = || {
-            self.all().flat_map(|(id, project)| project.sightings.iter().map(move |at| (id, at)))
+    fn earlier_lives(&self, id: ProjectId, now: &Location) -> Vec<ProjectId> {
+        let locations = || {
+            self.all().flat_map(|(id, project)| project.locations.iter().map(move |at| (id, at)))
         };
-        let is_same_checkout = |then: &Sighting| {
+        let is_same_checkout = |then: &Location| {
             let is_restored = then.path == now.path
                 && then.remote.is_none()
                 && then.first_commit.is_some()
                 && then.first_commit == now.first_commit;
             now.stamp.is_some() && (then.stamp == now.stamp || is_restored)
         };
-        let here = sightings().filter(|(_, (_, then))| then.path == now.path);
+        let here = locations().filter(|(_, (_, then))| then.path == now.path);
         let last_here = here.max_by_key(|(_, (time, _))| *time);
         let as_plain_directory = last_here.filter(|(_, (_, then))| then.stamp.is_none());
-        let same = sightings().filter(|(_, (_, then))| is_same_checkout(then));
+        let same = locations().filter(|(_, (_, then))| is_same_checkout(then));
         let mut lives: Vec<_> = same.chain(as_plain_directory).map(|(id, _)| id).collect();
         lives.retain(|&life| life != self.root(id));
         lives.sort();
@@ -122,7 +122,7 @@ impl Projects {
     /// Projects of this name that were created by name alone.
     fn adoptable(&self, name: &str) -> Vec<(Kind, ProjectId)> {
         let name = fold(name);
-        let by_name_alone = self.all().filter(|(_, project)| project.sightings.is_empty());
+        let by_name_alone = self.all().filter(|(_, project)| project.locations.is_empty());
         let namesakes = by_name_alone.filter(|(_, project)| fold(&project.name) == name);
         namesakes.map(|(id, _)| (Kind::Adoption, id)).collect()
     }
@@ -141,7 +141,7 @@ impl Projects {
                     || project.places().iter().any(is_place)
             });
         }
-        let has_place = |(_, project): &(ProjectId, &Project)| !project.sightings.is_empty();
+        let has_place = |(_, project): &(ProjectId, &Project)| !project.locations.is_empty();
         if candidates.iter().any(has_place) {
             candidates.retain(has_place);
         }
@@ -177,7 +177,7 @@ pub fn usable_name(name: &str) -> Result<String, Refusal> {
     if name.is_empty() || name.len() > LONGEST_NAME {
         return Err(format!("A project's name has 1 to {LONGEST_NAME} bytes. Give another."));
     }
-    secrets::redact(&mut name);
+    redaction::redact(&mut name);
     Ok(name)
 }
 
@@ -204,10 +204,10 @@ impl Located {
     /// that writers who race store one copy.
     pub fn introduce(&self, draft: &mut Draft) {
         let own = self.id.to_string();
-        if let Some((name, sighting)) = &self.introduction {
-            let seen = serde_json::to_string(sighting).unwrap_or_default();
+        if let Some((name, location)) = &self.introduction {
+            let seen = serde_json::to_string(location).unwrap_or_default();
             let blank = draft.entry(EntryId::derive(&["project", &own, &seen]), Kind::Project);
-            let place = sighting.clone().map(Box::new);
+            let place = location.clone().map(Box::new);
             draft.entries.push(Entry {
                 project: Some(self.id),
                 text: name.clone(),

@@ -1,16 +1,16 @@
 //! Which project is which. Misfiling hides a memory, so nothing here guesses.
 
 mod locate;
-mod reach;
+mod scope;
 
 use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 use protocol::{ProjectId, Time};
 
-use super::entry::{Entry, Kind, Sighting};
+use super::entry::{Entry, Kind, Location};
 pub use locate::{Located, usable_name};
-pub use reach::{RECENTLY, Reach};
+pub use scope::{RECENTLY, Scope};
 
 /// The projects that the bookkeeping entries describe.
 #[derive(Default)]
@@ -28,7 +28,7 @@ pub struct Project {
     /// Every name that it has had, folded.
     names: Vec<String>,
     /// Oldest first. Empty when it was created by name alone.
-    pub sightings: Vec<(Time, Sighting)>,
+    pub locations: Vec<(Time, Location)>,
     /// When a person last named it.
     pub named: Option<Time>,
 }
@@ -98,7 +98,7 @@ impl Project {
     /// A person's name for it wins, then that of its latest remote, then its first directory's.
     fn learn(&mut self, entry: &Entry) {
         let says_more = match &entry.place {
-            Some(place) => place.remote.is_some() || self.sightings.is_empty(),
+            Some(place) => place.remote.is_some() || self.locations.is_empty(),
             None => self.name.is_empty(),
         };
         if entry.kind == Kind::Naming {
@@ -108,12 +108,12 @@ impl Project {
             self.name.clone_from(&entry.text);
         }
         self.names.push(super::fold(&entry.text));
-        self.sightings.extend(entry.place.as_deref().map(|place| (entry.time, place.clone())));
+        self.locations.extend(entry.place.as_deref().map(|place| (entry.time, place.clone())));
     }
 
     /// Its remotes and paths, newest first.
     pub fn places(&self) -> Vec<String> {
-        let seen = || self.sightings.iter().rev().map(|(_, sighting)| sighting);
+        let seen = || self.locations.iter().rev().map(|(_, location)| location);
         let all = seen().filter_map(|at| at.remote.clone()).chain(seen().map(|at| at.path.clone()));
         let mut listed = HashSet::default();
         all.filter(|place| listed.insert(place.clone())).collect()

@@ -8,7 +8,7 @@ use protocol::{
 };
 use serde::Deserialize;
 
-use super::{Memory, Slot, fold, projects::Reach, shelf::List, views::Extent};
+use super::{Memory, Slot, fold, projects::Scope, shelf::List, views::Extent};
 
 static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
     toml_edit::de::from_str(include_str!("techniques.toml")).expect("the catalogue is well formed")
@@ -32,14 +32,14 @@ struct Technique {
 /// `ask` states its problem. `target` is a decision that bears on it.
 pub fn provoke(
     memory: &Memory,
-    reach: &Reach,
+    scope: &Scope,
     ask: Provoke,
     parent: Option<Slot>,
     target: Option<Slot>,
     grounding: Grounding,
 ) -> Provocation {
     let wanted = if ask.force_rebellion { Some(Direction::Opposite) } else { ask.direction };
-    let technique = least_used(memory, reach, &ask.problem, wanted);
+    let technique = least_used(memory, scope, &ask.problem, wanted);
     let target = target.filter(|_| ask.assumption.is_none()).map(|slot| &memory[slot].entry);
     let stated = target.map(|decision| one_line(&decision.detail, 240)).filter(|it| !it.is_empty());
     let assumption = ask.assumption.or(stated);
@@ -80,12 +80,12 @@ pub fn provoke(
 /// No technique repeats for a problem until all are used. Among the rest, one that suits goes first.
 fn least_used(
     memory: &Memory,
-    reach: &Reach,
+    scope: &Scope,
     problem: &str,
     wanted: Option<Direction>,
 ) -> &'static Technique {
     let problem = fold(problem);
-    let thoughts = reach.newest(memory, List::Visible(Kind::Thought)).map(|it| &memory[it].entry);
+    let thoughts = scope.newest(memory, List::Visible(Kind::Thought)).map(|it| &memory[it].entry);
     let on_problem = thoughts.filter(|thought| fold(&thought.detail) == problem);
     let used: Vec<_> =
         on_problem.filter_map(|it| it.thought.as_ref()?.technique.as_ref()).collect();

@@ -10,31 +10,32 @@ use crate::memory::{
     Draft, Memory, Refusal,
     entry::{Entry, Kind, Reflection, Rel, Thought},
     lookup, paths,
-    projects::Reach,
+    projects::Scope,
 };
 
 /// The entry, and for a handoff the questions that it leaves open.
 pub fn compose(
     memory: &Memory,
-    reach: &Reach,
+    scope: &Scope,
     caller: &Caller,
     id: EntryId,
     body: Body,
     draft: &mut Draft,
 ) -> Result<(Entry, Vec<String>), Refusal> {
     let blank = draft.entry(id, Kind::Unknown);
-    let mut linker = Linker { memory, reach, links: Vec::new(), notes: &mut draft.notes };
+    let mut linker = Linker { memory, scope, links: Vec::new(), notes: &mut draft.notes };
     let mut raised = Vec::new();
     let entry = match body {
         Body::Focus { context } => Entry { kind: Kind::Focus, detail: context, ..blank },
-        Body::Decision { decision: text, reasoning: detail, alternatives, ties } => {
-            linker.tie(wire::Kind::Decision, &ties)?;
-            let files = stored_paths(caller, ties.files.iter().map(String::as_str));
+        Body::Decision { decision: text, reasoning: detail, alternatives, references } => {
+            linker.tie(wire::Kind::Decision, &references)?;
+            let files = stored_paths(caller, references.files.iter().map(String::as_str));
             Entry { kind: Kind::Decision, text, detail, alternatives, files, ..blank }
         }
-        Body::Finding { finding: text, code_context: detail, ties } => {
-            linker.tie(wire::Kind::Finding, &ties)?;
-            let named = ties.files.iter().map(String::as_str).chain(paths::mentioned(&detail));
+        Body::Finding { finding: text, code_context: detail, references } => {
+            linker.tie(wire::Kind::Finding, &references)?;
+            let named =
+                references.files.iter().map(String::as_str).chain(paths::mentioned(&detail));
             let files = stored_paths(caller, named);
             Entry { kind: Kind::Finding, text, detail, files, ..blank }
         }
@@ -62,7 +63,7 @@ pub fn compose(
 
 fn thought(linker: &mut Linker, new: NewThought, blank: Entry) -> Result<Entry, Refusal> {
     let (memory, kinds) = (linker.memory, [wire::Kind::Thought]);
-    let find = |typed| lookup::find(memory, linker.reach, "thoughtId", typed, &kinds);
+    let find = |typed| lookup::find(memory, linker.scope, "thoughtId", typed, &kinds);
     let parent = new.parent.as_deref().map(find).transpose()?.map(|slot| &memory[slot].entry);
     linker.links.extend(parent.map(|parent| Rel::Follows.to(parent.id)));
     linker.links.extend(new.cites.iter().map(|&cited| Rel::Cites.to(cited)));

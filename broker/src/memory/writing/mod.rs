@@ -18,8 +18,8 @@ use super::{
     Draft, Memory, Refusal, Slot,
     entry::{Entry, Kind, Rel},
     focus,
-    projects::{Located, Reach},
-    secrets,
+    projects::{Located, Scope},
+    redaction,
     shelf::{List, TopicKey},
 };
 
@@ -30,13 +30,13 @@ pub struct Outcome {
     pub filed: u32,
     pub suggested_projects: Vec<String>,
     /// What is seen from where the entry goes.
-    pub destination: Option<Reach>,
+    pub destination: Option<Scope>,
 }
 
 /// Adds the entries for `write` to `draft`. `reach` is what the caller reads.
 pub fn plan(
     memory: &Memory,
-    reach: &Reach,
+    scope: &Scope,
     caller: &Caller,
     write: Write,
     draft: &mut Draft,
@@ -45,17 +45,17 @@ pub fn plan(
         return Err("`project` cannot be `*` in a write. Name one project, or leave it out.".into());
     }
     let now = draft.time;
-    let (mut entry, questions) = body::compose(memory, reach, caller, write.id, write.body, draft)?;
+    let (mut entry, questions) = body::compose(memory, scope, caller, write.id, write.body, draft)?;
     entry.topic = write.topic.filter(|topic| !topic.trim().is_empty());
     check_size(&mut entry, &questions)?;
 
     let linked = linked_entries(memory, &entry);
     // An answer that is filed away from its question would be seen by neither project.
     let is_answer = entry.kind == Kind::Resolution && caller.named.is_none();
-    let asked_in = linked.first().filter(|&&it| is_answer && !reach.sees(&memory[it]));
+    let asked_in = linked.first().filter(|&&it| is_answer && !scope.sees(&memory[it]));
     let asked_in = asked_in.and_then(|&it| memory[it].shelf).map(|id| memory.projects().known(id));
-    let project = asked_in.or_else(|| destination(memory, reach, caller, &linked, now));
-    let destined = Reach::new(memory, project.clone());
+    let project = asked_in.or_else(|| destination(memory, scope, caller, &linked, now));
+    let destined = Scope::new(memory, project.clone());
     entry.project = project.as_ref().map(|project| project.id);
     if entry.kind == Kind::Forgetting {
         entry.project = linked.first().and_then(|&slot| memory[slot].shelf);
@@ -100,7 +100,7 @@ pub fn plan(
     let first = draft.entries.len();
     raise_questions(memory, &destined, &mut entry, questions, draft);
     draft.entries.push(entry);
-    let secrets = draft.entries[first..].iter_mut().flat_map(secrets::redact_entry);
+    let secrets = draft.entries[first..].iter_mut().flat_map(redaction::redact_entry);
     outcome.redacted = secrets.map(str::to_owned).collect();
     outcome.redacted.sort();
     outcome.redacted.dedup();
@@ -133,20 +133,20 @@ fn linked_entries(memory: &Memory, entry: &Entry) -> Vec<Slot> {
 /// The project that a write with these links goes to.
 pub fn destination(
     memory: &Memory,
-    reach: &Reach,
+    scope: &Scope,
     caller: &Caller,
     linked: &[Slot],
     now: Time,
 ) -> Option<Located> {
-    reach.project.clone().or_else(|| {
-        let mut hints = linked.iter().copied().chain(focus::own(memory, reach, caller, now));
+    scope.project.clone().or_else(|| {
+        let mut hints = linked.iter().copied().chain(focus::own(memory, scope, caller, now));
         hints.find_map(|slot| memory[slot].shelf).map(|id| memory.projects().known(id))
     })
 }
 
 fn settle_topic(
     memory: &Memory,
-    reach: &Reach,
+    scope: &Scope,
     caller: &Caller,
     entry: &mut Entry,
     linked: &[Slot],
@@ -156,7 +156,7 @@ fn settle_topic(
         entry.text = entry.topic.clone().ok_or("`topic` is blank. Say what the work is about.")?;
     }
     if entry.topic.is_none() {
-        let (focus, linked) = (focus::working(memory, reach, caller, now), linked.first().copied());
+        let (focus, linked) = (focus::working(memory, scope, caller, now), linked.first().copied());
         // A resolution belongs to what it resolves, and a thought to its parent.
         let is_sequel = matches!(entry.kind, Kind::Resolution | Kind::Thought);
         let sources = if is_sequel { [linked, focus] } else { [focus, linked] };
@@ -166,17 +166,17 @@ fn settle_topic(
 }
 
 /// The unfiled entries that a write in a project claims, by its focus or by its links.
-fn claimed(memory: &Memory, reach: &Reach, entry: &Entry, linked: &[Slot], now: Time) -> Vec<Slot> {
+fn claimed(memory: &Memory, scope: &Scope, entry: &Entry, linked: &[Slot], now: Time) -> Vec<Slot> {
     let mut claimed: Vec<Slot> =
         linked.iter().copied().filter(|&slot| memory[slot].shelf.is_none()).collect();
     let mut topics: Vec<TopicKey> = claimed.iter().filter_map(|&slot| memory[slot].topic).collect();
     topics.extend(entry.topic.as_deref().filter(|_| entry.kind == Kind::Focus).map(TopicKey::of));
-    let Some(unfiled) = memory.shelf(None).filter(|_| reach.project.is_some()) else {
+    let Some(unfiled) = memory.shelf(None).filter(|_| scope.project.is_some()) else {
         return Vec::new();
     };
     for &kind in wire::Kind::ALL.iter().filter(|_| !topics.is_empty()) {
         let newest = unfiled.list(List::Visible(kind)).iter().rev().copied();
-        let recent = newest.take_while(|&slot| !reach.is_stray(&memory[slot], now));
+        let recent = newest.take_while(|&slot| !scope.is_stray(&memory[slot], now));
         claimed
             .extend(recent.filter(|&it| memory[it].topic.is_some_and(|it| topics.contains(&it))));
     }
@@ -186,18 +186,18 @@ fn claimed(memory: &Memory, reach: &Reach, entry: &Entry, linked: &[Slot], now: 
 }
 
 /// A focus ends those of its own project only, so other projects' work goes on.
-fn end_earlier_foci(memory: &Memory, reach: &Reach, focus: &mut Entry, claimed: &[Slot]) {
+fn end_earlier_foci(memory: &Memory, scope: &Scope, focus: &mut Entry, claimed: &[Slot]) {
     let is_own = |slot: &Slot| {
-        memory[*slot].shelf.is_some() == reach.project.is_some() || claimed.contains(slot)
+        memory[*slot].shelf.is_some() == scope.project.is_some() || claimed.contains(slot)
     };
-    let ended = reach.newest(memory, List::InForce(wire::Kind::Focus)).filter(is_own);
+    let ended = scope.newest(memory, List::InForce(wire::Kind::Focus)).filter(is_own);
     focus.links.extend(ended.map(|slot| Rel::Ends.to(memory[slot].entry.id)));
 }
 
 /// Makes each of a handoff's questions an entry. One that is open already is not asked twice.
 fn raise_questions(
     memory: &Memory,
-    reach: &Reach,
+    scope: &Scope,
     handoff: &mut Entry,
     questions: Vec<String>,
     draft: &mut Draft,
@@ -205,10 +205,10 @@ fn raise_questions(
     for text in questions {
         let is_same = |&slot: &Slot| {
             memory[slot].entry.text == text
-                && memory[slot].shelf.is_some() == reach.project.is_some()
+                && memory[slot].shelf.is_some() == scope.project.is_some()
         };
         let open =
-            reach.newest(memory, List::InForce(wire::Kind::Question)).take(1000).find(is_same);
+            scope.newest(memory, List::InForce(wire::Kind::Question)).take(1000).find(is_same);
         let new = EntryId::derive(&["question", &handoff.id.to_string(), &text]);
         let raises = Rel::Raises.to(open.map_or(new, |slot| memory[slot].entry.id));
         if handoff.links.contains(&raises) {

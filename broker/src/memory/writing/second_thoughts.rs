@@ -5,7 +5,7 @@ use protocol::{EntryId, wire};
 use crate::memory::{
     Draft, Memory, Slot,
     entry::{Entry, Kind, Rel},
-    projects::Reach,
+    projects::Scope,
     shelf::List,
 };
 
@@ -14,7 +14,7 @@ const NEWEST_DECISIONS: usize = 50;
 
 /// A writer learns from `related` what its decision replaces only after storing it. It then sends
 /// the decision again with `supersedes`, and this finds the first copy.
-pub fn restated(memory: &Memory, reach: &Reach, new: &Entry) -> Option<Slot> {
+pub fn restated(memory: &Memory, scope: &Scope, new: &Entry) -> Option<Slot> {
     new.linked(Rel::Supersedes).next().filter(|_| new.kind == Kind::Decision)?;
     let is_copy = |&slot: &Slot| {
         let old = &memory[slot].entry;
@@ -24,12 +24,12 @@ pub fn restated(memory: &Memory, reach: &Reach, new: &Entry) -> Option<Slot> {
             && new.links.iter().all(|link| link.to != old.id)
             && memory.links_to(old.id).all(|(rel, _)| rel == Rel::Files)
     };
-    reach.newest(memory, List::InForce(wire::Kind::Decision)).take(NEWEST_DECISIONS).find(is_copy)
+    scope.newest(memory, List::InForce(wire::Kind::Decision)).take(NEWEST_DECISIONS).find(is_copy)
 }
 
 /// Hides the first copy of a restated decision, and keeps all that it held in the new one.
-pub fn replace_copy(memory: &Memory, reach: &Reach, new: &mut Entry, draft: &mut Draft) {
-    let Some(copy) = restated(memory, reach, new).map(|slot| &memory[slot].entry) else { return };
+pub fn replace_copy(memory: &Memory, scope: &Scope, new: &mut Entry, draft: &mut Draft) {
+    let Some(copy) = restated(memory, scope, new).map(|slot| &memory[slot].entry) else { return };
     add_missing(&mut new.alternatives, &copy.alternatives);
     add_missing(&mut new.files, &copy.files);
     add_missing(&mut new.links, &copy.links);

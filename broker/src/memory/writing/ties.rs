@@ -2,14 +2,14 @@
 
 use protocol::{
     text::count,
-    wire::{Kind, Status, Ties},
+    wire::{Kind, References, Status},
 };
 
 use crate::memory::{
     Memory, Refusal, Slot,
     entry::{Link, Rel},
     lookup,
-    projects::Reach,
+    projects::Scope,
 };
 
 const RESOLVABLE: [Kind; 6] =
@@ -17,14 +17,14 @@ const RESOLVABLE: [Kind; 6] =
 
 pub struct Linker<'a> {
     pub memory: &'a Memory,
-    pub reach: &'a Reach,
+    pub scope: &'a Scope,
     pub links: Vec<Link>,
     pub notes: &'a mut Vec<String>,
 }
 
 impl Linker<'_> {
     /// Links a new decision or finding, of kind `own`.
-    pub fn tie(&mut self, own: Kind, ties: &Ties) -> Result<(), Refusal> {
+    pub fn tie(&mut self, own: Kind, ties: &References) -> Result<(), Refusal> {
         let wanted = [
             ("supersedes", &ties.supersedes, Rel::Supersedes, own),
             ("challenges", &ties.challenges, Rel::Challenges, Kind::Decision),
@@ -32,7 +32,7 @@ impl Linker<'_> {
         ];
         for (field, ids, rel, kind) in wanted {
             for typed in ids {
-                let target = lookup::find(self.memory, self.reach, field, typed, &[kind])?;
+                let target = lookup::find(self.memory, self.scope, field, typed, &[kind])?;
                 if let Some(fate) = self.fate(target) {
                     self.notes.push(match (rel, self.memory[target].status, own) {
                         (Rel::Supersedes, Status::Superseded, Kind::Decision) => format!(
@@ -51,7 +51,7 @@ impl Linker<'_> {
 
     pub fn resolve(&mut self, typed: &str, retire: bool) -> Result<(), Refusal> {
         let kinds = if retire { &[Kind::Decision, Kind::Finding][..] } else { &RESOLVABLE };
-        let target = lookup::find(self.memory, self.reach, "id", typed, kinds)?;
+        let target = lookup::find(self.memory, self.scope, "id", typed, kinds)?;
         let node = &self.memory[target];
         if let Some(fate) = self.fate(target) {
             return Err(format!("{fate}. Resolve what stands now, or log a new decision."));
@@ -80,7 +80,7 @@ impl Linker<'_> {
     }
 
     pub fn forget(&mut self, typed: &str) -> Result<(), Refusal> {
-        let target = lookup::find_hidden_too(self.memory, self.reach, typed)?;
+        let target = lookup::find_hidden_too(self.memory, self.scope, typed)?;
         self.link(Rel::Forgets, target);
         self.note_open_questions(target);
         Ok(())

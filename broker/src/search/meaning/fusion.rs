@@ -5,7 +5,7 @@ use foldhash::HashMap;
 
 use super::Closeness;
 use crate::{
-    memory::{Memory, Node, Slot, projects::Reach},
+    memory::{Memory, Node, Slot, projects::Scope},
     search::{
         index::{Index, keep_best},
         vocabulary::Term,
@@ -56,7 +56,7 @@ pub fn fuse(
 pub fn lift_exact(
     index: &mut Index,
     memory: &Memory,
-    reach: &Reach,
+    scope: &Scope,
     query: &str,
     scored: &mut [(Slot, f32)],
 ) {
@@ -65,11 +65,11 @@ pub fn lift_exact(
         .split_whitespace()
         .filter(|chunk| is_alone || is_code(chunk))
         .filter_map(|chunk| whole_term(index, chunk))
-        .filter(|&term| is_alone || index.frequency(reach, term) <= MOST_HOLDERS)
+        .filter(|&term| is_alone || index.frequency(scope, term) <= MOST_HOLDERS)
         .map(|term| (term, 1.0))
         .collect();
     let holders: HashMap<Slot, f32> =
-        index.score(memory, reach, &exact, usize::MAX, |_| true).into_iter().collect();
+        index.score(memory, scope, &exact, usize::MAX, |_| true).into_iter().collect();
     let best = holders.values().copied().fold(0.0, f32::max);
     for (slot, score) in scored {
         *score += holders.get(slot).map_or(0.0, |held| EXACT + held / best);

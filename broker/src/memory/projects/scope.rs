@@ -14,13 +14,13 @@ use crate::memory::{
 pub const RECENTLY: Duration = DAY.saturating_mul(14);
 
 #[derive(Clone, Debug)]
-pub struct Reach {
+pub struct Scope {
     /// Absent when the reader sees all projects.
     pub project: Option<Located>,
     pub shelves: Vec<ShelfId>,
 }
 
-impl Reach {
+impl Scope {
     pub fn new(memory: &Memory, project: Option<Located>) -> Self {
         let mut shelves: Vec<ShelfId> = match &project {
             Some(project) => {
@@ -81,10 +81,10 @@ impl Newest<'_> {
         Self { lists: self.lists.iter().map(|list| &list[..older(list)]).collect(), ..self }
     }
 
-    /// Leaves out what [`Reach::is_stray`] names.
-    pub fn without_strays(self, reach: &Reach, now: Time) -> Self {
+    /// Leaves out what [`Scope::is_stray`] names.
+    pub fn without_strays(self, scope: &Scope, now: Time) -> Self {
         let strays =
-            |list: &[Slot]| list.partition_point(|&slot| reach.is_stray(&self.memory[slot], now));
+            |list: &[Slot]| list.partition_point(|&slot| scope.is_stray(&self.memory[slot], now));
         Self { lists: self.lists.iter().map(|list| &list[strays(list)..]).collect(), ..self }
     }
 }
