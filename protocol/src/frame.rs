@@ -81,7 +81,7 @@ mod tests {
     #[test]
     fn a_request_keeps_its_bytes() {
         let bytes = b"\0\0\0\0\0\0\0\0\0\0\x04\x02\x04abcd\x03\xe8\xaa\x9e";
-        assert_eq!((crate::hello::WIRE, sample()), (1, bytes.to_vec()));
+        assert_eq!((crate::hello::WIRE, sample()), (2, bytes.to_vec()));
     }
 
     #[test]

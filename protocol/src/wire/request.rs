@@ -175,7 +175,7 @@ pub struct NewThought {
     pub parent: Option<String>,
     /// Given when the thought starts a branch.
     pub direction: Option<Direction>,
-    pub origin: String,
+    pub origin: ThoughtOrigin,
     pub technique: Option<String>,
     pub assumption: Option<String>,
     pub rebellion: bool,
@@ -188,10 +188,32 @@ pub struct NewReflection {
     pub context: String,
     /// Absent when the calling model is to answer.
     pub answer: Option<String>,
-    pub source: String,
+    pub source: AnswerSource,
     pub model: Option<String>,
     pub truncated: bool,
     pub cites: Vec<EntryId>,
+}
+
+words! {
+    /// Who wrote a thought.
+    pub enum ThoughtOrigin {
+        Caller = "caller",
+        Model = "model",
+        /// A technique, applied without a model.
+        Technique = "technique",
+    }
+}
+
+words! {
+    /// Which model answers a prompt.
+    pub enum AnswerSource {
+        /// The client's model, through MCP sampling.
+        Sampling = "sampling",
+        /// The user's `[reflect] command`.
+        Command = "command",
+        /// The model that called the tool.
+        Caller = "self",
+    }
 }
 
 words! {

@@ -4,7 +4,7 @@ use std::{process::Stdio, time::Duration};
 
 use protocol::{
     text,
-    wire::{MAX_ENTRY_TEXT, ModelCommand},
+    wire::{AnswerSource, MAX_ENTRY_TEXT, ModelCommand},
 };
 use tokio::{
     io::{self, AsyncRead, AsyncReadExt, AsyncWriteExt},
@@ -45,7 +45,7 @@ pub async fn run(command: Option<&ModelCommand>, prompt: &Prompt) -> Result<Answ
         tokio::time::timeout(Duration::from_secs(seconds), talk(&mut child, input.join("\n\n")));
     let answer = talk.await.map_err(|_| format!("{program} timed out after {seconds} s"))?;
     let (text, is_cut_off) = answer.map_err(|why| format!("{program} {why}"))?;
-    Ok(Answer { text, source: "command", model: None, is_cut_off })
+    Ok(Answer { text, source: AnswerSource::Command, model: None, is_cut_off })
 }
 
 /// The output, and whether the cap cut it off.

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use protocol::{
     text,
-    wire::{Grounding, MAX_ENTRY_TEXT, ModelCommand},
+    wire::{AnswerSource, Grounding, MAX_ENTRY_TEXT, ModelCommand},
 };
 use rmcp::model::InputRequiredResult;
 use serde_json::Value;
@@ -47,8 +47,7 @@ pub enum Asked {
 
 pub struct Answer {
     pub text: String,
-    /// `sampling` or `command`.
-    pub source: &'static str,
+    pub source: AnswerSource,
     pub model: Option<String>,
     pub is_cut_off: bool,
 }
@@ -104,7 +103,7 @@ fn read_sample(reply: &Value) -> Result<Answer, String> {
         return Err("the client's reply held no text".into());
     }
     Ok(Answer {
-        source: "sampling",
+        source: AnswerSource::Sampling,
         model: reply["model"].as_str().map(text::headline),
         is_cut_off: reply["stopReason"] == "maxTokens" || text.len() > MAX_ENTRY_TEXT,
         text: text::clip(&text, MAX_ENTRY_TEXT).into_owned(),

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use protocol::{
     text,
-    wire::{Body, Call, Grounding, Kind, MAX_ENTRY_TEXT, NewReflection, Status},
+    wire::{AnswerSource, Body, Call, Grounding, Kind, MAX_ENTRY_TEXT, NewReflection, Status},
 };
 use serde_json::json;
 
@@ -53,7 +53,7 @@ pub async fn reflect(mut call: ToolCall<'_>) -> Result<Outcome, Refusal> {
         Asked::Done { answer, fallback } => (answer, fallback),
     };
 
-    let source = answer.as_ref().map_or("self", |answer| answer.source);
+    let source = answer.as_ref().map_or(AnswerSource::Caller, |answer| answer.source);
     let model = answer.as_ref().and_then(|answer| answer.model.clone());
     let truncated = answer.as_ref().is_some_and(|answer| answer.is_cut_off);
     let cites: Vec<_> = grounding.entries.iter().map(|entry| entry.id).collect();
@@ -63,7 +63,7 @@ pub async fn reflect(mut call: ToolCall<'_>) -> Result<Outcome, Refusal> {
         question,
         context,
         answer: answer.clone(),
-        source: source.into(),
+        source,
         model: model.clone(),
         truncated,
         cites,

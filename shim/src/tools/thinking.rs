@@ -4,7 +4,8 @@
 use protocol::{
     text,
     wire::{
-        Body, Call, Direction, Hit, Kind, NewThought, Page, Provocation, Provoke, Relation, Search,
+        AnswerSource, Body, Call, Direction, Hit, Kind, NewThought, Page, Provocation, Provoke,
+        Relation, Search, ThoughtOrigin,
     },
 };
 use serde_json::{Value, json};
@@ -51,7 +52,7 @@ async fn think(mut call: ToolCall<'_>, ask: Provoke) -> Result<Outcome, Refusal>
         problem: ask.problem.clone(),
         parent: ask.parent.clone(),
         direction: ask.direction,
-        origin: "caller".into(),
+        origin: ThoughtOrigin::Caller,
         technique: None,
         assumption: ask.assumption.clone(),
         rebellion: ask.force_rebellion || ask.direction == Some(Direction::Opposite),
@@ -83,13 +84,13 @@ async fn think(mut call: ToolCall<'_>, ask: Provoke) -> Result<Outcome, Refusal>
     (new.assumption, new.cites) = (provocation.assumption, Vec::from_iter(provocation.target));
     (new.origin, new.text) = match &answer {
         Some(answer) => {
-            ("model".into(), text::clip(&answer.text, LONGEST_MODEL_THOUGHT).into_owned())
+            (ThoughtOrigin::Model, text::clip(&answer.text, LONGEST_MODEL_THOUGHT).into_owned())
         }
-        None => ("technique".into(), provocation.text.clone()),
+        None => (ThoughtOrigin::Technique, provocation.text.clone()),
     };
     let can_resolve = call.can_resolve;
     let mut result = store(call, new).await?;
-    let source = answer.as_ref().map_or("self", |answer| answer.source);
+    let source = answer.as_ref().map_or(AnswerSource::Caller, |answer| answer.source);
     results::extend(&mut result, json!({"source": source, "fallback": fallback}));
     let (key, text) = match answer {
         Some(answer) => {
@@ -134,7 +135,7 @@ fn brief(provocation: &str, method: &str, record: &str) -> String {
 }
 
 async fn store(mut call: ToolCall<'_>, new: NewThought) -> Result<Value, Refusal> {
-    let (direction, origin, technique) = (new.direction, new.origin.clone(), new.technique.clone());
+    let (direction, origin, technique) = (new.direction, new.origin, new.technique.clone());
     let (written, aside) = call.link.write(&call.origin, None, Body::Thought(new)).await?;
     let (thought, mut result) =
         (&written.entry, writing::receipt("Thought stored", &written, aside));

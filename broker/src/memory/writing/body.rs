@@ -74,7 +74,7 @@ fn thought(linker: &mut Linker, new: NewThought, blank: Entry) -> Result<Entry, 
     };
     let inherited = parent.filter(|_| new.problem.is_empty()).map(|parent| parent.detail.clone());
     let thought = Thought {
-        origin: new.origin,
+        origin: new.origin.to_string(),
         rebellion: new.rebellion,
         challenges_assumption: new.assumption.is_some(),
         branch,
@@ -93,6 +93,7 @@ fn reflection(linker: &mut Linker, new: NewReflection, blank: Entry) -> Entry {
         Some(answer) => (answer, question),
         None => (question, String::new()),
     };
+    let source = source.to_string();
     let reflection = Some(Box::new(Reflection { source, model, truncated, context }));
     Entry { kind: Kind::Reflection, text, detail, reflection, ..blank }
 }
