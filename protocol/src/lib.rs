@@ -20,6 +20,6 @@ pub mod wire;
 pub use client::{Client, ClientError, stop};
 pub use home::{HOME_VARIABLE, Home, HomeError, expand_tilde, user_home};
 pub use id::{EntryId, MalformedId, ProjectId};
-pub use place::{Checkout, Place};
+pub use place::{Checkout, Place, ProjectRef};
 pub use time::{DAY, Time};
 pub use words::Word;

@@ -13,7 +13,6 @@ use serde::{Deserialize, Serialize};
 use crate::{
     home::{expand_tilde, user_home},
     os, remote,
-    wire::ProjectRef,
 };
 
 /// Git's own files are small. A larger one is read this far.
@@ -40,6 +39,15 @@ pub struct Checkout {
     pub stamp: String,
     pub first_commit: Option<String>,
     pub branch: Option<String>,
+}
+
+/// A project as a call or a setting names it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum ProjectRef {
+    Name(String),
+    Place(Place),
+    /// `*`: every project.
+    All,
 }
 
 impl Place {

@@ -9,3 +9,5 @@ mod view;
 pub use reply::*;
 pub use request::*;
 pub use view::*;
+
+pub use crate::ProjectRef;

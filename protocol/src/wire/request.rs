@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Kind, Status};
-use crate::{EntryId, Place, Time};
+use crate::{EntryId, Place, ProjectRef, Time};
 
 /// The most text that one write may hold, over all its fields.
 pub const MAX_ENTRY_TEXT: usize = 64 * 1024;
@@ -29,14 +29,6 @@ pub struct Caller {
     /// Absent when the client wants no news.
     pub heard: Option<NewsCursor>,
     pub sync: SyncOptions,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum ProjectRef {
-    Name(String),
-    Place(Place),
-    /// `*`: every project.
-    All,
 }
 
 /// Where news starts.
