@@ -24,6 +24,7 @@ mod news;
 mod projects;
 mod purge;
 mod recovery;
+mod release_1;
 mod revisions;
 mod search;
 mod setup;

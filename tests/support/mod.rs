@@ -6,6 +6,7 @@ pub mod help;
 mod sandbox;
 
 use std::{
+    path::{Path, PathBuf},
     thread,
     time::{Duration, Instant},
 };
@@ -17,6 +18,11 @@ pub use sandbox::{BROKER, Ran, SHIM, Sandbox};
 
 /// Only a hang takes this long, however busy the machine is.
 pub const PATIENCE: Duration = Duration::from_secs(90);
+
+/// A file or folder in `tests/fixtures`.
+pub fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
+}
 
 #[track_caller]
 pub fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
