@@ -1,41 +1,22 @@
 //! The real programs, driven as clients and people drive them, each test in a home of its own.
+//! The folders mirror the product's parts.
 
 mod support;
 
-mod arguments;
-mod asking;
-mod briefing;
-mod commands;
+mod cli;
 mod compatibility;
-mod doctor;
-mod durability;
-mod formats;
-mod fuzz;
+mod export;
 mod hooks;
 mod import;
-mod kinship;
-#[cfg(unix)]
-mod lifecycle;
-#[cfg(unix)]
-mod limits;
-#[cfg(feature = "meaning")]
-mod meaning;
-mod news;
-mod projects;
-mod purge;
-mod recovery;
-mod release_1;
-mod revisions;
+mod memory;
 mod search;
+mod server;
+// Windows ignores `HOME`, so these would edit the real user's settings.
+#[cfg(unix)]
 mod setup;
-mod simulation;
 // Help and paths read differently on Windows, and without the `model` command.
 #[cfg(all(unix, feature = "meaning"))]
 mod snapshots;
-#[cfg(unix)]
-mod soak;
-mod standing;
-mod story;
+mod store;
 mod sync;
-mod thoughts;
-mod view;
+mod tools;

@@ -6,3 +6,4 @@ mod git;
 pub mod hub;
 mod remote;
 mod rounds;
+mod simulation;

@@ -1,5 +1,4 @@
-//! `broker doctor` finds each fault, and its remedy mends it. Unix only, like setup's tests.
-#![cfg(unix)]
+//! `broker doctor` finds each fault, and its remedy mends it.
 
 use std::fs;
 

@@ -1,6 +1,6 @@
 //! `broker import`: what a person has afterwards, and what they are told.
 
-mod markdown;
+mod decision_records;
 mod sources;
 
 use std::{

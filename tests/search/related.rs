@@ -1,6 +1,6 @@
 //! `related` and `rejectedBefore` on model-labelled pairs. Each fixture is one project's decisions,
 //! then new entries with the decisions that they should bring up. `pipeline` had no part in setting
-//! the thresholds. `cargo test kinship -- --nocapture` prints the figures.
+//! the thresholds. `cargo test search::related -- --nocapture` prints the figures.
 
 use std::collections::HashMap;
 
@@ -18,9 +18,9 @@ struct Tally {
 #[test]
 fn help_at_the_moment_of_writing_is_precise_and_finds_most() {
     for (name, pairs) in [
-        ("shop", include_str!("fixtures/pairs/shop.jsonl")),
-        ("notes-app", include_str!("fixtures/pairs/notes-app.jsonl")),
-        ("pipeline", include_str!("fixtures/pairs/pipeline.jsonl")),
+        ("shop", include_str!("../fixtures/pairs/shop.jsonl")),
+        ("notes-app", include_str!("../fixtures/pairs/notes-app.jsonl")),
+        ("pipeline", include_str!("../fixtures/pairs/pipeline.jsonl")),
     ] {
         for (field, Tally { right, false_alarms, missed }) in measure(pairs) {
             println!(

@@ -18,8 +18,8 @@ use fastrand::Rng;
 use serde_json::json;
 
 use crate::{
-    durability::copies,
-    lifecycle::install,
+    server::lifecycle::install,
+    store::durability::copies,
     support::{BROKER, Client, SHIM, Sandbox, signal, wait_until},
 };
 

@@ -9,7 +9,7 @@ use std::{
 use serde_json::json;
 
 use crate::{
-    lifecycle::install,
+    server::lifecycle::install,
     support::{BROKER, Client, Ran, SHIM, Sandbox, assert_contains},
 };
 

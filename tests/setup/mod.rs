@@ -1,6 +1,6 @@
 //! `broker setup` on clients' files as people keep them.
-//! Unix only: Windows ignores `HOME`, so these would edit the real user's settings.
-#![cfg(unix)]
+
+mod doctor;
 
 use std::{
     fs::{self, Permissions},

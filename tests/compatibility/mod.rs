@@ -1,0 +1,5 @@
+//! What earlier releases, and the servers that we replace, stored and offered.
+
+mod format_1;
+mod old_servers;
+mod release_1;

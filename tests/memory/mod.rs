@@ -1,0 +1,7 @@
+//! The rules of the memory: where an entry goes, what stands, and who is told.
+
+mod across_clients;
+mod briefing;
+mod news;
+mod projects;
+mod status;

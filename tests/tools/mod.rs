@@ -1,0 +1,6 @@
+//! The MCP server and its tools.
+
+mod arguments;
+mod mcp;
+mod reflection;
+mod thoughts;
