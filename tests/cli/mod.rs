@@ -46,7 +46,16 @@ fn stored_text_cannot_steer_the_terminal() {
     let sandbox = Sandbox::new();
     let hostile = "evil \u{1b}]0;x\u{7} \u{9b}2J \r \u{202e}";
     let mut client = crate::support::Client::start(&mut sandbox.shim_command(), hostile);
-    let id = client.decide_with(hostile, json!({"reasoning": hostile, "alternatives": [hostile], "topic": hostile, "project": hostile, "files": [hostile]}));
+    let id = client.decide_with(
+        hostile,
+        json!({
+            "reasoning": hostile,
+            "alternatives": [hostile],
+            "topic": hostile,
+            "project": hostile,
+            "files": [hostile],
+        }),
+    );
     for command in [
         &["context"][..],
         &["log"],

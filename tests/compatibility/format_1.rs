@@ -42,7 +42,9 @@ fn assert_remembers_the_fixture(machine: &Sandbox) {
 
     let log = machine.broker(&["log", "--json"]).json();
     let entries = log["entries"].as_array().unwrap();
-    let state = entries.iter().map(|it| ["kind", "status", "text"].map(|f| text(&it[f])).join(" "));
+    let state = entries
+        .iter()
+        .map(|entry| ["kind", "status", "text"].map(|field| text(&entry[field])).join(" "));
     assert_eq!(state.collect::<Vec<_>>(), STATE);
     assert!(entries.iter().all(|entry| entry["project"] == "webshop"), "{log}");
     let by_old_id = machine.broker(&["show", "thought_1769850496834"]).ok();

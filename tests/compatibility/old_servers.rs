@@ -24,14 +24,25 @@ fn the_six_memory_tools_keep_their_fields() {
 
     let decision =
         client.call("log_design_decision", json!({"decision": "JWT", "reasoning": "Stateless"}));
-    let fields = json!({"decision": "JWT", "reasoning": "Stateless", "alternatives": [], "topic": "auth", "source": "desktop"});
+    let fields = json!({
+        "decision": "JWT",
+        "reasoning": "Stateless",
+        "alternatives": [],
+        "topic": "auth",
+        "source": "desktop",
+    });
     assert_has(&decision["decision"], fields.clone());
     let finding = client.call("log_implementation_finding", json!({"finding": "Clock skew"}));
     assert_has(
         &finding["discovery"],
         json!({"finding": "Clock skew", "code_context": "", "topic": "auth"}),
     );
-    let handoff = json!({"from_tool": "code", "to_tool": "desktop", "summary": "Done", "open_questions": ["Why?"]});
+    let handoff = json!({
+        "from_tool": "code",
+        "to_tool": "desktop",
+        "summary": "Done",
+        "open_questions": ["Why?"],
+    });
     let bridge = client.call("bridge_conversation", handoff.clone());
     assert_has(&bridge["bridge"], handoff.clone());
     assert_eq!(bridge["bridge"]["focus_topic"], "auth");

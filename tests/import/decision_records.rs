@@ -137,7 +137,7 @@ fn an_export_shows_lineage_and_is_read_back_elsewhere() {
     let shown = |sandbox: &Sandbox| {
         let log = sandbox.broker(&["log", "--json", "--project", "shop"]).json();
         let entries =
-            log["entries"].as_array().unwrap().iter().filter(|it| it["project"] == "shop");
+            log["entries"].as_array().unwrap().iter().filter(|entry| entry["project"] == "shop");
         let fields = ["id", "kind", "status", "time", "text", "detail", "alternatives", "files"];
         Vec::from_iter(entries.map(|entry| fields.map(|field| entry[field].clone())))
     };

@@ -112,7 +112,11 @@ fn months_of_handoffs_leave_five_open_and_every_question() {
     let bridge = |day| {
         let questions = [format!("Question {day}?"), "Still unanswered?".into()];
         let timestamp = format!("2025-03-{day:02}T09:00:00.000Z");
-        json!({"summary": format!("Day {day}"), "open_questions": questions, "timestamp": timestamp})
+        json!({
+            "summary": format!("Day {day}"),
+            "open_questions": questions,
+            "timestamp": timestamp,
+        })
     };
     let file = sandbox.home.join("context.json");
     for days in [12, 30] {
@@ -227,9 +231,9 @@ fn an_import_of_several_batches_is_filed_whole() {
     let file = sandbox.home.join("all.jsonl");
     let line = |n: u32| {
         let (id, filler) = (protocol::EntryId::derive(&[&n.to_string()]), "x".repeat(50_000));
-        format!(
-            r#"{{"v":1,"id":"{id}","kind":"finding","time":"2025-01-01T00:00:00Z","text":"a","x":"{filler}"}}"#
-        )
+        let time = "2025-01-01T00:00:00Z";
+        json!({"v": 1, "id": id, "kind": "finding", "time": time, "text": "a", "x": filler})
+            .to_string()
     };
     fs::write(&file, Vec::from_iter((0..100).map(line)).join("\n")).unwrap();
     assert_eq!(import(&sandbox, &file, &["--project", "shop"])["added"], 100);

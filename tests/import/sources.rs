@@ -80,7 +80,8 @@ fn a_context_that_has_grown_repeats_its_earlier_entries_exactly() {
     earlier["currentFocus"] = earlier["focusHistory"].as_array_mut().unwrap().remove(0);
     earlier["currentFocus"].as_object_mut().unwrap().remove("endedAt");
     earlier["conversations"]["bridges"].as_array_mut().unwrap().remove(0);
-    let [earlier, later] = [earlier, context()].map(|it| lines(&read("c.json", it.to_string())));
+    let [earlier, later] =
+        [earlier, context()].map(|file| lines(&read("c.json", file.to_string())));
     assert!(earlier.is_subset(&later));
     assert_eq!(later.len() - earlier.len(), 3, "a focus, a handoff and its one new question");
 }
@@ -116,7 +117,9 @@ fn whole_records_are_saved_from_a_tail_and_from_a_file_cut_short() {
     assert_eq!(cut.records.len(), 7);
     assert!(lines(&cut).is_subset(&lines(&read("c.json", &text))));
     let line = text.lines().position(|line| line.contains("標高")).unwrap() + 1;
-    assert!(matches!(&left_out(&cut)[..], [it] if it.contains(&format!("c.json, line {line}:"))));
+    assert!(
+        matches!(&left_out(&cut)[..], [problem] if problem.contains(&format!("c.json, line {line}:")))
+    );
 }
 
 #[test]
@@ -134,7 +137,7 @@ fn missing_and_mistyped_fields_lose_nothing() {
         ("vim", "2025-03-03T12:00:00.000Z")
     );
     assert_eq!(handoff.links, [Rel::Raises.to(find(&import, "Why?").id)]);
-    assert!(matches!(&left_out(&import)[..], [it] if it.contains("decisions[1]")));
+    assert!(matches!(&left_out(&import)[..], [problem] if problem.contains("decisions[1]")));
 }
 
 #[test]
@@ -157,8 +160,15 @@ fn our_own_lines_keep_their_bytes_but_for_secrets() {
     let import = read("all.jsonl", format!("{later}\nnot JSON\n{leaky}\n"));
     assert_eq!(lines(&import), [later, leaky.replace(&token, "[REDACTED GitHub token]")].into());
     assert_eq!(import.redacted.entries, 1);
-    assert!(import.problems.iter().any(|it| it.cause.starts_with("1 entry of an unknown kind")));
-    assert!(matches!(&left_out(&import)[..], [it] if it.contains("line 2: not a valid entry")));
+    assert!(
+        import
+            .problems
+            .iter()
+            .any(|problem| problem.cause.starts_with("1 entry of an unknown kind"))
+    );
+    assert!(
+        matches!(&left_out(&import)[..], [problem] if problem.contains("line 2: not a valid entry"))
+    );
 }
 
 fn record(title: &str, date: &str, status: &str) -> String {
@@ -200,7 +210,9 @@ fn a_date_that_reads_two_ways_follows_its_neighbours_or_is_refused() {
     assert_eq!(find(&beside("25/02/2024"), "tabs").time.date(), "2024-02-01");
     assert_eq!(find(&beside("02/25/2024"), "tabs").time.date(), "2024-01-02");
     let unsettled = left_out(&beside("2024-02-25"));
-    assert!(matches!(&unsettled[..], [it] if it.contains("0001-a.md: the date 01/02/2024")));
+    assert!(
+        matches!(&unsettled[..], [problem] if problem.contains("0001-a.md: the date 01/02/2024"))
+    );
 }
 
 #[test]
@@ -221,7 +233,8 @@ fn the_chosen_option_is_never_listed_as_rejected() {
 fn no_damage_makes_a_reader_panic_or_yield_an_unreadable_entry() {
     let mut random = fastrand::Rng::with_seed(5);
     let names = FILES.into_iter().chain(["format-1.jsonl", "adr/0002-keep-tracks-in-sqlite.md"]);
-    let seeds: Vec<_> = names.chain(["exported.md"]).map(|it| (it, fixture_text(it))).collect();
+    let seeds: Vec<_> =
+        names.chain(["exported.md"]).map(|name| (name, fixture_text(name))).collect();
     let splinters = [
         "\n<<<<<<< a\n",
         "\n=======\n",

@@ -18,11 +18,23 @@ const LISTS: [&str; 5] = [
 fn an_old_decision_on_the_topic_beats_3000_newer_entries_and_paging_reaches_them_all() {
     let sandbox = Sandbox::new();
     let reasoning = "Sessions must be revocable at once, which signed tokens cannot be.";
-    let old = json!({"kind": "decision", "topic": "Auth", "text": "Keep sessions on the server", "detail": reasoning, "alternatives": ["JWT"], "days_ago": 400});
+    let old = json!({
+        "kind": "decision",
+        "topic": "Auth",
+        "text": "Keep sessions on the server",
+        "detail": reasoning,
+        "alternatives": ["JWT"],
+        "days_ago": 400,
+    });
     let filler = |n: usize| {
         let kind = ["decision", "finding", "decision", "question", "handoff", "focus"]
             [n % if n < 120 { 6 } else { 4 }];
-        json!({"kind": kind, "topic": format!("matter {}", n % 50), "text": format!("Note {n}"), "days_ago": n % 9 + 1})
+        json!({
+            "kind": kind,
+            "topic": format!("matter {}", n % 50),
+            "text": format!("Note {n}"),
+            "days_ago": n % 9 + 1,
+        })
     };
     let entries: Vec<Value> = [old].into_iter().chain((0..3000).map(filler)).collect();
     let mut ids: BTreeSet<String> = sandbox.backdate(Some("shop"), &entries).into_iter().collect();
@@ -34,9 +46,8 @@ fn an_old_decision_on_the_topic_beats_3000_newer_entries_and_paging_reaches_them
     assert!(briefing.to_string().len() <= 6000);
     let decisions = briefing["context"]["recentDecisions"].as_array().unwrap();
     assert!(
-        decisions
-            .iter()
-            .any(|it| it["reasoning"] == reasoning && it["alternatives"] == json!(["JWT"]))
+        decisions.iter().any(|decision| decision["reasoning"] == reasoning
+            && decision["alternatives"] == json!(["JWT"]))
     );
     assert_eq!(decisions[0]["truncated"], true);
     let all = entries.iter().filter(|entry| entry["kind"] == "decision").count() + 1;
@@ -100,7 +111,7 @@ fn patterns_cite_their_entries_and_follow_the_record() {
     recurring.reverse();
     let troubles = ["Leaks handles", "Rounds wrongly", "Ignores locale"];
     let mut troubles =
-        troubles.map(|it| code.find(it, json!({"code_context": "in src/tax.rs:40"})));
+        troubles.map(|trouble| code.find(trouble, json!({"code_context": "in src/tax.rs:40"})));
     troubles.reverse();
 
     let patterns = code.context()["patterns"].take();
@@ -109,7 +120,7 @@ fn patterns_cite_their_entries_and_follow_the_record() {
         ["recurring_finding", "reversed_decision", "troubled_file", "stale_question"]
     );
     let cited: Value =
-        patterns.as_array().unwrap().iter().map(|it| it["entries"].clone()).collect();
+        patterns.as_array().unwrap().iter().map(|pattern| pattern["entries"].clone()).collect();
     assert_eq!(cited, json!([recurring, lineage, troubles, stale]));
     assert_contains(text(&patterns[0]["summary"]), "across 3 projects");
     assert_contains(

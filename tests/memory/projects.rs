@@ -43,8 +43,12 @@ fn a_repository_is_one_project_across_subdirectories_worktrees_and_clones() {
 fn unrelated_repositories_stay_apart_even_with_one_name_or_one_path() {
     let sandbox = Sandbox::new();
     let all = ["one/api", "two/api", "a-b", "a/b"].map(|name| sandbox.repository(name));
-    all.iter().for_each(|it| drop(sandbox.code(it).decide(it.to_str().unwrap())));
-    all.iter().for_each(|it| assert_eq!(decisions_in(&sandbox, it), [it.to_str().unwrap()]));
+    for directory in &all {
+        sandbox.code(directory).decide(directory.to_str().unwrap());
+    }
+    for directory in &all {
+        assert_eq!(decisions_in(&sandbox, directory), [directory.to_str().unwrap()]);
+    }
 
     let refusal = sandbox.desktop().refusal("set_focus", json!({"topic": "t", "project": "API"}));
     assert!(refusal.contains("one/api") && refusal.contains("two/api"), "{refusal}");
@@ -138,7 +142,11 @@ fn an_editor_that_starts_in_the_home_directory_is_placed_by_its_roots() {
     );
     let call = editor.begin("log_question", json!({"question": "Where?"}));
     let id = editor.incoming("roots/list")["id"].take();
-    editor.send(&json!({"jsonrpc": "2.0", "id": id, "result": {"roots": [{"uri": root.replace(' ', "%20")}]}}));
+    editor.send(&json!({
+        "jsonrpc": "2.0",
+        "id": id,
+        "result": {"roots": [{"uri": root.replace(' ', "%20")}]},
+    }));
     assert_eq!(editor.finish(call).unwrap()["project"], "my shop");
 }
 

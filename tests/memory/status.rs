@@ -55,7 +55,7 @@ fn two_successors_of_one_decision_are_rivals_until_one_is_reaffirmed() {
     let mut client = sandbox.desktop();
     let old = client.decide("Poll");
     let mut rivals =
-        ["Listen", "Stream"].map(|it| client.decide_with(it, json!({"supersedes": [old]})));
+        ["Listen", "Stream"].map(|rival| client.decide_with(rival, json!({"supersedes": [old]})));
     rivals.sort();
     assert_eq!(under_review(&mut client), rivals);
     client.call("resolve", json!({"id": rivals[0], "resolution": "Both apply"}));
@@ -133,7 +133,13 @@ fn an_ambiguous_id_lists_the_entries_that_it_fits() {
     let line = |id: &String| {
         format!(
             "{}\n",
-            json!({"v": 1, "id": id, "kind": "question", "time": "2026-01-01T00:00:00Z", "text": "Which?"})
+            json!({
+                "v": 1,
+                "id": id,
+                "kind": "question",
+                "time": "2026-01-01T00:00:00Z",
+                "text": "Which?",
+            })
         )
     };
     std::fs::write(sandbox.home.join("two.jsonl"), ids.iter().map(line).collect::<String>())

@@ -95,7 +95,11 @@ fn repeating_a_decision_with_supersedes_leaves_one_copy_with_its_lineage() {
     let mut client = sandbox.desktop();
     let old = client.decide("Use Postgres for storage");
     client.decide_with("Use SQLite for storage", json!({"alternatives": ["sled"]}));
-    let again = json!({"decision": "Use SQLite for storage", "reasoning": "It is simpler", "supersedes": [old]});
+    let again = json!({
+        "decision": "Use SQLite for storage",
+        "reasoning": "It is simpler",
+        "supersedes": [old],
+    });
     let result = client.call("log_design_decision", again);
     assert_eq!(
         (&result["related"], &result["decision"]["alternatives"]),

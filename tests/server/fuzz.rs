@@ -63,7 +63,7 @@ fn no_arguments_make_a_tool_panic_or_overrun_its_budget() {
         let schema = &tool["inputSchema"];
         let mut arguments = Map::new();
         for (name, property) in schema["properties"].as_object().unwrap() {
-            if schema["required"].as_array().is_some_and(|it| it.contains(&json!(name)))
+            if schema["required"].as_array().is_some_and(|required| required.contains(&json!(name)))
                 || rng.u8(..5) == 0
             {
                 let word = property["enum"].as_array().and_then(|words| rng.choice(words).cloned());
@@ -76,7 +76,10 @@ fn no_arguments_make_a_tool_panic_or_overrun_its_budget() {
                 accepted += 1;
                 let records = result.as_object().unwrap().values();
                 ids.extend(
-                    records.filter_map(|it| it.get("id")).chain(result.get("thoughtId")).cloned(),
+                    records
+                        .filter_map(|record| record.get("id"))
+                        .chain(result.get("thoughtId"))
+                        .cloned(),
                 );
             }
         }

@@ -39,7 +39,7 @@ fn shims_that_start_together_share_one_broker() {
     let mut clients: Vec<_> = (0..20).map(|_| sandbox.desktop()).collect();
     let calls: Vec<_> = clients
         .iter_mut()
-        .map(|it| it.begin("log_question", json!({"question": "Who?"})))
+        .map(|client| client.begin("log_question", json!({"question": "Who?"})))
         .collect();
     clients.iter_mut().zip(calls).for_each(|(client, call)| drop(client.finish(call).unwrap()));
     assert_eq!(each(&sandbox.status()["clients"], "name").len(), 20);
@@ -199,7 +199,13 @@ fn a_shim_that_cannot_speak_to_a_newer_broker_asks_for_a_restart_and_leaves_it_a
     let mut client = sandbox.desktop();
     let call = client.begin("get_context", json!({}));
     let (mut socket, _) = listener.accept().unwrap();
-    let hello = json!({"product": "thinking-partner", "version": "7.0.0", "wire": 99, "pid": 0, "later": []});
+    let hello = json!({
+        "product": "thinking-partner",
+        "version": "7.0.0",
+        "wire": 99,
+        "pid": 0,
+        "later": [],
+    });
     writeln!(socket, "{hello}").unwrap();
     assert_contains(
         &client.finish(call).unwrap_err(),

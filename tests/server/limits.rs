@@ -26,7 +26,10 @@ fn capped(sandbox: &Sandbox, program: &str) -> Command {
 fn each_stated_limit_is_refused_without_taking_the_input_in() {
     let sandbox = Sandbox::new();
     let mut client = Client::start(&mut capped(&sandbox, SHIM), "any");
-    let start = r#"{"jsonrpc":"2.0","id":99,"method":"tools/call","params":{"name":"log_question","arguments":{"question":""#;
+    let start = concat!(
+        r#"{"jsonrpc":"2.0","id":99,"method":"tools/call","#,
+        r#""params":{"name":"log_question","arguments":{"question":""#
+    );
     client.send_line(&[start.as_bytes(), &vec![b'x'; 64 << 20], br#""}}}"#].concat());
     assert_contains(&client.finish(99).unwrap_err(), "64 KiB");
     let many = json!({"summary": "s", "open_questions": vec!["q"; 50_000]});

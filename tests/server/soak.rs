@@ -114,16 +114,14 @@ impl Soak {
                 (1..=3, _) => victim.1.store(true, Relaxed),
                 _ => self.sandbox.kill_broker(),
             }
-            if let Some(version) =
-                [(faults / 2, "9.9.8"), (faults, "9.9.9")].iter().find(|it| it.0 == fault)
-            {
-                let directory = self.sandbox.directory(version.1);
-                let [shim, _] =
-                    [SHIM, BROKER].map(|program| install(&directory, program, version.1));
+            let upgrades = [(faults / 2, "9.9.8"), (faults, "9.9.9")];
+            if let Some((_, version)) = upgrades.iter().find(|(after, _)| *after == fault) {
+                let directory = self.sandbox.directory(version);
+                let [shim, _] = [SHIM, BROKER].map(|program| install(&directory, program, version));
                 *self.shim.lock().unwrap() = shim;
                 self.clients.iter().for_each(|client| client.1.store(true, Relaxed));
                 wait_until("all have upgraded", || {
-                    self.clients.iter().all(|it| !it.1.load(Relaxed))
+                    self.clients.iter().all(|(_, must_restart)| !must_restart.load(Relaxed))
                 });
                 self.await_progress(&self.clients);
             }
@@ -132,8 +130,9 @@ impl Soak {
 
     fn await_progress(&self, clients: &[(AtomicUsize, AtomicBool)]) {
         let before: Vec<_> = clients.iter().map(|client| client.0.load(Relaxed)).collect();
-        let is_served =
-            || clients.iter().zip(&before).all(|(it, &before)| it.0.load(Relaxed) > before);
+        let is_served = || {
+            clients.iter().zip(&before).all(|((calls, _), &before)| calls.load(Relaxed) > before)
+        };
         wait_until("each client is served", is_served);
     }
 
@@ -151,7 +150,11 @@ impl Soak {
             .stdout(Stdio::piped())
             .spawn()
             .unwrap();
-        let offer = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "deaf", "version": "1"}});
+        let offer = json!({
+            "protocolVersion": "2025-11-25",
+            "capabilities": {},
+            "clientInfo": {"name": "deaf", "version": "1"},
+        });
         for id in 0..500 {
             let (method, params) = if id == 0 {
                 ("initialize", offer.clone())
@@ -184,15 +187,12 @@ impl Soak {
         wait_until("descriptors and threads are given back", || {
             held().iter().zip(held_before).all(|(now, before)| *now <= before)
         });
-        println!(
-            "descriptors and threads {held_before:?} then {:?}; resident pages {pages_before} then {}",
-            held(),
-            pages()
-        );
+        println!("descriptors and threads {held_before:?} then {:?}", held());
+        println!("resident pages {pages_before} then {}", pages());
 
         let in_sandbox = |process: &fs::DirEntry| {
             fs::read_link(process.path().join("cwd"))
-                .is_ok_and(|it| it.starts_with(&self.sandbox.home))
+                .is_ok_and(|directory| directory.starts_with(&self.sandbox.home))
         };
         let processes = || fs::read_dir("/proc").unwrap().flatten().filter(in_sandbox).count();
         wait_until("only the broker is left", || processes() == 1);

@@ -181,9 +181,9 @@ fn a_file_that_cannot_be_understood_is_left_alone() {
     let json: [&[u8]; 5] =
         [&OTHERS.as_bytes()[..30], b"[]", br#"{"mcpServers": []}"#, b"{} {}", b"{\"caf\xe9\": 1}"];
     let toml: [&[u8]; 2] = [b"[mcp_servers.a\ncommand = 1", b"mcp_servers = 7"];
-    let cases =
-        json.map(|it| (CURSOR, it)).into_iter().chain(toml.map(|it| (".codex/config.toml", it)));
-    for (file, broken) in cases {
+    let json = json.map(|broken| (CURSOR, broken));
+    let toml = toml.map(|broken| (".codex/config.toml", broken));
+    for (file, broken) in json.into_iter().chain(toml) {
         let desk = Desk::new();
         let path = desk.write(file, broken);
         desk.write(CODE, "{}");
@@ -362,7 +362,9 @@ fn with_old_servers(remote: &str) -> Desk {
             "mirror": {"command": "npx", "args": ["-y", "mirror-mcp@latest"]},
             "unrelated": node("weather/index.js"),
         },
-        "projects": {shop: {"mcpServers": {"ideas": node("unconventional-thinking/build/index.js")}}},
+        "projects": {
+            shop: {"mcpServers": {"ideas": node("unconventional-thinking/build/index.js")}},
+        },
     });
     desk.write(CODE, settings.to_string());
     desk

@@ -9,7 +9,7 @@ use crate::{
 
 fn journal(machine: &Sandbox) -> Vec<(PathBuf, String)> {
     let mut files = files_under(&machine.data.join("journal"));
-    files.retain(|(path, _)| path.extension().is_some_and(|it| it == "jsonl"));
+    files.retain(|(path, _)| path.extension().is_some_and(|extension| extension == "jsonl"));
     files.into_iter().map(|(path, bytes)| (path, String::from_utf8(bytes).unwrap())).collect()
 }
 
@@ -153,7 +153,8 @@ fn a_journal_that_lost_a_file_or_part_of_one_is_written_again() {
 fn what_neither_the_store_nor_the_journal_can_give_is_reported() {
     let machine = Sandbox::new();
     write_and_stop(&machine, &["Survives", "Is cut off"]);
-    let (path, contents) = journal(&machine).into_iter().find(|it| it.1.contains("cut")).unwrap();
+    let (path, contents) =
+        journal(&machine).into_iter().find(|(_, lines)| lines.contains("cut")).unwrap();
     fs::write(path, &contents[..contents.len() - 9]).unwrap();
     fs::remove_file(machine.data.join("store.redb")).unwrap();
 

@@ -52,7 +52,7 @@ impl Client {
         let stdout = BufReader::new(child.stdout.take().unwrap());
         let (sender, lines) = mpsc::channel();
         thread::spawn(move || {
-            stdout.lines().map_while(Result::ok).try_for_each(|it| sender.send(it))
+            stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
         });
         let (stdin, passed_over) = (child.stdin.take(), VecDeque::new());
         Self { child, stdin, lines, passed_over, last_id: 0, meta: None, welcome: Value::Null }
@@ -70,7 +70,11 @@ impl Client {
         if revision == MODERN {
             self.welcome = self.result("server/discover", json!({}));
         } else {
-            let offer = json!({"protocolVersion": revision, "capabilities": capabilities, "clientInfo": info});
+            let offer = json!({
+                "protocolVersion": revision,
+                "capabilities": capabilities,
+                "clientInfo": info,
+            });
             self.welcome = self.result("initialize", offer);
             self.send(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
         }

@@ -45,7 +45,7 @@ impl Sandbox {
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         let kept =
-            ["PATH", "SYSTEMROOT", "TEMP", "TMP"].map(|it| Some((it, std::env::var_os(it)?)));
+            ["PATH", "SYSTEMROOT", "TEMP", "TMP"].map(|name| Some((name, std::env::var_os(name)?)));
         command.env_clear().envs(kept.into_iter().flatten()).current_dir(&self.home);
         command.env("HOME", &self.home).env("USERPROFILE", &self.home);
         command.env("GIT_CONFIG_NOSYSTEM", "1");
@@ -226,7 +226,10 @@ impl Ran {
 
     #[track_caller]
     pub fn hook_context(self) -> Option<String> {
-        let output = Some(self.ok()).filter(|output| !output.is_empty())?;
+        let output = self.ok();
+        if output.is_empty() {
+            return None;
+        }
         let output: Value = serde_json::from_str(&output).unwrap();
         Some(super::text(&output["hookSpecificOutput"]["additionalContext"]).to_owned())
     }

@@ -74,7 +74,7 @@ fn the_users_repositories_stay_untouched_whatever_the_broker_inherits() {
     let (scratch, worktree) = (machine.repository("scratch"), machine.repository("worktree"));
     machine.git(&machine.home, &["init", "-q"]);
     let watched: [PathBuf; 2] = [scratch.clone(), machine.home.join(".git")];
-    let before = watched.each_ref().map(|it| files_under(it));
+    let before = watched.each_ref().map(|directory| files_under(directory));
 
     // A broker in the foreground inherits everything.
     let mut run = machine.broker_command(&["run"]);
@@ -95,7 +95,7 @@ fn the_users_repositories_stay_untouched_whatever_the_broker_inherits() {
     machine.code(&scratch).decide("Written in a repository");
     assert_eq!(sync(&machine), (0, 1));
     assert_contains(&hub.git(&["log", "--patch", BRANCH]), "Written in a repository");
-    assert!(watched.each_ref().map(|it| files_under(it)) == before);
+    assert!(watched.each_ref().map(|directory| files_under(directory)) == before);
     machine.broker(&["stop"]).ok();
     broker.join().unwrap().ok();
 }
@@ -112,7 +112,8 @@ fn a_hostile_global_configuration_changes_nothing() {
         &b,
         "[core]\nautocrlf = true\nhooksPath = ~/hooks\nattributesFile = ~/attributes\n\
          [commit]\ngpgSign = true\n[push]\ngpgSign = true\n[gpg]\nprogram = /missing\n\
-         [user]\nuseConfigOnly = true\n[init]\ndefaultBranch = trunk\ndefaultObjectFormat = sha256\n\
+         [user]\nuseConfigOnly = true\n\
+         [init]\ndefaultBranch = trunk\ndefaultObjectFormat = sha256\n\
          [safe]\nbareRepository = explicit\n[color]\nui = always\n[fetch]\nprune = true",
     );
     let mut client = b.desktop();

@@ -128,7 +128,7 @@ pub fn configure_git(machine: &Sandbox, configuration: &str) {
 /// The files under `directory`, with their contents.
 pub fn files_under(directory: &Path) -> Vec<(PathBuf, Vec<u8>)> {
     let mut files = Vec::new();
-    for path in fs::read_dir(directory).into_iter().flatten().flatten().map(|it| it.path()) {
+    for path in fs::read_dir(directory).into_iter().flatten().flatten().map(|entry| entry.path()) {
         files.extend(files_under(&path));
         files.extend(fs::read(&path).ok().map(|contents| (path, contents)));
     }

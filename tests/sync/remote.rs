@@ -95,7 +95,14 @@ fn names_on_the_remote_are_never_paths_here() {
 fn the_old_servers_file_is_imported_once_and_its_branch_left_alone() {
     let hub = Hub::new();
     let put = |decisions: &[&str]| {
-        let record = |words| json!({"decision": words, "reasoning": "Why", "timestamp": TIME, "id": "1769850496834"});
+        let record = |words| {
+            json!({
+                "decision": words,
+                "reasoning": "Why",
+                "timestamp": TIME,
+                "id": "1769850496834",
+            })
+        };
         let context = json!({"decisions": decisions.iter().map(record).collect::<Vec<_>>()});
         hub.edit("main", |clone| {
             fs::write(clone.join("context.json"), context.to_string()).unwrap()

@@ -74,7 +74,7 @@ fn branches_of_one_thought_made_on_two_offline_machines_both_survive() {
     sync(&a);
     sync(&b);
     let branch = json!({"thoughtId": root["thoughtId"], "direction": "opposite"});
-    let children = [&a, &b].map(|it| it.desktop().call("branch_thought", branch.clone()));
+    let children = [&a, &b].map(|machine| machine.desktop().call("branch_thought", branch.clone()));
     for machine in [&a, &b, &a] {
         sync(machine);
     }
@@ -83,7 +83,9 @@ fn branches_of_one_thought_made_on_two_offline_machines_both_survive() {
     assert_eq!(lines(&a), lines(&b));
     let found = a.desktop().call("search_thoughts", json!({}));
     let ids = each(&found["thoughts"], "id");
-    assert!(ids.len() == 3 && children.iter().all(|it| ids.contains(&text(&it["thoughtId"]))));
+    assert!(
+        ids.len() == 3 && children.iter().all(|child| ids.contains(&text(&child["thoughtId"])))
+    );
 }
 
 #[test]

@@ -113,7 +113,8 @@ impl World {
 
     fn write(&mut self, at: usize) {
         let (words, old) = (self.new_words(), self.pick(at));
-        let supersedes = Vec::from_iter(old.filter(|_| self.rng.u8(..4) == 0));
+        let replaces_old = old.is_some() && self.rng.u8(..4) == 0;
+        let supersedes = if replaces_old { Vec::from_iter(old) } else { Vec::new() };
         let arguments =
             json!({"decision": words, "reasoning": "Why not", "supersedes": supersedes});
         match self.machines[at].desktop().try_call("log_design_decision", arguments) {

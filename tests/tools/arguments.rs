@@ -15,7 +15,13 @@ fn values_are_coerced_by_their_declared_shape_only() {
         (json!(""), json!([])),
         (Value::Null, json!([])),
     ] {
-        let call = json!({"decision": r#" ["kept as text"] "#, "reasoning": 5, "alternatives": given, "topic": "", "extra": 1});
+        let call = json!({
+            "decision": r#" ["kept as text"] "#,
+            "reasoning": 5,
+            "alternatives": given,
+            "topic": "",
+            "extra": 1,
+        });
         let decision = client.call("log_design_decision", call)["decision"].take();
         assert_eq!((&decision["alternatives"], &decision["reasoning"]), (&stored, &json!("5")));
         assert_eq!(
@@ -79,9 +85,9 @@ fn every_malformed_line_is_answered_and_the_connection_lives_on() {
     let sandbox = Sandbox::new();
     let mut client = sandbox.desktop();
     let call = |id: u64, question: &str| {
-        format!(
-            r#"{{"jsonrpc":"2.0","method":"tools/call","params":{{"name":"log_question","arguments":{{"question":"{question}"}}}},"id":{id}}}"#
-        )
+        let params =
+            format!(r#"{{"name":"log_question","arguments":{{"question":"{question}"}}}}"#);
+        format!(r#"{{"jsonrpc":"2.0","method":"tools/call","params":{params},"id":{id}}}"#)
     };
     client.send_line(call(101, r"Half \ud83e emoji").as_bytes());
     assert_eq!(client.finish(101).unwrap()["question"]["question"], "Half \u{fffd} emoji");
@@ -100,7 +106,8 @@ fn every_malformed_line_is_answered_and_the_connection_lives_on() {
     {
         assert!(client.request(method, params)["error"].is_object());
     }
-    client.send(&json!([{"jsonrpc": "2.0", "id": 104, "method": "ping"}, {"jsonrpc": "2.0", "id": 105, "method": "ping"}]));
+    let ping = |id: u64| json!({"jsonrpc": "2.0", "id": id, "method": "ping"});
+    client.send(&json!([ping(104), ping(105)]));
     assert_eq!(client.next(Value::is_array).as_array().unwrap().len(), 2);
     client.result("ping", json!({}));
 }
@@ -161,7 +168,11 @@ fn secrets_are_redacted_before_storage_and_the_caller_is_told() {
         &repository,
         &["remote", "add", "origin", "https://me:hunter2pw@example.com/me/app.git"],
     );
-    let call = json!({"decision": format!("Use {token}"), "reasoning": format!("Since {hash}: postgres://me:hunter2pw@db/x"), "alternatives": [token]});
+    let call = json!({
+        "decision": format!("Use {token}"),
+        "reasoning": format!("Since {hash}: postgres://me:hunter2pw@db/x"),
+        "alternatives": [token],
+    });
     let result = sandbox.code(&repository).call("log_design_decision", call);
     assert_eq!(result["redacted"].as_array().unwrap().len(), 2);
     assert_contains(text(&result["decision"]["reasoning"]), hash);

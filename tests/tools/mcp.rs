@@ -72,7 +72,9 @@ fn schemas_are_flat_and_small() {
         assert!(!["$ref", "format", "oneOf", "allOf"].iter().any(|key| keys.contains_key(*key)));
         assert!(schema["type"].is_string() || schema["anyOf"].is_array(), "{schema}");
         assert_eq!(schema["type"] == "array", keys.contains_key("items"));
-        schema["properties"].as_object().into_iter().flatten().for_each(|it| assert_portable(it.1));
+        for (_, property) in schema["properties"].as_object().into_iter().flatten() {
+            assert_portable(property);
+        }
     }
 
     let sandbox = Sandbox::new();
@@ -83,7 +85,11 @@ fn schemas_are_flat_and_small() {
             assert!(schema["type"] == "object" && schema["properties"]["project"].is_object());
             assert_portable(schema);
         }
-        let shown = json!({"name": tool["name"], "description": tool["description"], "inputSchema": tool["inputSchema"]});
+        let shown = json!({
+            "name": tool["name"],
+            "description": tool["description"],
+            "inputSchema": tool["inputSchema"],
+        });
         bytes += shown.to_string().len() + 1;
         essential
             .extend((tool["_meta"]["anthropic/alwaysLoad"] == true).then(|| text(&tool["name"])));

@@ -9,7 +9,12 @@ fn sampler(sandbox: &Sandbox, revision: &str) -> Client {
 }
 
 fn sample(text: &str, stop: &str) -> Value {
-    json!({"role": "assistant", "model": "m", "stopReason": stop, "content": {"type": "text", "text": text}})
+    json!({
+        "role": "assistant",
+        "model": "m",
+        "stopReason": stop,
+        "content": {"type": "text", "text": text},
+    })
 }
 
 #[test]
@@ -49,7 +54,13 @@ fn with_no_model_the_caller_gets_a_brief_with_the_record_in_it() {
 fn sampling_returns_the_clients_own_answer_while_other_calls_go_on() {
     let sandbox = Sandbox::new();
     let mut client = sampler(&sandbox, LATEST);
-    let asked = json!({"question": "Why?", "context": "Because", "system_prompt": "Be brief", "user_prompt": "Rhyme", "temperature": 0});
+    let asked = json!({
+        "question": "Why?",
+        "context": "Because",
+        "system_prompt": "Be brief",
+        "user_prompt": "Rhyme",
+        "temperature": 0,
+    });
     let call = client.begin("reflect", asked);
     let request = client.incoming("sampling/createMessage");
     let params = &request["params"];
@@ -92,7 +103,11 @@ fn a_stateless_client_samples_in_a_second_round_and_nothing_is_written_before() 
 fn a_refused_or_unusable_sample_falls_through_and_says_why() {
     let sandbox = Sandbox::new();
     let mut client = sampler(&sandbox, LATEST);
-    let image = json!({"role": "assistant", "model": "m", "content": {"type": "image", "data": "", "mimeType": "image/png"}});
+    let image = json!({
+        "role": "assistant",
+        "model": "m",
+        "content": {"type": "image", "data": "", "mimeType": "image/png"},
+    });
     for (key, reply, why) in [
         ("error", json!({"code": -1, "message": "User said no"}), "User said no"),
         ("result", image, "no text"),
@@ -128,7 +143,12 @@ mod command {
     fn the_command_gets_the_prompt_on_stdin_and_its_failures_fall_through() {
         let sandbox = Sandbox::new();
         let mut client = sandbox.desktop();
-        let asked = json!({"question": "$(touch x) {max_tokens}", "system_prompt": "First", "max_tokens": 7, "temperature": 1.5});
+        let asked = json!({
+            "question": "$(touch x) {max_tokens}",
+            "system_prompt": "First",
+            "max_tokens": 7,
+            "temperature": 1.5,
+        });
         configure(&sandbox, r#"echo "$0"; head -n 3; sleep 600 &"#, 60);
         let result = client.call("reflect", asked.clone());
         assert_eq!(result["reflection"], "7/1.5\nFirst\n\nQuestion: $(touch x) {max_tokens}");
@@ -151,7 +171,10 @@ mod command {
     #[test]
     fn a_command_that_calls_us_back_does_not_loop() {
         let sandbox = Sandbox::new();
-        let meta = json!({"io.modelcontextprotocol/protocolVersion": MODERN, "io.modelcontextprotocol/clientCapabilities": {}});
+        let meta = json!({
+            "io.modelcontextprotocol/protocolVersion": MODERN,
+            "io.modelcontextprotocol/clientCapabilities": {},
+        });
         let params = json!({"name": "reflect", "arguments": {"question": "Again?"}, "_meta": meta});
         let call = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params});
         configure(&sandbox, &format!(r#"echo '{call}' | "$1""#), 60);
@@ -170,7 +193,11 @@ mod command {
             let grandchild = std::fs::read_to_string(&file).unwrap().trim().parse().unwrap();
             std::fs::remove_file(file).unwrap();
             match ending {
-                "cancel" => client.send(&json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": call}})),
+                "cancel" => client.send(&json!({
+                    "jsonrpc": "2.0",
+                    "method": "notifications/cancelled",
+                    "params": {"requestId": call},
+                })),
                 "hang up" => drop(client.hang_up()),
                 _ => signal(client.pid(), libc::SIGTERM),
             }

@@ -89,10 +89,18 @@ fn a_callers_own_thought_is_stored_as_it_is_and_shown_in_its_tree() {
         "branch_thought",
         json!({"thoughtId": root["thoughtId"], "direction": "Opposite", "thought": "Only queues"}),
     );
-    let leaf = client.call(GENERATE, json!({"problem": "p", "thought": "Queue of queues", "previousThoughtId": branch["thoughtId"]}));
+    let leaf = client.call(
+        GENERATE,
+        json!({
+            "problem": "p",
+            "thought": "Queue of queues",
+            "previousThoughtId": branch["thoughtId"],
+        }),
+    );
     assert_eq!(leaf["branchInfo"], format!("Branch: {}", text(&branch["branchId"])));
 
-    let [root, branch_id, leaf] = [&root, &branch, &leaf].map(|it| text(&it["thoughtId"]));
+    let [root, branch_id, leaf] =
+        [&root, &branch, &leaf].map(|thought| text(&thought["thoughtId"]));
     for (filters, expected) in [
         (json!({"branchId": "main"}), vec![root]),
         (json!({"branchId": branch["branchId"]}), vec![leaf, branch_id]),
@@ -115,9 +123,8 @@ fn listing_thoughts_costs_a_fraction_of_reading_them() {
         "Keep the job queue in Postgres",
         json!({"reasoning": "One database to run, and jobs commit with their order"}),
     );
-    let mut think = |_| {
-        client.call(GENERATE, json!({"problem": "The job queue cannot keep up at peak"}))["thoughtId"].take()
-    };
+    let problem = json!({"problem": "The job queue cannot keep up at peak"});
+    let mut think = |_| client.call(GENERATE, problem.clone())["thoughtId"].take();
     let ids: Value = (0..100).map(&mut think).collect();
     let mut bytes_of = |tool: &str, mut arguments: Value, key: &str| {
         let (mut bytes, mut items) = (0, Vec::new());

@@ -45,7 +45,8 @@ fn answer(path: &str, directory: &Path, model: &str, mishap: Mishap) -> (String,
     let (folder, file) = path.rsplit_once('/').unwrap();
     let mut body = fs::read(directory.join(file)).unwrap();
     if folder == format!("/{model}/resolve/main") {
-        let digest: String = Sha256::digest(&body).iter().map(|it| format!("{it:02x}")).collect();
+        let digest: String =
+            Sha256::digest(&body).iter().map(|byte| format!("{byte:02x}")).collect();
         let head = format!("302 Found\r\nLocation: /stored/{file}\r\nX-Linked-ETag: \"{digest}\"");
         return (format!("{head}\r\nContent-Length: 0"), Vec::new());
     }

@@ -108,7 +108,7 @@ fn download(sandbox: &Sandbox, name: &'static str, mishap: Mishap) -> Ran {
 /// The names in the data directory, and the model's manifest.
 fn snapshot(sandbox: &Sandbox) -> (Vec<std::ffi::OsString>, String) {
     let mut names: Vec<_> =
-        sandbox.data.read_dir().unwrap().map(|it| it.unwrap().file_name()).collect();
+        sandbox.data.read_dir().unwrap().map(|entry| entry.unwrap().file_name()).collect();
     names.sort();
     (names, fs::read_to_string(sandbox.data.join("model/installed.json")).unwrap())
 }

@@ -43,7 +43,14 @@ fn the_real_model_finds_by_meaning() {
     }
 
     let mut client = sandbox.desktop();
-    let ids = RECORD.map(|(it, reason, _)| client.decide_with(it, json!({"reasoning": reason})));
+    let ids = RECORD.map(|(decision, reason, _)| {
+        client.decide_with(
+            decision,
+            json!({
+                "reasoning": reason,
+            }),
+        )
+    });
     let japanese = client.decide("設定ファイルは起動時に一度だけ読む");
     wait(&sandbox);
     for ((.., question), id) in RECORD.iter().zip(&ids) {

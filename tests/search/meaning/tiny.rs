@@ -17,9 +17,11 @@ const POSITIONS: usize = 64;
 /// Writes the three files of a model whose words are `subjects`.
 pub fn write(directory: &Path, subjects: &[&str]) {
     let groups = ["[UNK] [CLS] [SEP]"].iter().chain(subjects).zip(1_usize..);
-    let words: Vec<_> =
-        groups.flat_map(|(group, subject)| group.split(' ').map(move |it| (it, subject))).collect();
-    let vocab: Map<_, _> = words.iter().zip(0..).map(|(it, id)| (it.0.into(), id.into())).collect();
+    let words: Vec<_> = groups
+        .flat_map(|(group, subject)| group.split(' ').map(move |word| (word, subject)))
+        .collect();
+    let vocab: Map<_, _> =
+        words.iter().zip(0..).map(|((word, _), id)| ((*word).into(), id.into())).collect();
     let tokenizer =
         json!({"normalizer": {"lowercase": true}, "model": {"type": "WordPiece", "vocab": vocab}});
     let config = json!({
