@@ -2,32 +2,32 @@
 //! then new entries with the decisions that they should bring up. `pipeline` had no part in setting
 //! the thresholds. `cargo test search::related -- --nocapture` prints the figures.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, fs};
 
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, each, text};
+use crate::support::{Sandbox, each, fixture, text};
 
-#[derive(Default)]
+#[derive(Debug, Default, PartialEq)]
 struct Tally {
     right: u32,
     false_alarms: u32,
     missed: u32,
 }
 
+/// The figures are exact, and `docs/performance.md` states them: change both together.
 #[test]
-fn help_at_the_moment_of_writing_is_precise_and_finds_most() {
-    for (name, pairs) in [
-        ("shop", include_str!("../fixtures/pairs/shop.jsonl")),
-        ("notes-app", include_str!("../fixtures/pairs/notes-app.jsonl")),
-        ("pipeline", include_str!("../fixtures/pairs/pipeline.jsonl")),
+fn help_at_the_moment_of_writing_has_the_stated_figures() {
+    let tally = |right, false_alarms, missed| Tally { right, false_alarms, missed };
+    for (project, related, rejected_before) in [
+        ("shop", tally(24, 1, 2), tally(8, 0, 1)),
+        ("notes-app", tally(21, 1, 4), tally(9, 0, 1)),
+        ("pipeline", tally(19, 0, 2), tally(8, 0, 1)),
     ] {
-        for (field, Tally { right, false_alarms, missed }) in measure(pairs) {
-            println!(
-                "{name}, {field}: {right} right, {false_alarms} false alarms, {missed} missed"
-            );
-            assert!(false_alarms * 6 <= right && missed * 2 <= right, "{name}, {field}");
-        }
+        let pairs = fs::read_to_string(fixture(&format!("pairs/{project}.jsonl"))).unwrap();
+        let measured = measure(&pairs);
+        println!("{project}: {measured:?}");
+        assert_eq!(measured, [("related", related), ("rejectedBefore", rejected_before)]);
     }
 }
 
