@@ -41,19 +41,22 @@ fn each_stated_limit_is_refused_without_taking_the_input_in() {
     assert_contains(&refused.failure(), "512 MiB");
 }
 
-/// Only root can act as another user, so for anyone else this checks the modes alone.
 #[test]
-fn another_user_can_neither_connect_nor_read() {
+fn only_the_owner_may_use_the_data_directory_and_the_socket() {
     let sandbox = Sandbox::new();
     sandbox.desktop().decide("Private");
     let socket = sandbox.data.join("broker.sock");
     for path in [&sandbox.data, &socket] {
         assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0);
     }
-    // SAFETY: `geteuid` takes nothing and cannot fail.
-    if unsafe { libc::geteuid() } != 0 {
-        return;
-    }
+}
+
+#[test]
+#[ignore = "needs root, to act as another user"]
+fn another_user_can_neither_connect_nor_read() {
+    let sandbox = Sandbox::new();
+    sandbox.desktop().decide("Private");
+    let socket = sandbox.data.join("broker.sock");
     let open = |path: &std::path::Path| fs::set_permissions(path, Permissions::from_mode(0o777));
     sandbox.home.ancestors().take(2).try_for_each(open).unwrap();
     let broker = install(&sandbox.home, BROKER, protocol::hello::version());

@@ -1,6 +1,6 @@
 //! `broker model install` and `remove`. A failure must leave what was there before, and no more.
 
-use std::{fs, process::Command};
+use std::fs;
 
 use super::{
     generate, has_no_vectors,
@@ -10,10 +10,8 @@ use super::{
 use crate::support::{Ran, Sandbox, assert_contains};
 
 #[test]
+#[ignore = "needs curl"]
 fn the_model_that_the_settings_name_is_downloaded_once() {
-    if lacks_curl() {
-        return;
-    }
     let sandbox = with_model();
     let mut client = sandbox.desktop();
     let queue = client.decide("Keep the queue");
@@ -27,10 +25,8 @@ fn the_model_that_the_settings_name_is_downloaded_once() {
 }
 
 #[test]
+#[ignore = "needs curl"]
 fn a_broken_download_changes_nothing() {
-    if lacks_curl() {
-        return;
-    }
     let sandbox = with_model();
     for (name, mishap, cause) in [
         ("acme/tiny", Mishap::Missing, "404"),
@@ -111,12 +107,4 @@ fn snapshot(sandbox: &Sandbox) -> (Vec<std::ffi::OsString>, String) {
         sandbox.data.read_dir().unwrap().map(|entry| entry.unwrap().file_name()).collect();
     names.sort();
     (names, fs::read_to_string(sandbox.data.join("model/installed.json")).unwrap())
-}
-
-fn lacks_curl() -> bool {
-    let missing = Command::new("curl").arg("--version").output().is_err();
-    if missing {
-        eprintln!("skipped: downloading needs curl");
-    }
-    missing
 }

@@ -27,10 +27,10 @@ const RECORD: [(&str, &str, &str); 5] = [
 ];
 
 #[test]
+#[ignore = "needs the real model, in the folder that THINKING_PARTNER_TEST_MODEL names"]
 fn the_real_model_finds_by_meaning() {
-    let Some(folder) = std::env::var_os("THINKING_PARTNER_TEST_MODEL") else {
-        return eprintln!("skipped: THINKING_PARTNER_TEST_MODEL is not set");
-    };
+    let folder = std::env::var_os("THINKING_PARTNER_TEST_MODEL");
+    let folder = folder.expect("THINKING_PARTNER_TEST_MODEL should name the model's folder");
     let folder = std::path::absolute(folder).unwrap();
     let sandbox = Sandbox::new();
     let installed = sandbox.broker(&["model", "install", "--from", folder.to_str().unwrap()]).ok();
