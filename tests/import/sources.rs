@@ -117,9 +117,8 @@ fn whole_records_are_saved_from_a_tail_and_from_a_file_cut_short() {
     assert_eq!(cut.records.len(), 7);
     assert!(lines(&cut).is_subset(&lines(&read("c.json", &text))));
     let line = text.lines().position(|line| line.contains("標高")).unwrap() + 1;
-    assert!(
-        matches!(&left_out(&cut)[..], [problem] if problem.contains(&format!("c.json, line {line}:")))
-    );
+    let place = format!("c.json, line {line}:");
+    assert!(matches!(&left_out(&cut)[..], [problem] if problem.contains(&place)));
 }
 
 #[test]
