@@ -50,7 +50,8 @@ impl Corpus {
 }
 
 fn word(rank: usize) -> String {
-    let digits =
-        std::iter::successors(Some(rank), |rest| Some(rest / SYLLABLES.len()).filter(|&it| it > 0));
+    let digits = std::iter::successors(Some(rank), |rest| {
+        Some(rest / SYLLABLES.len()).filter(|&rest| rest > 0)
+    });
     digits.map(|rest| SYLLABLES[rest % SYLLABLES.len()]).chain(["n"]).collect()
 }

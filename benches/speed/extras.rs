@@ -3,8 +3,8 @@
 use std::{path::Path, time::Duration};
 
 use crate::{
-    contenders::Contender,
     corpus::{Corpus, Note},
+    servers::Server,
     support::wait_until,
     table::{Table, median, millis, resident, time},
 };
@@ -12,7 +12,7 @@ use crate::{
 const ENTRIES_WITH_A_MODEL: usize = 10_000;
 
 pub fn sync(table: &mut Table, notes: &[Note], corpus: &mut Corpus) {
-    let [plain, synced] = [(); 2].map(|()| Contender::ours(notes).0);
+    let [plain, synced] = [(); 2].map(|()| Server::ours(notes).0);
     let remote = synced.sandbox.directory("remote.git");
     synced.sandbox.git(&remote, &["init", "-q", "--bare"]);
     synced.sandbox.broker(&["sync", "--remote", remote.to_str().unwrap()]).ok();
@@ -28,13 +28,13 @@ pub fn sync(table: &mut Table, notes: &[Note], corpus: &mut Corpus) {
     table.add("`broker sync` of one new entry, ms", millis(median((0..7).map(round).collect())));
 }
 
-/// Made-up words cost a model several tokens each, so the notes are short and the questions English.
+/// Made-up words cost a model several tokens each, so notes are short and questions English.
 pub fn meaning(table: &mut Table, model: &Path) {
     table.start_column(ENTRIES_WITH_A_MODEL);
     let corpus = &mut Corpus::new(1);
     let short = |_| Note { reasoning: corpus.marker(), ..corpus.note() };
     let notes: Vec<_> = (0..ENTRIES_WITH_A_MODEL).map(short).collect();
-    let [plain, modelled] = [(); 2].map(|()| Contender::ours(&notes).0);
+    let [plain, modelled] = [(); 2].map(|()| Server::ours(&notes).0);
     let (sandbox, mut pipe) = (&modelled.sandbox, modelled.connect());
     modelled.search(&mut pipe, &corpus.marker());
     let memory = || resident(sandbox.broker_pid().unwrap());
@@ -61,11 +61,11 @@ pub fn meaning(table: &mut Table, model: &Path) {
 }
 
 /// Each one's median, from rounds in turn that last long enough for background work to start.
-fn writes_in_turn(contenders: [&Contender; 2], corpus: &mut Corpus) -> [Duration; 2] {
-    let mut sides = contenders.map(|contender| (contender, contender.connect(), Vec::new()));
+fn writes_in_turn(servers: [&Server; 2], corpus: &mut Corpus) -> [Duration; 2] {
+    let mut sides = servers.map(|server| (server, server.connect(), Vec::new()));
     for _ in 0..30 {
-        for (contender, pipe, samples) in &mut sides {
-            samples.extend((0..10).map(|_| contender.write(pipe, &corpus.note())));
+        for (server, pipe, samples) in &mut sides {
+            samples.extend((0..10).map(|_| server.write(pipe, &corpus.note())));
         }
         std::thread::sleep(Duration::from_millis(150));
     }

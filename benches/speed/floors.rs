@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::{self, Read, Seek, Write},
+    io::{self, Read, Seek, SeekFrom, Write},
     path::Path,
     thread,
 };
@@ -11,17 +11,15 @@ use crate::table::{Table, median, millis, time};
 
 pub fn measure(table: &mut Table, directory: &Path) {
     let mut file = File::create(directory.join("floor")).unwrap();
-    let mut sync = |is_overwrite: bool| {
+    let mut sync = |position: SeekFrom| {
         let once = |_| {
-            if is_overwrite {
-                file.rewind().unwrap();
-            }
+            file.seek(position).unwrap();
             time(|| file.write_all(&[1; 4096]).and_then(|()| file.sync_data()).unwrap())
         };
         millis(median((0..200).map(once).collect()))
     };
-    table.add("Floor: `fdatasync` of 4 KiB appended, ms", sync(false));
-    table.add("Floor: `fdatasync` of 4 KiB overwritten, ms", sync(true));
+    table.add("Floor: `fdatasync` of 4 KiB appended, ms", sync(SeekFrom::End(0)));
+    table.add("Floor: `fdatasync` of 4 KiB overwritten, ms", sync(SeekFrom::Start(0)));
 
     let ((mut far_in, mut near_out), (mut near_in, mut far_out)) = channel();
     thread::spawn(move || {

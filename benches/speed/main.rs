@@ -4,11 +4,11 @@
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
-mod contenders;
 mod corpus;
 mod extras;
 mod floors;
 mod pipe;
+mod servers;
 mod table;
 
 use std::{
@@ -20,9 +20,9 @@ use std::{
 use clap::Parser;
 use serde_json::json;
 
-use contenders::Contender;
 use corpus::Corpus;
 use pipe::Pipe;
+use servers::Server;
 use table::{Table, median, millis, time};
 
 const ROUNDS: usize = 10;
@@ -56,58 +56,58 @@ fn main() {
         table.start_column(size);
         let mut corpus = Corpus::new(1);
         let notes: Vec<_> = (0..size).map(|_| corpus.note()).collect();
-        let (ours, imported) = Contender::ours(&notes);
+        let (ours, imported) = Server::ours(&notes);
         table.add("Import, s", format!("{:.2}", imported.as_secs_f64()));
-        let peers = args.peers.iter().flat_map(|folder| Contender::peers(folder, &notes));
-        let contenders: Vec<Contender> = [ours].into_iter().chain(peers).collect();
-        floors::measure(&mut table, &contenders[0].sandbox.home);
-        compare(&mut table, &contenders, &mut corpus);
-        alone(&mut table, &contenders[0], &mut corpus);
+        let peers = args.peers.iter().flat_map(|folder| Server::peers(folder, &notes));
+        let servers: Vec<Server> = [ours].into_iter().chain(peers).collect();
+        floors::measure(&mut table, &servers[0].sandbox.home);
+        compare(&mut table, &servers, &mut corpus);
+        alone(&mut table, &servers[0], &mut corpus);
         extras::sync(&mut table, &notes, &mut corpus);
     }
     table.print();
 }
 
-fn compare(table: &mut Table, contenders: &[Contender], corpus: &mut Corpus) {
-    let mut pipes: Vec<Pipe> = contenders.iter().map(Contender::connect).collect();
-    interleave(table, "Search", contenders, 30, |at| {
-        contenders[at].search(&mut pipes[at], &corpus.marker())
+fn compare(table: &mut Table, servers: &[Server], corpus: &mut Corpus) {
+    let mut pipes: Vec<Pipe> = servers.iter().map(Server::connect).collect();
+    interleave(table, "Search", servers, 30, |at| {
+        servers[at].search(&mut pipes[at], &corpus.marker())
     });
-    interleave(table, "Write", contenders, 20, |at| {
-        contenders[at].write(&mut pipes[at], &corpus.note())
-    });
+    interleave(table, "Write", servers, 20, |at| servers[at].write(&mut pipes[at], &corpus.note()));
     drop(pipes);
-    interleave(table, "Spawn to first result", contenders, 3, |at| {
-        let (start, mut pipe) = (Instant::now(), contenders[at].connect());
-        contenders[at].search(&mut pipe, &corpus.marker());
+    interleave(table, "Spawn to first result", servers, 3, |at| {
+        let (start, mut pipe) = (Instant::now(), servers[at].connect());
+        servers[at].search(&mut pipe, &corpus.marker());
         start.elapsed()
     });
 }
 
-/// Measures each contender in turn, round after round, so that the machine's moods hit all alike.
+/// Measures each server in turn, round after round, so that changing load affects all alike.
 fn interleave(
     table: &mut Table,
     what: &str,
-    contenders: &[Contender],
+    servers: &[Server],
     calls: usize,
     mut measure: impl FnMut(usize) -> Duration,
 ) {
-    let mut samples = vec![Vec::new(); contenders.len()];
+    let mut samples = vec![Vec::new(); servers.len()];
     for round in 0..=ROUNDS {
         for (at, samples) in samples.iter_mut().enumerate() {
             let start = Instant::now();
             let turns = (0..calls).take_while(|&call| call == 0 || start.elapsed() < ROUND_LIMIT);
             let times: Vec<_> = turns.map(|_| measure(at)).collect();
             // The first round warms up.
-            samples.extend(times.into_iter().filter(|_| round > 0));
+            if round > 0 {
+                samples.extend(times);
+            }
         }
     }
-    for (contender, samples) in contenders.iter().zip(samples) {
-        table.add(&format!("{what}, {}, ms", contender.name), millis(median(samples)));
+    for (server, samples) in servers.iter().zip(samples) {
+        table.add(&format!("{what}, {}, ms", server.name), millis(median(samples)));
     }
 }
 
-fn alone(table: &mut Table, ours: &Contender, corpus: &mut Corpus) {
+fn alone(table: &mut Table, ours: &Server, corpus: &mut Corpus) {
     let mut pipe = ours.connect();
     let focus = corpus.note();
     pipe.call("set_focus", json!({"topic": focus.topic, "context": focus.text}));
@@ -118,9 +118,17 @@ fn alone(table: &mut Table, ours: &Contender, corpus: &mut Corpus) {
         (0..200).map(|_| ours.search(&mut pipe, &corpus.note().text)).collect(),
     );
     for event in ["SessionStart", "UserPromptSubmit"] {
-        let input = |prompt| json!({"hook_event_name": event, "session_id": "s", "cwd": ours.directory, "prompt": prompt});
-        let runs =
-            (0..40).map(|_| input(corpus.note().text)).map(|it| time(|| ours.sandbox.hook(&it)));
+        let input = |prompt| {
+            json!({
+                "hook_event_name": event,
+                "session_id": "s",
+                "cwd": ours.directory,
+                "prompt": prompt,
+            })
+        };
+        let runs = (0..40)
+            .map(|_| input(corpus.note().text))
+            .map(|input| time(|| ours.sandbox.hook(&input)));
         add(&format!("Hook at {event}, ms"), runs.collect());
     }
     table.add("Resident memory of the shim, MB", table::resident(pipe.pid()));
@@ -145,7 +153,7 @@ fn alone(table: &mut Table, ours: &Contender, corpus: &mut Corpus) {
     table.add("Writes a second, 16 writers", writes_a_second(ours, WRITERS, 60));
 }
 
-fn writes_a_second(ours: &Contender, writers: usize, each: usize) -> String {
+fn writes_a_second(ours: &Server, writers: usize, each: usize) -> String {
     let prepare = |writer| {
         let (mut corpus, mut pipe) = (Corpus::new((100 * writers + writer) as u64), ours.connect());
         ours.write(&mut pipe, &corpus.note());

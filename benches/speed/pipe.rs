@@ -1,4 +1,4 @@
-//! The least that an MCP client can be, so that the times are the server's.
+//! A minimal MCP client, so that the measured times are the server's.
 
 use std::{
     io::{BufRead, BufReader, Write},

@@ -10,9 +10,9 @@ use protocol::{
 use serde_json::{Value, json};
 
 use super::{
-    json,
-    link::{JsonArg, Link, ProjectArg, word},
-    patterns, show, terminal,
+    args::{JsonArg, ProjectArg, word},
+    client::BrokerClient,
+    json, patterns, show, terminal,
 };
 
 /// Each section's title, and its key in JSON.
@@ -30,7 +30,8 @@ const SECTIONS: [(Section, &str, &str); 7] = [
 pub struct Args {
     /// Choose by this, and not by the focus
     query: Vec<String>,
-    #[arg(long, default_value = "current", value_parser = word::<BriefingScope>(), ignore_case = true)]
+    #[arg(long, default_value = "current", ignore_case = true)]
+    #[arg(value_parser = word::<BriefingScope>())]
     scope: BriefingScope,
     #[command(flatten)]
     project: ProjectArg,
@@ -39,20 +40,21 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let mut link = Link::open(&args.project)?;
+    let mut broker = BrokerClient::open(&args.project)?;
     let query = Some(args.query.join(" ")).filter(|query| !query.trim().is_empty());
-    let briefing = fetch(&mut link, Brief { scope: args.scope, query, cursor: None })?;
-    terminal::mention_notes(&link.notes);
+    let briefing = fetch(&mut broker, Brief { scope: args.scope, query, cursor: None })?;
+    terminal::print_notes(&broker.notes);
 
     let entries = || briefing.entries.iter().chain(&briefing.earlier_foci);
     let sections = SECTIONS
-        .map(|(section, ..)| Vec::from_iter(entries().filter(|it| it.section() == section)));
-    let listed = briefing.entries.iter().filter(|it| it.section() != Section::Resolutions).count();
+        .map(|(section, ..)| Vec::from_iter(entries().filter(|entry| entry.section() == section)));
+    let listed =
+        briefing.entries.iter().filter(|entry| entry.section() != Section::Resolutions).count();
     let in_force = briefing.totals.iter().filter(|(kind, _)| *kind != Kind::Focus);
     let omitted = in_force.map(|&(_, total)| total as usize).sum::<usize>().saturating_sub(listed);
     if args.format.json {
         let mut output = json!({
-            "project": link.project,
+            "project": broker.project,
             "focus": briefing.focus.as_ref().map(json::entry),
             "patterns": briefing.patterns.iter().map(json::pattern).collect::<Value>(),
             "omitted": omitted,
@@ -63,13 +65,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
         return terminal::print_json(&output);
     }
 
-    let project = link.project.as_deref();
+    let project = broker.project.as_deref();
     let mut blocks =
         vec![terminal::heading(project.unwrap_or("All projects")).underlined().to_string()];
     let focus: Vec<_> = briefing.focus.iter().collect();
     let titled = SECTIONS.iter().map(|(_, title, _)| *title).zip(&sections);
     for (title, entries) in
-        [("Focus", &focus)].into_iter().chain(titled).filter(|it| !it.1.is_empty())
+        [("Focus", &focus)].into_iter().chain(titled).filter(|(_, entries)| !entries.is_empty())
     {
         let cards: Vec<_> = entries.iter().map(|entry| show::card(entry, project)).collect();
         blocks.push(format!("{}\n{}", terminal::heading(title), cards.join("\n")));
@@ -91,13 +93,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 /// A person gets every page of `all` at once.
-fn fetch(link: &mut Link, mut brief: Brief) -> Result<Briefing> {
-    let mut whole: Briefing = link.ask(Call::Brief(brief.clone()))?;
+fn fetch(broker: &mut BrokerClient, mut brief: Brief) -> Result<Briefing> {
+    let mut whole: Briefing = broker.call(Call::Brief(brief.clone()))?;
     while brief.scope == BriefingScope::All {
-        let last =
-            |entries: &[EntryView]| entries.last().map(|it| it.id.to_string()).unwrap_or_default();
+        let last = |entries: &[EntryView]| {
+            entries.last().map(|entry| entry.id.to_string()).unwrap_or_default()
+        };
         brief.cursor = Some(format!("{}.{}", last(&whole.entries), last(&whole.earlier_foci)));
-        let page: Briefing = link.ask(Call::Brief(brief.clone()))?;
+        let page: Briefing = broker.call(Call::Brief(brief.clone()))?;
         if page.entries.is_empty() && page.earlier_foci.is_empty() {
             break;
         }

@@ -10,9 +10,9 @@ use protocol::{
 use serde_json::json;
 
 use super::{
-    json,
-    link::{JsonArg, Link, ProjectArg},
-    terminal,
+    args::{JsonArg, ProjectArg},
+    client::BrokerClient,
+    json, terminal,
 };
 
 #[derive(clap::Args)]
@@ -43,12 +43,14 @@ pub struct ForgetArgs {
 }
 
 pub fn resolve(args: ResolveArgs) -> Result<ExitCode> {
-    let mut link = Link::open(&args.project)?;
-    // A correction belongs with its entry, wherever the person happens to stand.
-    link.caller.directory = link.caller.directory.filter(|_| args.project.project.is_some());
+    let mut broker = BrokerClient::open(&args.project)?;
+    // A correction belongs with its entry, whichever directory the command runs in.
+    if args.project.project.is_none() {
+        broker.caller.directory = None;
+    }
     let (resolution, retire) = (args.text.join(" "), args.retire);
-    let written = write(&mut link, Body::Resolution { of: args.id.clone(), resolution, retire })?;
-    let resolved = link.entry(&args.id)?;
+    let written = write(&mut broker, Body::Resolution { of: args.id.clone(), resolution, retire })?;
+    let resolved = broker.entry(&args.id)?;
     if args.format.json {
         let (resolution, entry) = (json::entry(&written.entry), json::entry(&resolved));
         return terminal::print_json(&json!({"resolution": resolution, "entry": entry}));
@@ -62,15 +64,16 @@ pub fn resolve(args: ResolveArgs) -> Result<ExitCode> {
 }
 
 pub fn forget(args: ForgetArgs) -> Result<ExitCode> {
-    let mut link = Link::open(&args.project)?;
+    let mut broker = BrokerClient::open(&args.project)?;
     if !args.yes {
-        let entry = link.entry(&args.id)?;
-        terminal::confirm(
-            &format!("Forget the {} {:?}?", entry.kind, text::headline(&entry.text)),
-            false,
-        )?;
+        let entry = broker.entry(&args.id)?;
+        terminal::confirm(&format!(
+            "Forget the {} {:?}?",
+            entry.kind,
+            text::headline(&entry.text)
+        ))?;
     }
-    let entry = write(&mut link, Body::Forgetting { of: args.id })?.entry;
+    let entry = write(&mut broker, Body::Forgetting { of: args.id })?.entry;
     if args.format.json {
         return terminal::print_json(&json!({"forgotten": entry.id.short()}));
     }
@@ -81,12 +84,12 @@ pub fn forget(args: ForgetArgs) -> Result<ExitCode> {
     ))
 }
 
-fn write(link: &mut Link, body: Body) -> Result<Written> {
+fn write(broker: &mut BrokerClient, body: Body) -> Result<Written> {
     let written: Written =
-        link.ask(Call::Write(Write { id: EntryId::random(), topic: None, body }))?;
+        broker.call(Call::Write(Write { id: EntryId::random(), topic: None, body }))?;
     if !written.redacted.is_empty() {
-        link.notes.push(format!("Redacted before storing: {}.", written.redacted.join(", ")));
+        broker.notes.push(format!("Redacted before storing: {}.", written.redacted.join(", ")));
     }
-    terminal::mention_notes(&link.notes);
+    terminal::print_notes(&broker.notes);
     Ok(written)
 }

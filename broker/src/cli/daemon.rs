@@ -5,7 +5,7 @@ use std::{process::ExitCode, time::Duration};
 use anyhow::{Result, bail};
 use protocol::{ClientError, Home, launch};
 
-use super::{link::Link, terminal};
+use super::{client::BrokerClient, terminal};
 
 /// Long enough for a last push to a slow remote.
 const STOP_LIMIT: Duration = Duration::from_secs(30);
@@ -23,15 +23,15 @@ pub fn run(args: RunArgs) -> Result<ExitCode> {
 }
 
 pub fn stop() -> Result<ExitCode> {
-    let mut link = Link::passive()?;
-    link.limit = STOP_LIMIT;
-    match link.stop() {
+    let mut broker = BrokerClient::passive()?;
+    broker.timeout = STOP_LIMIT;
+    match broker.stop() {
         Ok(true) => terminal::print("The broker has stopped."),
         Ok(false) => terminal::print("The broker was not running."),
         Err(ClientError::TimedOut(limit)) => bail!(
             "the broker did not stop within {limit:?}. Kill process {}: every write that it \
              acknowledged is on disk",
-            launch::holder(&link.home).map_or("`broker`".into(), |pid| pid.to_string())
+            launch::holder(&broker.home).map_or("`broker`".into(), |pid| pid.to_string())
         ),
         Err(error) => Err(error.into()),
     }

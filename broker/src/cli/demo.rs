@@ -1,4 +1,4 @@
-//! `broker demo`: two days of work through two real shims. Every line that a side "sees" is read
+//! `broker demo`: two days of work through two real shims. Every line that a client shows is read
 //! from a real result.
 
 use std::{
@@ -29,13 +29,13 @@ pub fn run() -> Result<ExitCode> {
 
 fn play(home: &Home, repository: &Path) -> Result<()> {
     let nowhere = repository.ancestors().last().unwrap_or(repository);
-    let mut desktop = Side::open("Desktop", "claude-ai", home, nowhere)?;
+    let mut desktop = DemoClient::open("Desktop", "claude-ai", home, nowhere)?;
     scene("Monday morning: designing in Claude Desktop, which runs in no repository")?;
-    desktop.tells(
+    desktop.write(
         "set_focus",
         json!({"topic": "order emails", "context": "Send them without slowing checkout"}),
     )?;
-    let first = desktop.tells(
+    let first = desktop.write(
         "log_design_decision",
         json!({
             "decision": "Keep the job queue in Postgres",
@@ -44,7 +44,7 @@ fn play(home: &Home, repository: &Path) -> Result<()> {
         }),
     )?["decision"]["id"]
         .take();
-    let question = desktop.tells(
+    let question = desktop.write(
         "bridge_conversation",
         json!({
             "summary": "The design is ready to build",
@@ -53,11 +53,11 @@ fn play(home: &Home, repository: &Path) -> Result<()> {
     )?;
 
     scene("Noon: Claude Code opens in the repository, and is told nothing")?;
-    let mut code = Side::open("Code", "claude-code", home, repository)?;
-    code.catches_up()?;
-    code.tells("set_focus", json!({"topic": "order emails"}))?;
-    code.tells("resolve", json!({"id": question["bridge"]["id"], "resolution": "Picked up"}))?;
-    code.tells(
+    let mut code = DemoClient::open("Code", "claude-code", home, repository)?;
+    code.read_briefing()?;
+    code.write("set_focus", json!({"topic": "order emails"}))?;
+    code.write("resolve", json!({"id": question["bridge"]["id"], "resolution": "Picked up"}))?;
+    code.write(
         "log_implementation_finding",
         json!({
             "finding": "Polling the job table locks up checkout at 200 orders a second",
@@ -68,8 +68,8 @@ fn play(home: &Home, repository: &Path) -> Result<()> {
     )?;
 
     scene("Evening: back in Desktop, the finding questions the decision")?;
-    desktop.catches_up()?;
-    desktop.tells(
+    desktop.read_briefing()?;
+    desktop.write(
         "log_design_decision",
         json!({
             "decision": "Move the job queue to Redis",
@@ -78,20 +78,20 @@ fn play(home: &Home, repository: &Path) -> Result<()> {
         }),
     )?;
     desktop
-        .tells("log_question", json!({"question": "How do we resend emails that Redis loses?"}))?;
+        .write("log_question", json!({"question": "How do we resend emails that Redis loses?"}))?;
 
     drop((desktop, code));
     stop(home)?;
     scene("Tuesday: everything has restarted, and Code knows what stands")?;
-    Side::open("Code", "claude-code", home, repository)?.catches_up()
+    DemoClient::open("Code", "claude-code", home, repository)?.read_briefing()
 }
 
-struct Side {
+struct DemoClient {
     name: &'static str,
     probe: Probe,
 }
 
-impl Side {
+impl DemoClient {
     fn open(name: &'static str, client: &str, home: &Home, directory: &Path) -> Result<Self> {
         let mut shim = Command::new(launch::sibling("thinking-partner"));
         shim.current_dir(directory).env(HOME_VARIABLE, home.path());
@@ -102,35 +102,36 @@ impl Side {
     }
 
     /// Makes a write, whose first argument is its gist, and shows any warning that comes back.
-    fn tells(&mut self, tool: &str, arguments: Value) -> Result<Value> {
+    fn write(&mut self, tool: &str, arguments: Value) -> Result<Value> {
         let gist = arguments.as_object().and_then(|all| all.iter().find(|(name, _)| *name != "id"));
         let gist = gist.map(|(_, value)| text(value)).unwrap_or_default();
         terminal::print(&format!("  {:8}{} {gist}", style(self.name).cyan(), style(tool).dim()))?;
         let result = self.probe.call(tool, arguments)?;
         for earlier in items(&result["rejectedBefore"]) {
             let (option, why) = (text(&earlier["alternative"]), text(&earlier["reasoning"]));
-            sees("warned", &format!("{option} was turned down before: {why}"))?;
+            print_row("warned", &format!("{option} was turned down before: {why}"))?;
         }
         Ok(result)
     }
 
-    fn catches_up(&mut self) -> Result<()> {
+    fn read_briefing(&mut self) -> Result<()> {
         terminal::print(&format!("  {:8}{}", style(self.name).cyan(), style("get_context").dim()))?;
         let context = self.probe.call("get_context", json!({}))?["context"].take();
-        sees("focus", &text(&context["currentFocus"]["topic"]))?;
+        print_row("focus", &text(&context["currentFocus"]["topic"]))?;
         for decision in items(&context["recentDecisions"]) {
-            sees("decided", &text(&decision["decision"]))?;
-            sees("because", &text(&decision["reasoning"]))?;
+            print_row("decided", &text(&decision["decision"]))?;
+            print_row("because", &text(&decision["reasoning"]))?;
             let rejected: Vec<_> = items(&decision["alternatives"]).map(text).collect();
-            sees("rejected", &rejected.join(", "))?;
+            print_row("rejected", &rejected.join(", "))?;
         }
         for review in items(&context["needsReview"]) {
             items(&review["challengedBy"])
-                .try_for_each(|it| sees("challenged", &text(&it["headline"])))?;
+                .try_for_each(|finding| print_row("challenged", &text(&finding["headline"])))?;
         }
         items(&context["conversationBridges"])
-            .try_for_each(|it| sees("handoff", &text(&it["summary"])))?;
-        items(&context["openQuestions"]).try_for_each(|it| sees("open", &text(&it["question"])))
+            .try_for_each(|handoff| print_row("handoff", &text(&handoff["summary"])))?;
+        items(&context["openQuestions"])
+            .try_for_each(|open| print_row("open", &text(&open["question"])))
     }
 }
 
@@ -138,7 +139,7 @@ fn scene(title: &str) -> Result<()> {
     terminal::print(&format!("\n{}", terminal::heading(title))).map(drop)
 }
 
-fn sees(label: &str, text: &str) -> Result<()> {
+fn print_row(label: &str, text: &str) -> Result<()> {
     if !text.is_empty() {
         terminal::print(&format!("{:12}{:12}{text}", "", style(label).green()))?;
     }

@@ -8,7 +8,8 @@ use protocol::{text::count, wire::Call};
 use serde_json::json;
 
 use super::{
-    link::{JsonArg, Link, ProjectArg},
+    args::{JsonArg, ProjectArg},
+    client::BrokerClient,
     terminal,
 };
 use crate::setup::{
@@ -26,10 +27,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let mut link = Link::open(&ProjectArg::default())?;
-    link.limit = Duration::from_secs(20);
-    let status = link.ask(Call::Status);
-    let checks = doctor::examine(&link.home, &status, &clients::survey()?);
+    let mut broker = BrokerClient::open(&ProjectArg::default())?;
+    broker.timeout = Duration::from_secs(20);
+    let status = broker.call(Call::Status);
+    let checks = doctor::examine(&broker.home, &status, &clients::survey()?);
     let faults = checks.iter().filter(|check| check.level == Level::Fault).count();
     if args.format.json {
         terminal::print_json(&json!({"healthy": faults == 0, "checks": checks}))?;

@@ -12,10 +12,7 @@ use protocol::{
     wire::{Call, Exported, Kind, ProjectRef, Search},
 };
 
-use super::{
-    link::{Link, ProjectArg},
-    terminal, view,
-};
+use super::{args::ProjectArg, client::BrokerClient, terminal, view};
 use crate::export::markdown;
 
 #[derive(clap::Args)]
@@ -42,17 +39,17 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if matches!(args.format, Format::Jsonl) && args.project.is_some() {
         bail!("JSON Lines hold the whole store; --project goes with --format markdown");
     }
-    let mut link = Link::open(&ProjectArg { project: args.project })?;
+    let mut broker = BrokerClient::open(&ProjectArg { project: args.project })?;
     match (args.format, args.out) {
         (Format::Markdown, None) => {
             bail!("name a folder for the records, as in --out docs/decisions")
         }
-        (Format::Markdown, Some(folder)) => return write_markdown(&mut link, &folder),
-        (Format::Jsonl, None) => write_lines(&mut link, io::stdout().lock())?,
+        (Format::Markdown, Some(folder)) => return write_markdown(&mut broker, &folder),
+        (Format::Jsonl, None) => write_lines(&mut broker, io::stdout().lock())?,
         (Format::Jsonl, Some(path)) => {
             // An earlier export stays as it is until this one is whole.
             let mut lines = Vec::new();
-            write_lines(&mut link, &mut lines)?;
+            write_lines(&mut broker, &mut lines)?;
             let written = crate::files::replace(&path, &lines);
             written.with_context(|| format!("cannot write {}", path.display()))?;
         }
@@ -60,10 +57,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn write_lines(link: &mut Link, out: impl Write) -> Result<()> {
+fn write_lines(broker: &mut BrokerClient, out: impl Write) -> Result<()> {
     let (mut out, mut after) = (BufWriter::new(out), 0);
     loop {
-        let Exported { lines, through } = link.ask(Call::Export { after })?;
+        let Exported { lines, through } = broker.call(Call::Export { after })?;
         if lines.is_empty() {
             return Ok(out.flush()?);
         }
@@ -72,29 +69,30 @@ fn write_lines(link: &mut Link, out: impl Write) -> Result<()> {
     }
 }
 
-fn write_markdown(link: &mut Link, folder: &Path) -> Result<ExitCode> {
-    if !matches!(link.caller.named, None | Some(ProjectRef::All)) {
-        view::entries_of_named_project(link)?;
+fn write_markdown(broker: &mut BrokerClient, folder: &Path) -> Result<ExitCode> {
+    if !matches!(broker.caller.named, None | Some(ProjectRef::All)) {
+        view::entries_of_named_project(broker)?;
     }
     let kinds = vec![Kind::Decision, Kind::Finding, Kind::Question, Kind::Resolution];
-    let mut entries = link.all_entries(Search { kinds, ..Search::default() })?;
-    // A project also sees what is unfiled, which may have no business in its repository.
+    let mut entries = broker.all_entries(Search { kinds, ..Search::default() })?;
+    // A project also sees what is unfiled, which may not belong in its repository.
     let seen = entries.len();
-    entries
-        .retain(|it| it.kind != Kind::Decision || link.project.is_none() || it.project.is_some());
-    let project = link.project.as_deref().unwrap_or("all projects");
+    entries.retain(|entry| {
+        entry.kind != Kind::Decision || broker.project.is_none() || entry.project.is_some()
+    });
+    let project = broker.project.as_deref().unwrap_or("all projects");
     let outcome = markdown::write(&entries, project, folder)?;
 
-    let mut notes = link.notes.clone();
+    let mut notes = broker.notes.clone();
     if entries.len() < seen {
         let unfiled = text::count(seen - entries.len(), "unfiled decision", "unfiled decisions");
         notes.push(format!("Left out {unfiled}; `broker project file` moves entries here."));
     }
     let about =
-        |names: &[String], what| Vec::from_iter(names.iter().map(|it| format!("{it} {what}.")));
+        |names: &[String], what| Vec::from_iter(names.iter().map(|name| format!("{name} {what}.")));
     notes.extend(about(&outcome.left_alone, "was left alone: it is edited, or no export wrote it"));
     notes.extend(about(&outcome.strays, "holds a decision that is not in this export"));
-    terminal::mention_notes(&notes);
+    terminal::print_notes(&notes);
     terminal::print(&text::printable(&format!(
         "Exported {} of {project} to {}: {} written, {} unchanged.",
         text::count(outcome.decisions, "decision", "decisions"),

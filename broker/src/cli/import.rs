@@ -17,7 +17,8 @@ use protocol::{
 use serde_json::{Value, json};
 
 use super::{
-    link::{JsonArg, Link, ProjectArg},
+    args::{JsonArg, ProjectArg},
+    client::BrokerClient,
     terminal,
 };
 use crate::{
@@ -47,6 +48,12 @@ pub struct Args {
     format: JsonArg,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    Store,
+    DryRun,
+}
+
 struct Summary {
     import: Import,
     dry_run: bool,
@@ -58,32 +65,33 @@ struct Summary {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let mut link = Link::open(&ProjectArg { project: args.project })?;
-    link.limit = BATCH_LIMIT;
+    let mut broker = BrokerClient::open(&ProjectArg { project: args.project })?;
+    broker.timeout = BATCH_LIMIT;
+    let mode = if args.dry_run { Mode::DryRun } else { Mode::Store };
     let path = protocol::expand_tilde(&args.path);
     let progress = terminal::spinner("Reading");
     let import = import::read(&path)?;
 
     // The current directory says nothing about where another program's data belongs.
-    let here = link.caller.directory.take();
-    if import.format == Format::DecisionRecords && link.caller.named.is_none() {
-        link.caller.named = repository_of(&path).or(here).map(ProjectRef::Place);
+    let here = broker.caller.directory.take();
+    if import.format == Format::DecisionRecords && broker.caller.named.is_none() {
+        broker.caller.named = repository_of(&path).or(here).map(ProjectRef::Place);
     }
-    let mut counts = send(&import.records, args.dry_run, &mut link, &progress)?;
-    let project = link.project.clone();
-    let mut notes = std::mem::take(&mut link.notes);
+    let mut counts = send(&import.records, mode, &mut broker, &progress)?;
+    let project = broker.project.clone();
+    let mut notes = std::mem::take(&mut broker.notes);
     let mut in_force = Vec::new();
     if import.format == Format::DecisionRecords {
-        in_force = decisions_in_force(&mut link)?;
+        in_force = decisions_in_force(&mut broker)?;
         if !args.dry_run {
             counts.added +=
-                send(&import.missing_endings(&in_force), false, &mut link, &progress)?.added;
+                send(&import.missing_endings(&in_force), mode, &mut broker, &progress)?.added;
         }
     }
     progress.finish_and_clear();
 
     let summary = Summary {
-        unfiled: if project.is_some() { None } else { unfiled(&import, args.dry_run, &mut link)? },
+        unfiled: if project.is_some() { None } else { unfiled(&import, mode, &mut broker)? },
         reworded: import.earlier_wordings(&in_force).into_iter().cloned().collect(),
         dry_run: args.dry_run,
         import,
@@ -91,10 +99,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
         project,
     };
     notes.extend(summary.problems());
-    terminal::mention_notes(&notes);
-    match args.format.json {
-        true => terminal::print_json(&summary.json())?,
-        false => terminal::print(&summary.lines().join("\n"))?,
+    terminal::print_notes(&notes);
+    if args.format.json {
+        terminal::print_json(&summary.json())?
+    } else {
+        terminal::print(&summary.lines().join("\n"))?
     };
     match summary.import.problems.iter().filter(|problem| problem.left_out).count() {
         0 => Ok(ExitCode::SUCCESS),
@@ -112,7 +121,12 @@ fn repository_of(path: &Path) -> Option<Place> {
     Place::of(folder).filter(|place| place.checkout.is_some())
 }
 
-fn send(records: &[Record], dry_run: bool, link: &mut Link, bar: &ProgressBar) -> Result<Imported> {
+fn send(
+    records: &[Record],
+    mode: Mode,
+    broker: &mut BrokerClient,
+    bar: &ProgressBar,
+) -> Result<Imported> {
     bar.set_style(ProgressStyle::with_template("Importing {wide_bar} {human_pos}/{human_len}")?);
     bar.set_length(records.len() as u64);
     let mut records = records.iter().peekable();
@@ -124,10 +138,12 @@ fn send(records: &[Record], dry_run: bool, link: &mut Link, bar: &ProgressBar) -
             lines.push(String::from_utf8(record.bytes.clone())?);
         }
         let sent = lines.len() as u64;
-        let batch: Imported = link.ask(Call::Import { lines, dry_run }).with_context(|| {
-            let added = entries(total.added);
-            format!("the import stopped after {added}, and is safe to repeat")
-        })?;
+        let batch: Imported = broker
+            .call(Call::Import { lines, dry_run: mode == Mode::DryRun })
+            .with_context(|| {
+                let added = entries(total.added);
+                format!("the import stopped after {added}, and is safe to repeat")
+            })?;
         total = Imported { added: total.added + batch.added, known: total.known + batch.known };
         bar.inc(sent);
         if records.peek().is_none() {
@@ -136,15 +152,23 @@ fn send(records: &[Record], dry_run: bool, link: &mut Link, bar: &ProgressBar) -
     }
 }
 
-fn unfiled(import: &Import, dry_run: bool, link: &mut Link) -> Result<Option<Vec<(String, u32)>>> {
-    let without_project = || shown(import).map(|(_, it)| it).filter(|it| it.project.is_none());
+fn unfiled(
+    import: &Import,
+    mode: Mode,
+    broker: &mut BrokerClient,
+) -> Result<Option<Vec<(String, u32)>>> {
+    let without_project =
+        || shown(import).map(|(_, entry)| entry).filter(|entry| entry.project.is_none());
     if without_project().next().is_none() {
         return Ok(None);
     }
-    if !dry_run {
+    if mode == Mode::Store {
         // Some may have been filed since an earlier import, which only the broker knows.
-        let projects: Vec<ProjectSummary> = link.ask(Call::Projects)?;
-        return Ok(projects.into_iter().find(|it| it.id.is_none()).map(|unfiled| unfiled.topics));
+        let projects: Vec<ProjectSummary> = broker.call(Call::Projects)?;
+        return Ok(projects
+            .into_iter()
+            .find(|project| project.id.is_none())
+            .map(|unfiled| unfiled.topics));
     }
     let topics = tally(without_project().filter_map(|entry| entry.topic.as_ref()));
     let mut topics: Vec<_> = topics.into_iter().map(|(topic, n)| (topic.clone(), n)).collect();
@@ -152,10 +176,10 @@ fn unfiled(import: &Import, dry_run: bool, link: &mut Link) -> Result<Option<Vec
     Ok(Some(topics))
 }
 
-fn decisions_in_force(link: &mut Link) -> Result<Vec<EntryView>> {
+fn decisions_in_force(broker: &mut BrokerClient) -> Result<Vec<EntryView>> {
     let (kinds, statuses) = (vec![Kind::Decision], vec![Status::Standing, Status::Challenged]);
-    let mut seen = link.all_entries(Search { kinds, statuses, ..Search::default() })?;
-    seen.retain(|entry| entry.project == link.project);
+    let mut seen = broker.all_entries(Search { kinds, statuses, ..Search::default() })?;
+    seen.retain(|entry| entry.project == broker.project);
     Ok(seen)
 }
 
@@ -166,6 +190,7 @@ impl Summary {
 
     fn json(&self) -> Value {
         let topics = self.unfiled.iter().flatten();
+        let topics = topics.map(|(topic, entries)| json!({"topic": topic, "entries": entries}));
         json!({
             "format": self.import.format,
             "dryRun": self.dry_run,
@@ -174,7 +199,7 @@ impl Summary {
             "known": self.counts.known,
             "kinds": self.kinds(),
             "redacted": self.import.redacted,
-            "unfiledTopics": Value::from_iter(topics.map(|(it, n)| json!({"topic": it, "entries": n}))),
+            "unfiledTopics": Value::from_iter(topics),
             "reworded": Value::from_iter(self.reworded.iter().map(|entry| entry.id.short())),
             "problems": self.import.problems,
         })
@@ -208,8 +233,9 @@ impl Summary {
         }
         if !self.reworded.is_empty() {
             lines.push("These look like earlier wordings, which `broker forget ID` hides:".into());
-            let name =
-                |it: &EntryView| format!("  {} {}", terminal::id(it.id), text::headline(&it.text));
+            let name = |entry: &EntryView| {
+                format!("  {} {}", terminal::id(entry.id), text::headline(&entry.text))
+            };
             lines.extend(first_few(self.reworded.iter().map(name)));
         }
         if let Some(topics) = &self.unfiled {
@@ -223,18 +249,18 @@ impl Summary {
                 );
             }
             lines.extend(first_few(
-                topics.iter().map(|(it, n)| format!("  {} ({n})", text::headline(it))),
+                topics.iter().map(|(topic, n)| format!("  {} ({n})", text::headline(topic))),
             ));
         }
         lines
     }
 
-    /// What was left out comes first, so that a cut spares it.
+    /// What was left out comes first, so that it is shown even when the list is cut short.
     fn problems(&self) -> Vec<String> {
         let mut problems = Vec::from_iter(&self.import.problems);
         problems.sort_by_key(|problem| !problem.left_out);
         let label = |left_out| if left_out { "unreadable" } else { "note" };
-        first_few(problems.iter().map(|it| format!("{}: {it}", label(it.left_out))))
+        first_few(problems.iter().map(|problem| format!("{}: {problem}", label(problem.left_out))))
     }
 }
 

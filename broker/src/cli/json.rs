@@ -1,4 +1,4 @@
-//! Entries as `--json` prints them. These field names are a promise, which the wire's are not.
+//! Entries as `--json` prints them. Scripts rely on these field names, so they never change.
 
 use protocol::wire::{EntryView, Mention, Pattern};
 use serde_json::{Value, json};
@@ -29,10 +29,20 @@ pub fn entry(entry: &EntryView) -> Value {
 }
 
 pub fn mention(entry: &Mention) -> Value {
-    json!({"id": entry.id.short(), "kind": entry.kind, "status": entry.status, "headline": entry.headline})
+    json!({
+        "id": entry.id.short(),
+        "kind": entry.kind,
+        "status": entry.status,
+        "headline": entry.headline,
+    })
 }
 
 pub fn pattern(pattern: &Pattern) -> Value {
     let entries: Value = pattern.entries.iter().map(mention).collect();
-    json!({"kind": pattern.kind, "summary": pattern.summary, "entries": entries, "total": pattern.total})
+    json!({
+        "kind": pattern.kind,
+        "summary": pattern.summary,
+        "entries": entries,
+        "total": pattern.total,
+    })
 }

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use console::style;
 use protocol::{
     Time, text,
@@ -11,9 +11,9 @@ use protocol::{
 use serde_json::{Value, json};
 
 use super::{
-    json,
-    link::{JsonArg, Link, ProjectArg, word},
-    terminal,
+    args::{JsonArg, ProjectArg, word},
+    client::BrokerClient,
+    json, terminal,
 };
 
 #[derive(clap::Args)]
@@ -28,7 +28,7 @@ pub struct LogArgs {
     #[arg(long, value_name = "PATH")]
     file: Option<String>,
     /// A date, a time, or an age such as 7d
-    #[arg(long, value_parser = |text: &str| Time::parse_since(text).ok_or("give a date such as 2026-01-31, or an age such as 7d"))]
+    #[arg(long, value_parser = parse_since)]
     since: Option<Time>,
     #[arg(long, short = 'n', default_value_t = 20)]
     limit: u32,
@@ -46,6 +46,10 @@ pub struct SearchArgs {
     filters: LogArgs,
 }
 
+fn parse_since(text: &str) -> Result<Time> {
+    Time::parse_since(text).context("give a date such as 2026-01-31, or an age such as 7d")
+}
+
 pub fn log(args: LogArgs) -> Result<ExitCode> {
     list(None, args)
 }
@@ -57,20 +61,20 @@ pub fn search(args: SearchArgs) -> Result<ExitCode> {
 fn list(query: Option<String>, args: LogArgs) -> Result<ExitCode> {
     let LogArgs { kind: kinds, status: statuses, topic, file, since, limit, project, format } =
         args;
-    let mut link = Link::open(&project)?;
+    let mut broker = BrokerClient::open(&project)?;
     let whole = format.json;
     let search =
         Search { query, kinds, statuses, topic, file, since, limit, whole, ..Search::default() };
-    let Page { hits, total } = link.search(search)?;
-    terminal::mention_notes(&link.notes);
+    let Page { hits, total } = broker.search(search)?;
+    terminal::print_notes(&broker.notes);
     if format.json {
         let entries: Value = hits.iter().map(as_json).collect();
         return terminal::print_json(
-            &json!({"project": link.project, "total": total, "entries": entries}),
+            &json!({"project": broker.project, "total": total, "entries": entries}),
         );
     }
     let mut lines: Vec<String> =
-        hits.iter().map(|hit| describe(hit, link.project.as_deref())).collect();
+        hits.iter().map(|hit| describe(hit, broker.project.as_deref())).collect();
     match (total as usize).saturating_sub(hits.len()) {
         0 if hits.is_empty() => lines.push("Nothing matches.".into()),
         0 => {}
@@ -92,7 +96,7 @@ fn describe(hit: &Hit, project: Option<&str>) -> String {
     format!(
         "{} {}\n           {}, {}{}  {}",
         terminal::id(entry.id),
-        text::one_line(excerpt, 200),
+        text::one_line(excerpt, terminal::MOST_LINE_BYTES),
         entry.kind,
         terminal::status(entry.status),
         successor.unwrap_or_default(),

@@ -1,5 +1,7 @@
 //! The commands that people type. Each file has one command's arguments and its `run`.
 
+mod args;
+mod client;
 mod context;
 mod correct;
 mod daemon;
@@ -8,7 +10,6 @@ mod doctor;
 mod export;
 mod import;
 mod json;
-mod link;
 mod list;
 #[cfg(feature = "meaning")]
 mod model;
@@ -87,7 +88,7 @@ pub fn main() -> ExitCode {
         Ok(code) => code,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            terminal::complain(&format!("{error:#}"));
+            terminal::print_error(&format!("{error:#}"));
             ExitCode::FAILURE
         }
     }
@@ -125,5 +126,5 @@ fn run(command: Command) -> Result<ExitCode> {
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<io::Error>().is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe)
+    error.downcast_ref::<io::Error>().is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
 }

@@ -9,10 +9,7 @@ use protocol::{
     wire::{Call, ModelReport, Report},
 };
 
-use super::{
-    link::{Link, ProjectArg},
-    terminal,
-};
+use super::{args::ProjectArg, client::BrokerClient, terminal};
 use crate::{
     model::{self, Installed},
     settings::Settings,
@@ -51,7 +48,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
 fn install(from: Option<PathBuf>) -> Result<ExitCode> {
     let home = Home::locate()?;
     let name = Settings::load(&home)?.model.name;
-    let is_intact = |it: &Installed| it.name.eq_ignore_ascii_case(&name) && it.verify().is_ok();
+    let is_intact =
+        |model: &Installed| model.name.eq_ignore_ascii_case(&name) && model.verify().is_ok();
     if from.is_none() && Installed::find(&home).ok().flatten().as_ref().is_some_and(is_intact) {
         return terminal::print(&format!("{} is installed already.", text::headline(&name)));
     }
@@ -68,11 +66,11 @@ fn install(from: Option<PathBuf>) -> Result<ExitCode> {
 }
 
 fn wait() -> Result<ExitCode> {
-    let mut link = Link::open(&ProjectArg::default())?;
-    link.ask::<()>(Call::ReloadModel)?;
+    let mut broker = BrokerClient::open(&ProjectArg::default())?;
+    broker.call::<()>(Call::ReloadModel)?;
     let progress = bar("Embedding {wide_bar} {pos}/{len}, {eta} left")?;
     loop {
-        match link.ask::<Report>(Call::Status)?.model {
+        match broker.call::<Report>(Call::Status)?.model {
             ModelReport { problem: Some(problem), .. } => bail!(problem),
             ModelReport { name: None, .. } => {
                 bail!("no model is installed; run `broker model install`")
@@ -94,15 +92,16 @@ fn wait() -> Result<ExitCode> {
 fn remove() -> Result<ExitCode> {
     let was_installed = model::remove(&Home::locate()?)?;
     tell_broker();
-    terminal::print(match was_installed {
-        true => "Removed the model and its vectors. Search now goes by words alone.",
-        false => "No model is installed.",
+    terminal::print(if was_installed {
+        "Removed the model and its vectors. Search now goes by words alone."
+    } else {
+        "No model is installed."
     })
 }
 
 /// A broker that does not hear this notices at its next search or write.
 fn tell_broker() {
-    let _ = Link::passive().map(|mut link| link.ask::<()>(Call::ReloadModel));
+    let _ = BrokerClient::passive().map(|mut broker| broker.call::<()>(Call::ReloadModel));
 }
 
 /// Drawn on stderr, and only on a terminal.

@@ -10,9 +10,9 @@ use protocol::{
 use serde_json::{Value, json};
 
 use super::{
-    json,
-    link::{JsonArg, Link, ProjectArg},
-    terminal,
+    args::{JsonArg, ProjectArg},
+    client::BrokerClient,
+    json, terminal,
 };
 
 #[derive(clap::Args)]
@@ -24,12 +24,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let mut link = Link::open(&args.project)?;
-    let patterns: Vec<Pattern> = link.ask(Call::Patterns)?;
-    terminal::mention_notes(&link.notes);
+    let mut broker = BrokerClient::open(&args.project)?;
+    let patterns: Vec<Pattern> = broker.call(Call::Patterns)?;
+    terminal::print_notes(&broker.notes);
     if args.format.json {
         let patterns: Value = patterns.iter().map(json::pattern).collect();
-        return terminal::print_json(&json!({"project": link.project, "patterns": patterns}));
+        return terminal::print_json(&json!({"project": broker.project, "patterns": patterns}));
     }
     terminal::print(&if patterns.is_empty() {
         "No pattern shows yet.".into()

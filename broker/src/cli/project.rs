@@ -11,7 +11,8 @@ use protocol::{
 use serde_json::{Value, json};
 
 use super::{
-    link::{JsonArg, Link, ProjectArg, parse_project},
+    args::{JsonArg, ProjectArg, parse_project},
+    client::BrokerClient,
     terminal,
 };
 
@@ -48,46 +49,47 @@ enum Action {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let mut link = Link::open(&args.project)?;
+    let mut broker = BrokerClient::open(&args.project)?;
     let change = match args.action {
-        Action::List => return list(&mut link, args.format.json),
+        Action::List => return list(&mut broker, &args.format),
         Action::Rename { name, new_name: None } => ProjectChange::Rename { name },
         Action::Rename { name: old, new_name: Some(name) } => {
-            link.caller.named = Some(parse_project(&old)?);
+            broker.caller.named = Some(parse_project(&old)?);
             ProjectChange::Rename { name }
         }
         Action::Merge { from, into, yes } => {
             if let Some(into) = &into {
-                link.caller.named = Some(parse_project(into)?);
+                broker.caller.named = Some(parse_project(into)?);
             }
             let into = into.or(args.project.project).unwrap_or("this project".into());
             // A merge destroys nothing, so a script is not asked.
-            let is_agreed = yes || !std::io::stdin().is_terminal();
-            terminal::confirm(&format!("Merge {from} into {into} for good?"), is_agreed)?;
+            if !yes && std::io::stdin().is_terminal() {
+                terminal::confirm(&format!("Merge {from} into {into} for good?"))?;
+            }
             ProjectChange::Merge { from: parse_project(&from)? }
         }
         Action::File { topics_or_ids } => ProjectChange::File { topics_or_ids },
     };
     let is_rename = matches!(change, ProjectChange::Rename { .. });
     let ProjectChanged { moved } =
-        link.ask(Call::ChangeProject { id: EntryId::random(), change })?;
-    let project = text::headline(link.project.as_deref().unwrap_or_default());
-    match (args.format.json, is_rename) {
-        (true, _) => terminal::print_json(&json!({"project": link.project, "moved": moved})),
-        (false, true) => terminal::print(&format!("The project is now called {project}.")),
-        (false, false) => terminal::print(&format!(
-            "Moved {} into {project}.",
-            text::count(moved as usize, "entry", "entries")
-        )),
+        broker.call(Call::ChangeProject { id: EntryId::random(), change })?;
+    let project = text::headline(broker.project.as_deref().unwrap_or_default());
+    if args.format.json {
+        terminal::print_json(&json!({"project": broker.project, "moved": moved}))
+    } else if is_rename {
+        terminal::print(&format!("The project is now called {project}."))
+    } else {
+        let moved = text::count(moved as usize, "entry", "entries");
+        terminal::print(&format!("Moved {moved} into {project}."))
     }
 }
 
-fn list(link: &mut Link, as_json: bool) -> Result<ExitCode> {
-    let summaries: Vec<ProjectSummary> = link.ask(Call::Projects)?;
-    if as_json {
+fn list(broker: &mut BrokerClient, format: &JsonArg) -> Result<ExitCode> {
+    let summaries: Vec<ProjectSummary> = broker.call(Call::Projects)?;
+    if format.json {
         let unfiled = summaries.iter().find(|summary| summary.id.is_none()).map(summary_json);
         let projects: Value =
-            summaries.iter().filter(|it| it.id.is_some()).map(summary_json).collect();
+            summaries.iter().filter(|summary| summary.id.is_some()).map(summary_json).collect();
         return terminal::print_json(&json!({"projects": projects, "unfiled": unfiled}));
     }
     let blocks: Vec<String> = summaries.iter().map(describe).collect();

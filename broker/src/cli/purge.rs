@@ -11,8 +11,9 @@ use protocol::{
 use serde_json::{Value, json};
 
 use super::{
-    link::{JsonArg, Link, ProjectArg},
-    sync::ask_patiently,
+    args::{JsonArg, ProjectArg},
+    client::BrokerClient,
+    sync::call_with_sync,
     terminal,
 };
 
@@ -38,11 +39,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let mut link = Link::open(&args.project)?;
+    let mut broker = BrokerClient::open(&args.project)?;
     let (mut ids, mut listing) = (args.ids.clone(), String::new());
     for id in &args.ids {
         // A hidden entry cannot be read. The broker refuses an id that names nothing at all.
-        let Ok(entry) = link.entry(id) else {
+        let Ok(entry) = broker.entry(id) else {
             listing += &format!("\n  {}, if it is a hidden entry", text::headline(id));
             continue;
         };
@@ -57,12 +58,15 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
     }
     let question = format!("This destroys, on every machine and for good:{listing}\nPurge?");
-    terminal::confirm(&question, args.yes)?;
+    if !args.yes {
+        terminal::confirm(&question)?;
+    }
 
-    let purged: Purged = ask_patiently(&mut link, "Purging", Call::Purge { ids })?;
-    match args.format.json {
-        true => terminal::print_json(&as_json(&purged)),
-        false => terminal::print(&text::printable(&as_text(&purged))),
+    let purged: Purged = call_with_sync(&mut broker, "Purging", Call::Purge { ids })?;
+    if args.format.json {
+        terminal::print_json(&as_json(&purged))
+    } else {
+        terminal::print(&text::printable(&as_text(&purged)))
     }?;
     if let Some(Err(cause)) = purged.remote {
         bail!("the remote may hold the text until a sync succeeds: {cause}");

@@ -12,7 +12,7 @@ use protocol::{
     wire::{Call, Report},
 };
 
-use super::{link::Link, terminal};
+use super::{client::BrokerClient, terminal};
 use crate::{
     memory::redaction,
     settings::Settings,
@@ -81,8 +81,10 @@ impl Setup {
         let mut connected = Vec::new();
         for installation in chosen {
             let server = ours.keeping_memory_of(installation.server());
-            let done =
-                installation.configs.iter().filter(|c| self.edit(installation, c, Some(&server)));
+            let done = installation
+                .configs
+                .iter()
+                .filter(|config| self.edit(installation, config, Some(&server)));
             if done.count() == installation.configs.len() {
                 connected.push(installation);
             }
@@ -97,7 +99,8 @@ impl Setup {
             return Ok(());
         }
 
-        let mut servers: BTreeSet<_> = connected.iter().flat_map(|i| i.server()).collect();
+        let mut servers: BTreeSet<_> =
+            connected.iter().flat_map(|installation| installation.server()).collect();
         servers.extend(chosen.is_empty().then_some(ours));
         for server in servers {
             match server.round_trip() {
@@ -112,7 +115,7 @@ impl Setup {
             say!("\nWhat is left for you:");
         }
         for installation in connected {
-            installation.client.note_connected(&self.home, true)?;
+            installation.client.mark_connected(&self.home)?;
             for (path, rejected) in installation.rejected_files() {
                 say!("- Take {rejected} out of {}: its client rejects them.", path.display());
             }
@@ -123,16 +126,16 @@ impl Setup {
 
     fn disconnect(&mut self, chosen: &[Installation]) -> Result<()> {
         for installation in chosen {
-            let done = installation.configs.iter().filter(|c| self.edit(installation, c, None));
+            let done =
+                installation.configs.iter().filter(|config| self.edit(installation, config, None));
             if done.count() == installation.configs.len() && !self.args.dry_run {
-                installation.client.note_connected(&self.home, false)?;
+                installation.client.mark_disconnected(&self.home)?;
             }
         }
-        match self.args.dry_run {
-            true => say!("Nothing was changed."),
-            false => {
-                say!("Restart open clients. The memory stays in {}.", self.home.path().display())
-            }
+        if self.args.dry_run {
+            say!("Nothing was changed.");
+        } else {
+            say!("Restart open clients. The memory stays in {}.", self.home.path().display());
         }
         Ok(())
     }
@@ -159,7 +162,9 @@ impl Setup {
                 (true, false, false) => "removed from",
             };
             say!("{client:<15} {what} {path}");
-            if let Some(backup) = change.backup.as_ref().filter(|_| !self.args.dry_run) {
+            if let Some(backup) = &change.backup
+                && !self.args.dry_run
+            {
                 say!("{:<15} backup in {}", "", backup.display());
             }
             Ok(())
@@ -189,14 +194,16 @@ impl Setup {
         for remote in old.iter().flat_map(|server| &server.remote).collect::<BTreeSet<_>>() {
             match Settings::load(&self.home).map(|settings| settings.sync.remote) {
                 Ok(Some(ours)) if ours == *remote => {}
-                Ok(Some(_)) => say!("{} is not taken over: another remote is set.", shown(remote)),
+                Ok(Some(_)) => {
+                    say!("{} is not taken over: another remote is set.", redacted(remote))
+                }
                 _ => {
                     self.offer(&format!("Sync with {remote}?"), &["sync", "--remote", remote])?;
                 }
             }
         }
         for server in old {
-            let fate = if server.is_displaced() {
+            let advice = if server.is_displaced() {
                 "gives way to ours, and is kept in the backup"
             } else if server.data.iter().any(|file| !imported[file]) {
                 "can go once its data is imported"
@@ -204,17 +211,17 @@ impl Setup {
                 "can go"
             };
             let urgency = if server.hides_ours() { ". Until then it hides ours there" } else { "" };
-            say!("- {} {fate}{urgency}.", server.place());
+            say!("- {} {advice}{urgency}.", server.place());
         }
         Ok(())
     }
 
     /// Runs one of our own commands if the person agrees, and otherwise prints it for later.
     fn offer(&mut self, question: &str, args: &[&str]) -> Result<bool> {
-        if !self.args.dry_run && terminal::confirm(&shown(question), self.args.yes).is_ok() {
+        if !self.args.dry_run && (self.args.yes || terminal::confirm(&redacted(question)).is_ok()) {
             return self.broker(args);
         }
-        let words: Vec<_> = args.iter().map(|arg| Shell::NATIVE.quote(&shown(arg))).collect();
+        let words: Vec<_> = args.iter().map(|arg| Shell::NATIVE.quote(&redacted(arg))).collect();
         say!("To take it over, run: broker {}", words.join(" "));
         Ok(false)
     }
@@ -222,7 +229,7 @@ impl Setup {
     /// A download needs a person's yes, which `--yes` does not give.
     fn offer_model(&mut self) -> Result<()> {
         let question = "\nDownload a small local model, so that search goes by meaning too?";
-        if !self.args.yes && lacks_model()? && terminal::confirm(question, false).is_ok() {
+        if !self.args.yes && lacks_model()? && terminal::confirm(question).is_ok() {
             self.broker(&["model", "install"])?;
         }
         Ok(())
@@ -237,17 +244,17 @@ impl Setup {
 
     fn fail(&mut self, message: String) {
         self.failed = true;
-        terminal::complain(&message);
+        terminal::print_error(&message);
     }
 }
 
 fn lacks_model() -> Result<bool> {
-    let report = Link::passive()?.ask::<Report>(Call::Status);
+    let report = BrokerClient::passive()?.call::<Report>(Call::Status);
     Ok(cfg!(feature = "meaning") && report.is_ok_and(|report| report.model.name.is_none()))
 }
 
 /// Text from a configuration, without the password that a remote may hold.
-fn shown(text: &str) -> String {
+fn redacted(text: &str) -> String {
     let mut text = text.to_owned();
     redaction::redact(&mut text);
     text

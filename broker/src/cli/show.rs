@@ -11,9 +11,9 @@ use protocol::{
 use serde_json::json;
 
 use super::{
-    json,
-    link::{JsonArg, Link, ProjectArg},
-    terminal,
+    args::{JsonArg, ProjectArg},
+    client::BrokerClient,
+    json, terminal,
 };
 
 /// The width of an id and a space.
@@ -29,13 +29,16 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let mut link = Link::open(&args.project)?;
-    let entry = link.entry(&args.id)?;
-    let tree = if entry.kind == Kind::Thought { tree(&mut link, &entry)? } else { Vec::new() };
+    let mut broker = BrokerClient::open(&args.project)?;
+    let entry = broker.entry(&args.id)?;
+    let tree = if entry.kind == Kind::Thought { tree(&mut broker, &entry)? } else { Vec::new() };
     if args.format.json {
         let mut output = json::entry(&entry);
         if !tree.is_empty() {
-            let node = |(depth, it): &(usize, EntryView)| json!({"id": it.id.short(), "depth": depth, "text": it.text});
+            let node = |(depth, thought): &(usize, EntryView)| {
+                let id = thought.id.short();
+                json!({"id": id, "depth": depth, "text": thought.text})
+            };
             output["tree"] = tree.iter().map(node).collect();
         }
         return terminal::print_json(&output);
@@ -57,7 +60,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     if tree.len() > 1 {
         lines.push(format!("\n{}", terminal::heading("Tree")));
-        lines.extend(tree.iter().map(|(depth, thought)| twig(*depth, thought, entry.id)));
+        lines.extend(tree.iter().map(|(depth, thought)| tree_line(*depth, thought, entry.id)));
     }
     terminal::print(&lines.join("\n"))
 }
@@ -112,19 +115,19 @@ fn spaced(relation: Relation) -> String {
 }
 
 /// Every thought of the tree with its depth, parents first.
-fn tree(link: &mut Link, thought: &EntryView) -> Result<Vec<(usize, EntryView)>> {
+fn tree(broker: &mut BrokerClient, thought: &EntryView) -> Result<Vec<(usize, EntryView)>> {
     // Imported thoughts can follow one another in a circle.
     let mut visited = HashSet::from([thought.id]);
     let mut root = thought.clone();
     while let Some(parent) = parent_of(&root).filter(|&id| visited.insert(id)) {
-        root = link.entry(&parent.to_string())?;
+        root = broker.entry(&parent.to_string())?;
     }
     visited = HashSet::from([root.id]);
     let (mut tree, mut unvisited) = (Vec::new(), vec![(0, root)]);
     while let Some((depth, thought)) = unvisited.pop() {
         let children: Vec<_> = thought.linked(Relation::FollowedBy).map(|child| child.id).collect();
         for child in children.into_iter().rev().filter(|&id| visited.insert(id)) {
-            unvisited.push((depth + 1, link.entry(&child.to_string())?));
+            unvisited.push((depth + 1, broker.entry(&child.to_string())?));
         }
         tree.push((depth, thought));
     }
@@ -135,9 +138,10 @@ fn parent_of(thought: &EntryView) -> Option<EntryId> {
     thought.linked(Relation::Follows).next().map(|parent| parent.id)
 }
 
-fn twig(depth: usize, thought: &EntryView, shown: EntryId) -> String {
-    let direction = thought.thought.as_ref().and_then(|it| it.direction.as_deref());
-    let direction = direction.map(|it| format!("({}) ", text::headline(it))).unwrap_or_default();
+fn tree_line(depth: usize, thought: &EntryView, shown: EntryId) -> String {
+    let direction = thought.thought.as_ref().and_then(|details| details.direction.as_deref());
+    let direction =
+        direction.map(|name| format!("({}) ", text::headline(name))).unwrap_or_default();
     let mark = if thought.id == shown { '*' } else { '-' };
     let (indent, headline) = ("  ".repeat(depth), text::headline(&thought.text));
     format!("{indent}{mark} {} {}{headline}", terminal::id(thought.id), style(direction).dim())

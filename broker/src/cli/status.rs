@@ -10,10 +10,7 @@ use protocol::{
 };
 use serde_json::{Value, json};
 
-use super::{
-    link::{JsonArg, Link},
-    terminal,
-};
+use super::{args::JsonArg, client::BrokerClient, terminal};
 
 const NOT_RUNNING: u8 = 3;
 
@@ -24,13 +21,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let mut link = Link::passive()?;
-    link.limit = Duration::from_secs(10);
-    let report = match link.ask::<Report>(Call::Status) {
+    let mut broker = BrokerClient::passive()?;
+    broker.timeout = Duration::from_secs(10);
+    let report = match broker.call::<Report>(Call::Status) {
         Err(ClientError::NotRunning) => None,
         report => Some(report?),
     };
-    let home = link.home.path().display().to_string();
+    let home = broker.home.path().display().to_string();
     match (&report, args.format.json) {
         (Some(report), true) => terminal::print_json(&as_json(report, &home)),
         (Some(report), false) => terminal::print(&text::printable(&as_text(report, &home))),
@@ -47,7 +44,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 fn as_json(report: &Report, home: &str) -> Value {
     let Report { sync, model, .. } = report;
-    let client = |it: &ClientReport| json!({"name": it.name, "project": it.project, "since": it.since.iso()});
+    let client = |client: &ClientReport| {
+        let since = client.since.iso();
+        json!({"name": client.name, "project": client.project, "since": since})
+    };
     json!({
         "running": true,
         "pid": report.pid,

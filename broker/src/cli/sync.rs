@@ -10,7 +10,8 @@ use protocol::{
 use serde_json::json;
 
 use super::{
-    link::{JsonArg, Link, ProjectArg},
+    args::{JsonArg, ProjectArg},
+    client::BrokerClient,
     terminal,
 };
 use crate::{settings::Settings, sync::Remote};
@@ -29,15 +30,15 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let remote = args.remote.as_deref().map(from_here).transpose()?;
-    let mut link = Link::open(&ProjectArg::default())?;
-    let Synced { received, sent } = ask_patiently(&mut link, "Syncing", Call::Sync { remote })?;
-    let sync = link.ask::<Report>(Call::Status)?.sync;
+    let mut broker = BrokerClient::open(&ProjectArg::default())?;
+    let Synced { received, sent } = call_with_sync(&mut broker, "Syncing", Call::Sync { remote })?;
+    let sync = broker.call::<Report>(Call::Status)?.sync;
     if args.format.json {
         return terminal::print_json(&json!({
             "remote": sync.remote, "received": received, "sent": sent, "notes": sync.notes,
         }));
     }
-    terminal::mention_notes(&sync.notes);
+    terminal::print_notes(&sync.notes);
     terminal::print(&format!(
         "Synced with {}: {} received, {sent} sent.",
         text::printable(&sync.remote.unwrap_or_default()),
@@ -46,14 +47,15 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 /// Makes a call that may run a round, with a spinner.
-pub fn ask_patiently<T>(link: &mut Link, doing: &'static str, call: Call) -> Result<T>
+pub fn call_with_sync<T>(broker: &mut BrokerClient, doing: &'static str, call: Call) -> Result<T>
 where
     T: TryFrom<Answer, Error = WrongAnswer>,
 {
-    let seconds = Settings::load(&link.home)?.sync.timeout_seconds;
-    link.limit = link.limit.max(Duration::from_secs(seconds).saturating_mul(COMMANDS_IN_A_ROUND));
+    let seconds = Settings::load(&broker.home)?.sync.timeout_seconds;
+    broker.timeout =
+        broker.timeout.max(Duration::from_secs(seconds).saturating_mul(COMMANDS_IN_A_ROUND));
     let _spinner = terminal::spinner(doing);
-    Ok(link.ask(call)?)
+    Ok(broker.call(call)?)
 }
 
 /// The broker runs in another directory, so a relative path must be spelt out.

@@ -16,6 +16,9 @@ use protocol::{
 };
 use serde_json::Value;
 
+/// The longest heading, excerpt or origin line.
+pub const MOST_LINE_BYTES: usize = 200;
+
 /// Prints a command's whole output. Unlike `println!`, it survives a closed pipe.
 pub fn print(text: &str) -> Result<ExitCode> {
     writeln!(io::stdout().lock(), "{text}")?;
@@ -25,33 +28,34 @@ pub fn print(text: &str) -> Result<ExitCode> {
 pub fn print_json(value: &Value) -> Result<ExitCode> {
     // JSON leaves some controls unescaped that a terminal obeys.
     let json = serde_json::to_string_pretty(value)?;
-    let escape = |c: char| match text::printable(c.encode_utf8(&mut [0; 4])).starts_with(c) {
-        true => c.to_string(),
-        false => format!("\\u{:04x}", c as u32),
+    let escape = |c: char| {
+        if text::printable(c.encode_utf8(&mut [0; 4])).starts_with(c) {
+            c.to_string()
+        } else {
+            format!("\\u{:04x}", c as u32)
+        }
     };
-    match text::printable(&json) == json {
-        true => print(&json),
-        false => print(&json.chars().map(escape).collect::<String>()),
+    if text::printable(&json) == json {
+        print(&json)
+    } else {
+        print(&json.chars().map(escape).collect::<String>())
     }
 }
 
-pub fn complain(message: &str) {
+pub fn print_error(message: &str) {
     let label = style("error:").for_stderr().red().bold();
     let _ = writeln!(io::stderr(), "{label} {}", text::printable(message));
 }
 
 /// Says on stderr what the broker added to its answers.
-pub fn mention_notes(notes: &[String]) {
+pub fn print_notes(notes: &[String]) {
     for note in notes {
         let _ = writeln!(io::stderr(), "{}", style(text::printable(note)).for_stderr().dim());
     }
 }
 
-/// Goes on only with the person's consent, which `--yes` gives in advance.
-pub fn confirm(question: &str, yes: bool) -> Result<()> {
-    if yes {
-        return Ok(());
-    }
+/// Asks the person, and fails unless they agree.
+pub fn confirm(question: &str) -> Result<()> {
     if !io::stdin().is_terminal() {
         bail!("{question} There is no terminal to ask on; add --yes to go ahead");
     }
@@ -64,7 +68,7 @@ pub fn confirm(question: &str, yes: bool) -> Result<()> {
     Ok(())
 }
 
-/// Turns on stderr until it is dropped, and only on a terminal.
+/// Spins on stderr until it is dropped, and only on a terminal.
 pub fn spinner(doing: &'static str) -> ProgressBar {
     let spinner =
         ProgressBar::new_spinner().with_message(doing).with_finish(ProgressFinish::AndClear);
@@ -73,7 +77,7 @@ pub fn spinner(doing: &'static str) -> ProgressBar {
 }
 
 pub fn heading(text: &str) -> StyledObject<String> {
-    style(text::one_line(text, 200)).bold()
+    style(text::one_line(text, MOST_LINE_BYTES)).bold()
 }
 
 pub fn status(status: Status) -> StyledObject<Status> {
@@ -107,7 +111,7 @@ pub fn origin(entry: &EntryView, shown_project: Option<&str>) -> StyledObject<St
     let time = local(entry.time);
     let parts = [Some(time.as_str()), Some(entry.client.as_str()), project, entry.topic.as_deref()];
     let parts: Vec<_> = parts.into_iter().flatten().filter(|part| !part.is_empty()).collect();
-    style(text::one_line(&parts.join(", "), 200)).dim()
+    style(text::one_line(&parts.join(", "), MOST_LINE_BYTES)).dim()
 }
 
 /// Stored text with every line indented, so that none can pass for ours.

@@ -8,10 +8,7 @@ use protocol::{
     wire::{Call, EntryView, Page, ProjectRef, ProjectSummary, Search},
 };
 
-use super::{
-    link::{Link, ProjectArg},
-    terminal,
-};
+use super::{args::ProjectArg, client::BrokerClient, terminal};
 use crate::{
     export::page::{self, ProjectPatterns},
     files,
@@ -28,12 +25,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let mut link = Link::open(&ProjectArg { project: args.project })?;
-    let html = match link.caller.named {
-        None | Some(ProjectRef::All) => every_project(&mut link)?,
-        Some(_) => one_project(&mut link)?,
+    let mut broker = BrokerClient::open(&ProjectArg { project: args.project })?;
+    let html = match broker.caller.named {
+        None | Some(ProjectRef::All) => every_project(&mut broker)?,
+        Some(_) => one_project(&mut broker)?,
     };
-    let path = args.out.clone().unwrap_or_else(|| link.home.page());
+    let path = args.out.clone().unwrap_or_else(|| broker.home.page());
     files::replace(&path, html.as_bytes()).with_context(|| {
         format!("cannot write {}; give --out a file that you can write", path.display())
     })?;
@@ -47,27 +44,28 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 /// This is the page that people pass on, so it leaves out even the unfiled entries.
-fn one_project(link: &mut Link) -> Result<String> {
-    let entries = entries_of_named_project(link)?;
-    let project = link.project.clone();
-    let patterns = [ProjectPatterns { project, patterns: link.ask(Call::Patterns)? }];
+fn one_project(broker: &mut BrokerClient) -> Result<String> {
+    let entries = entries_of_named_project(broker)?;
+    let project = broker.project.clone();
+    let patterns = [ProjectPatterns { project, patterns: broker.call(Call::Patterns)? }];
     Ok(page::render(&entries, &patterns, patterns[0].project.as_deref()))
 }
 
-fn every_project(link: &mut Link) -> Result<String> {
-    // A reply names the project that the caller stands in. Its path tells it from a namesake.
-    let _: Page = link.ask(Call::Search(Search { limit: 1, ..Search::default() }))?;
-    let mut selected = link.project.take();
-    let here = link.caller.directory.take().map(|place| place.path);
+fn every_project(broker: &mut BrokerClient) -> Result<String> {
+    // Any reply names the current project. The path tells it from another of the same name.
+    let _: Page = broker.call(Call::Search(Search { limit: 1, ..Search::default() }))?;
+    let mut selected = broker.project.take();
+    let here = broker.caller.directory.take().map(|place| place.path);
 
-    link.caller.named = Some(ProjectRef::All);
-    let mut entries = link.all_entries(Search::default())?;
-    let mut patterns = vec![ProjectPatterns { project: None, patterns: link.ask(Call::Patterns)? }];
-    let mut projects: Vec<ProjectSummary> = link.ask(Call::Projects)?;
+    broker.caller.named = Some(ProjectRef::All);
+    let mut entries = broker.all_entries(Search::default())?;
+    let mut patterns =
+        vec![ProjectPatterns { project: None, patterns: broker.call(Call::Patterns)? }];
+    let mut projects: Vec<ProjectSummary> = broker.call(Call::Projects)?;
     projects.retain(|project| project.id.is_some() && project.entries > 0);
     for project in &projects {
         let id = project.id.map(|id| id.short()).unwrap_or_default();
-        link.caller.named = Some(ProjectRef::Name(id.clone()));
+        broker.caller.named = Some(ProjectRef::Name(id.clone()));
         let mut name = project.name.clone();
         // The page tells projects apart by name, and unrelated repositories can share one.
         if projects.iter().filter(|other| other.name == name).count() > 1 {
@@ -75,27 +73,28 @@ fn every_project(link: &mut Link) -> Result<String> {
             if project.places.iter().any(|place| Some(place) == here.as_ref()) {
                 selected = Some(name.clone());
             }
-            let own: HashSet<_> = filed_entries(link)?.iter().map(|entry| entry.id).collect();
+            let own: HashSet<_> = filed_entries(broker)?.iter().map(|entry| entry.id).collect();
             let own = entries.iter_mut().filter(|entry| own.contains(&entry.id));
             own.for_each(|entry| entry.project = Some(name.clone()));
         }
-        patterns.push(ProjectPatterns { project: Some(name), patterns: link.ask(Call::Patterns)? });
+        patterns
+            .push(ProjectPatterns { project: Some(name), patterns: broker.call(Call::Patterns)? });
     }
     Ok(page::render(&entries, &patterns, selected.as_deref()))
 }
 
 /// Refuses a project without any, since its name is probably mistyped.
-pub(super) fn entries_of_named_project(link: &mut Link) -> Result<Vec<EntryView>> {
-    let entries = filed_entries(link)?;
+pub(super) fn entries_of_named_project(broker: &mut BrokerClient) -> Result<Vec<EntryView>> {
+    let entries = filed_entries(broker)?;
     if entries.is_empty() {
-        let name = link.project.as_deref().unwrap_or_default();
+        let name = broker.project.as_deref().unwrap_or_default();
         bail!("the project {name:?} has no entries; `broker project list` shows those that do");
     }
     Ok(entries)
 }
 
-fn filed_entries(link: &mut Link) -> Result<Vec<EntryView>> {
-    let mut entries = link.all_entries(Search::default())?;
+fn filed_entries(broker: &mut BrokerClient) -> Result<Vec<EntryView>> {
+    let mut entries = broker.all_entries(Search::default())?;
     entries.retain(|entry| entry.project.is_some());
     Ok(entries)
 }

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use protocol::{Time, text, wire::ClientReport};
 use tokio::sync::watch;
 
-use crate::sync::Presence;
+use crate::sync::SyncClient;
 
 #[derive(Clone, Default)]
 pub struct Sessions(Arc<Shared>);
@@ -32,7 +32,7 @@ pub struct Session {
     sessions: Sessions,
     number: u64,
     /// Set by its first call that concerns sync, and empty when the client has sync switched off.
-    pub presence: OnceLock<Option<Presence>>,
+    pub presence: OnceLock<Option<SyncClient>>,
 }
 
 impl Sessions {

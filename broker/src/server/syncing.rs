@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     memory::{Refusal, lookup},
-    sync::Presence,
+    sync::SyncClient,
 };
 
 const IDLE_PUSH_LIMIT: Duration = Duration::from_secs(10);
@@ -41,14 +41,15 @@ impl Occasion {
         if self == Self::Aloof {
             return Vec::new();
         }
-        let presence = session.presence.get_or_init(|| service.syncer.attend(&caller.sync));
+        let presence =
+            session.presence.get_or_init(|| service.syncer.register_client(&caller.sync));
         let briefed = presence.as_ref().filter(|_| self == Self::Briefing);
-        briefed.and_then(Presence::before_briefing).into_iter().collect()
+        briefed.and_then(SyncClient::before_briefing).into_iter().collect()
     }
 
     pub fn after(self, session: &Session) {
         if let (Self::Write, Some(Some(presence))) = (self, session.presence.get()) {
-            presence.wrote();
+            presence.after_write();
         }
     }
 }
@@ -75,10 +76,10 @@ pub fn purge(visit: &RequestContext, typed: &[String]) -> Result<Purged, Refusal
 /// The broker goes on serving meanwhile, so a client that comes now need not wait.
 pub async fn push_before_idle_exit(service: &Arc<Service>) {
     let syncer = service.syncer.clone();
-    let _ = tokio::task::spawn_blocking(move || syncer.push_before_leaving(IDLE_PUSH_LIMIT)).await;
+    let _ = tokio::task::spawn_blocking(move || syncer.push_before_exit(IDLE_PUSH_LIMIT)).await;
 }
 
 pub fn shut_down(service: &Service) {
-    service.syncer.push_before_leaving(STOP_PUSH_LIMIT);
+    service.syncer.push_before_exit(STOP_PUSH_LIMIT);
     service.syncer.stop();
 }

@@ -12,7 +12,10 @@ use protocol::Home;
 use super::{
     NAME,
     config::Config,
-    document::Syntax::{self, Json, Toml},
+    document::{
+        Comments,
+        Syntax::{self, Json, Toml},
+    },
     hooks::{self, Hooks},
     old_servers::{self, OldServer},
     program,
@@ -33,7 +36,7 @@ pub enum Client {
     Vscode,
 }
 
-/// A client as this machine has it, or would have it.
+/// Where a client's files are on this machine, whether or not it is installed.
 pub struct Installation {
     pub client: Client,
     /// The first lists the servers.
@@ -53,7 +56,7 @@ pub fn plain_snippet(server: &Server) -> Result<String> {
 }
 
 impl Client {
-    /// As `broker setup` takes it.
+    /// The client's name as an argument of `broker setup`.
     pub fn word(self) -> String {
         let value = clap::ValueEnum::to_possible_value(&self).expect("no client is hidden");
         value.get_name().to_owned()
@@ -85,18 +88,18 @@ impl Client {
     /// Whether setup connected this client and has not been undone. It tells an entry that was
     /// lost from one that was never wanted.
     pub fn was_connected(self, home: &Home) -> bool {
-        self.mark(home).exists()
+        self.marker_file(home).exists()
     }
 
-    pub fn note_connected(self, home: &Home, connected: bool) -> io::Result<()> {
-        match (self.was_connected(home), connected) {
-            (false, true) => fs::write(self.mark(home), ""),
-            (true, false) => fs::remove_file(self.mark(home)),
-            _ => Ok(()),
-        }
+    pub fn mark_connected(self, home: &Home) -> io::Result<()> {
+        if self.was_connected(home) { Ok(()) } else { fs::write(self.marker_file(home), "") }
     }
 
-    fn mark(self, home: &Home) -> PathBuf {
+    pub fn mark_disconnected(self, home: &Home) -> io::Result<()> {
+        if self.was_connected(home) { fs::remove_file(self.marker_file(home)) } else { Ok(()) }
+    }
+
+    fn marker_file(self, home: &Home) -> PathBuf {
         home.path().join(format!("{}.connected", self.word()))
     }
 
@@ -161,14 +164,15 @@ impl Installation {
 
     /// The files that we can edit but this client rejects, and what it rejects in them.
     pub fn rejected_files(&self) -> impl Iterator<Item = (&Path, &'static str)> {
-        let (allow_comments, rejected) = match self.client {
-            Client::Cursor | Client::Vscode => (true, None),
-            Client::Gemini => (true, Some("trailing commas")),
-            _ => (false, Some("comments and trailing commas")),
+        let limits = match self.client {
+            Client::Cursor | Client::Vscode => None,
+            Client::Gemini => Some((Comments::Allowed, "trailing commas")),
+            _ => Some((Comments::Rejected, "comments and trailing commas")),
         };
         self.configs.iter().filter_map(move |config| {
-            let is_loose = !config.read().ok()?.is_strict(allow_comments);
-            Some((config.path.as_path(), rejected.filter(|_| is_loose)?))
+            let (comments, rejected) = limits?;
+            let is_accepted = config.read().ok()?.is_strict(comments);
+            (!is_accepted).then_some((config.path.as_path(), rejected))
         })
     }
 

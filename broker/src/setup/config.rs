@@ -52,7 +52,7 @@ impl Config {
         let is_fresh = displaces || !self.layout.holds_ours(&*document);
         let is_kept = self.last_backup().is_some_and(|last| !is_fresh || Some(last) == before);
         let needs_backup = before.is_some() && before != after && !is_kept;
-        let backup = self.backups().find(|path| !path.exists()).filter(|_| needs_backup);
+        let backup = if needs_backup { self.backups().find(|path| !path.exists()) } else { None };
         self.change(before, after, backup)
     }
 
@@ -86,7 +86,7 @@ impl Config {
         after: Option<Vec<u8>>,
         backup: Option<PathBuf>,
     ) -> Result<Change<'_>> {
-        // Replacing a file needs no leave to write it, so its mode is honoured here.
+        // A rename would replace even a read-only file, so its mode is checked here.
         let is_read_only = fs::metadata(&self.path).is_ok_and(|file| file.permissions().readonly());
         ensure!(before == after || !is_read_only, "it is read-only");
         Ok(Change { config: self, before, after, backup })

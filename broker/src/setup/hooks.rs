@@ -12,7 +12,7 @@ use wait_timeout::ChildExt;
 
 use super::{
     program,
-    server::{Server, as_a_client_would},
+    server::{Server, client_command},
 };
 
 /// Our tools, under a plain entry or the plugin. After one of them the hook learns what the
@@ -124,7 +124,7 @@ fn try_command(program: &str, args: &[&str]) -> Result<()> {
     let mut event = tempfile::tempfile()?;
     event.write_all(br#"{"hook_event_name":"Notification"}"#)?;
     event.rewind()?;
-    let mut command = as_a_client_would(program);
+    let mut command = client_command(program);
     let mut child =
         command.args(args).stdin(event).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
     match child.wait_timeout(RUN_LIMIT)? {
@@ -148,7 +148,10 @@ mod tests {
         let hook = Shell::PowerShell.hook_command(&Server { command, env, args: Vec::new() });
         assert_eq!(
             hook,
-            r"$env:THINKING_PARTNER_HOME='D:\my $work'; & 'C:\Users\O''Neil’’s\thinking-partner.exe' hook"
+            concat!(
+                r"$env:THINKING_PARTNER_HOME='D:\my $work'; ",
+                r"& 'C:\Users\O''Neil’’s\thinking-partner.exe' hook"
+            )
         );
         assert!(hook_program(&hook).is_some());
     }

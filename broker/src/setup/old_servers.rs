@@ -49,7 +49,9 @@ pub fn find(config: &Config) -> Vec<OldServer> {
     let projects = document.get(&["projects"]);
     let shared = document.get(&[servers.key]);
     let mut lists = vec![(None, &shared)];
-    lists.extend(members(&projects).map(|(path, its)| (Some(path.into()), &its[servers.key])));
+    lists.extend(
+        members(&projects).map(|(path, project)| (Some(path.into()), &project[servers.key])),
+    );
 
     // A server for all projects ran wherever its client did.
     let mut anywhere: Vec<PathBuf> = lists.iter().flat_map(|(path, _)| path.clone()).collect();
@@ -115,7 +117,8 @@ fn thinking_partner(
     };
     let data = if data.is_dir() { data.join("context.json") } else { data };
     let syncs = variable("THINKING_PARTNER_GIT_SYNC").is_none_or(|value| value != "false");
-    (vec![data], variable("THINKING_PARTNER_GIT_REMOTE").filter(|_| syncs).cloned())
+    let remote = if syncs { variable("THINKING_PARTNER_GIT_REMOTE").cloned() } else { None };
+    (vec![data], remote)
 }
 
 /// A `.env` file as Node reads it: nothing is substituted.

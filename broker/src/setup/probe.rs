@@ -74,7 +74,7 @@ impl Probe {
                 Ok(line) => line,
                 Err(RecvTimeoutError::Timeout) => break,
                 Err(RecvTimeoutError::Disconnected) => {
-                    bail!("the server left without answering {method}{}", self.last_words())
+                    bail!("the server left without answering {method}{}", self.describe_exit())
                 }
             };
             let Ok(mut message) = serde_json::from_slice::<Value>(&line) else {
@@ -98,7 +98,7 @@ impl Probe {
         }
     }
 
-    fn last_words(&mut self) -> String {
+    fn describe_exit(&mut self) -> String {
         let mut words = Vec::new();
         let mut stderr = &self.stderr;
         stderr.rewind().and_then(|()| stderr.take(LONGEST_LINE).read_to_end(&mut words)).ok();

@@ -25,8 +25,12 @@ pub fn stable_path() -> Result<PathBuf> {
     let linked = (brokers.chain(on_path("broker")).flat_map(link_chain))
         .map(|broker| broker.with_file_name(format!("{NAME}{EXE_SUFFIX}")))
         .chain(on_path(NAME))
-        .filter(|path| path.is_absolute() && path.components().all(|c| c != Component::ParentDir))
-        .find(|path| *path != beside && dunce::canonicalize(path).is_ok_and(|p| p == resolved));
+        .filter(|path| {
+            path.is_absolute() && path.components().all(|part| part != Component::ParentDir)
+        })
+        .find(|path| {
+            *path != beside && dunce::canonicalize(path).is_ok_and(|target| target == resolved)
+        });
     Ok(linked.map_or(beside, |path| path.components().collect()))
 }
 
@@ -39,10 +43,13 @@ pub fn is_ours(command: &str) -> bool {
 pub fn on_path(name: &str) -> impl Iterator<Item = PathBuf> + use<> {
     let file = format!("{name}{EXE_SUFFIX}");
     let directories: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
-    directories.into_iter().map(move |directory| directory.join(&file)).filter(|p| p.is_file())
+    directories
+        .into_iter()
+        .map(move |directory| directory.join(&file))
+        .filter(|path| path.is_file())
 }
 
-/// The shell's spelling keeps the links that the system's has resolved.
+/// Prefers `PWD`, which keeps the symbolic links that `current_dir` resolves.
 fn working_directory() -> PathBuf {
     env::var_os("PWD").map(PathBuf::from).or_else(|| env::current_dir().ok()).unwrap_or_default()
 }

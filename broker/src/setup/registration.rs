@@ -10,7 +10,7 @@ use super::{
     server::Server,
 };
 
-/// Wishes in the old server's entry that the new one honours too.
+/// Variables in the old server's entry that this one reads too.
 const OLD_SWITCHES: [&str; 2] = ["THINKING_PARTNER_GIT_SYNC", "THINKING_PARTNER_AUTO_SYNC"];
 
 /// What one file holds for its client.
@@ -47,7 +47,9 @@ impl Layout {
         let mut found = Vec::new();
         let events = self.hooks.map(|_| document.get(&["hooks"])).unwrap_or_default();
         for (event, groups) in events.as_object().into_iter().flatten() {
-            for (group, hooks) in items(groups).iter().map(|g| items(&g["hooks"])).enumerate() {
+            for (group, hooks) in
+                items(groups).iter().map(|group| items(&group["hooks"])).enumerate()
+            {
                 for (position, hook) in hooks.iter().enumerate() {
                     let command = hook["command"].as_str().unwrap_or_default();
                     found.extend(hook_program(command).map(|_| OurHook {

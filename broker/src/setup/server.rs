@@ -18,9 +18,10 @@ pub struct Server {
 impl Server {
     /// This installation, with the data directory if the environment chose one.
     pub fn ours(home: &Home) -> Result<Self> {
-        let mut server = Self { command: spell(&program::stable_path()?)?, ..Self::default() };
+        let mut server =
+            Self { command: unicode_path(&program::stable_path()?)?, ..Self::default() };
         if env::var_os(HOME_VARIABLE).is_some_and(|value| !value.is_empty()) {
-            server.env.insert(HOME_VARIABLE.into(), spell(home.path())?);
+            server.env.insert(HOME_VARIABLE.into(), unicode_path(home.path())?);
         }
         Ok(server)
     }
@@ -55,7 +56,7 @@ impl Server {
     }
 
     pub fn launch(&self) -> Result<Probe> {
-        let mut command = as_a_client_would(&self.command);
+        let mut command = client_command(&self.command);
         command.args(&self.args).envs(&self.env);
         Probe::start(command, "setup")
     }
@@ -67,7 +68,7 @@ impl Server {
 }
 
 /// A client knows neither this shell's data directory nor its working directory.
-pub(super) fn as_a_client_would(program: &str) -> Command {
+pub(super) fn client_command(program: &str) -> Command {
     let mut command = Command::new(program);
     command.env_remove(HOME_VARIABLE);
     if let Some(home) = protocol::user_home().filter(|home| home.is_dir()) {
@@ -76,7 +77,7 @@ pub(super) fn as_a_client_would(program: &str) -> Command {
     command
 }
 
-fn spell(path: &Path) -> Result<String> {
+fn unicode_path(path: &Path) -> Result<String> {
     path.to_str().map(str::to_owned).with_context(|| {
         format!("{} is not Unicode, which clients' settings must be; rename it", path.display())
     })

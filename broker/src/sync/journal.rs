@@ -31,10 +31,10 @@ pub struct Journal {
     replayed: bool,
 }
 
-/// The default promises nothing, and makes the next flush write the journal afresh.
+/// What the journal held after its last flush. The default makes the next flush rewrite it.
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Manifest {
-    /// The store whose arrival numbers `through` counts in.
+    /// The identity of the store that `through` refers to.
     store: String,
     through: u64,
     written: Option<Time>,
@@ -69,9 +69,10 @@ impl Journal {
                 replay.file(&self.directory.join(name))?;
             }
         }
-        replay.finish(self.store.set_aside().filter(|_| !self.replayed), self.manifest.written)?;
+        let damaged = if self.replayed { None } else { self.store.set_aside() };
+        replay.finish(damaged, self.manifest.written)?;
         if lost > 0 {
-            // Or an empty store, which is never flushed, would report the loss at every start.
+            // An empty store is never flushed, so it would report the loss at every start.
             let _ = fs::remove_file(self.directory.join(MANIFEST));
         }
         if present != self.manifest.files {
@@ -94,7 +95,7 @@ impl Journal {
     }
 
     fn catch_up(&mut self) -> Result<()> {
-        // Not its parent: a data directory that the user has removed must stay removed.
+        // The parent is not created: a data directory that the user removed must stay removed.
         if !self.directory.is_dir() {
             fs::create_dir(&self.directory)?;
         }

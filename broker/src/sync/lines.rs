@@ -55,7 +55,7 @@ pub fn parse(contents: &[u8]) -> Parsed {
 }
 
 /// Says what is wrong with a file that has these unreadable lines.
-pub fn flaw(unreadable: &[(usize, Unreadable)]) -> Option<String> {
+pub fn describe_unreadable(unreadable: &[(usize, Unreadable)]) -> Option<String> {
     let (line, cause) = unreadable.first()?;
     let lines = count(unreadable.len(), "line", "lines");
     Some(format!("{lines} cannot be read, the first being line {line} ({cause})"))

@@ -1,7 +1,7 @@
 //! How far this machine and the remote agree, kept in `sync.json`.
 //!
 //! The store holds all that is readable at `tip`. The remote holds, at `tip`, every entry up to
-//! arrival number `through` that is not `owed`. No clock is involved, and losing the file only
+//! arrival number `through` that is not `unsent`. No clock is involved, and losing the file only
 //! costs one full comparison.
 
 use std::{collections::BTreeSet, fs, path::PathBuf};
@@ -19,6 +19,7 @@ use super::{
 use crate::{files, memory::Memory, store::Store};
 
 const MOST_FILES_NAMED: usize = 5;
+const MOST_PATH_BYTES: usize = 120;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Progress {
@@ -26,7 +27,8 @@ pub struct Progress {
     store: String,
     pub tip: Option<Oid>,
     pub through: u64,
-    pub owed: BTreeSet<EntryId>,
+    #[serde(rename = "owed")]
+    pub unsent: BTreeSet<EntryId>,
     /// Whether the branch or its history may hold purged text.
     pub must_rewrite: bool,
     /// The remote's answer when we last tried to replace the history.
@@ -37,14 +39,14 @@ pub struct Progress {
     pub unreadable: Vec<(Blob, String)>,
     pub old_server: Option<OldServer>,
     /// Every remote that has held the branch, without its credentials.
-    #[serde(default)]
-    pub holders: BTreeSet<String>,
+    #[serde(default, rename = "holders")]
+    pub known_remotes: BTreeSet<String>,
     pub last_success: Option<Time>,
     pub last_error: Option<String>,
 }
 
 /// The progress as last saved, which can be read while a round is under way.
-pub struct Ledger {
+pub struct ProgressFile {
     path: PathBuf,
     saved: Mutex<Progress>,
 }
@@ -52,13 +54,13 @@ pub struct Ledger {
 impl Progress {
     /// A copy of this progress, or a fresh start when it was made with another remote.
     pub fn with(&self, remote: &Remote) -> Self {
-        match self.is_with(remote) {
-            true => self.clone(),
-            false => Self {
-                remote: remote.key(),
-                holders: self.holders.clone(),
-                ..Self::fresh(self.store.clone())
-            },
+        if self.is_with(remote) {
+            return self.clone();
+        }
+        Self {
+            remote: remote.key(),
+            known_remotes: self.known_remotes.clone(),
+            ..Self::fresh(self.store.clone())
         }
     }
 
@@ -76,12 +78,12 @@ impl Progress {
 
     /// How many entries the remote lacks, as far as we know.
     pub fn waiting(&self, memory: &Memory) -> usize {
-        self.owed.len() + memory.arrived_after(self.through).count()
+        self.unsent.len() + memory.arrived_after(self.through).count()
     }
 
     pub fn notes(&self) -> Vec<String> {
         let named = self.unreadable.iter().take(MOST_FILES_NAMED).map(|(file, cause)| {
-            let path = text::one_line(&String::from_utf8_lossy(&file.path), 120);
+            let path = text::one_line(&String::from_utf8_lossy(&file.path), MOST_PATH_BYTES);
             format!(
                 "{path:?} on the branch `{BRANCH}` is set aside: {cause}. All that can be read \
                  syncs; correct or delete the file there."
@@ -103,7 +105,7 @@ impl Progress {
     }
 }
 
-impl Ledger {
+impl ProgressFile {
     /// Comes before any write, because a store restored from a backup is known by its last arrival
     /// number being too low.
     pub fn open(home: &Home, store: &Store) -> Self {

@@ -6,22 +6,22 @@ use protocol::{
     wire::{Purged, SyncOptions},
 };
 
-use super::{Syncer, git, old_server, quotes, recovery};
+use super::{git, old_server, quotes, recovery, syncer::Syncer};
 
 impl Syncer {
     /// Repeating it is harmless, and finishes a purge that was cut short.
-    pub fn purge(&self, ids: Vec<EntryId>, wishes: &SyncOptions) -> Result<Purged> {
-        let (mut doomed, mut tombstones) = (Vec::new(), Vec::new());
+    pub fn purge(&self, ids: Vec<EntryId>, options: &SyncOptions) -> Result<Purged> {
+        let (mut targets, mut tombstones) = (Vec::new(), Vec::new());
         for &id in &ids {
             let record =
                 self.store.row(id)?.with_context(|| format!("{id} is not in the store"))?;
             tombstones.push(record.tombstone()?);
-            doomed.push(record.entry);
+            targets.push(record.entry);
         }
         self.store.absorb(tombstones)?;
         // The journal comes before the remote, which may be slow.
-        let flushed = self.scribe.flush();
-        let remote = self.round_on_request(wishes).transpose();
+        let flushed = self.journal.flush();
+        let remote = self.round_on_request(options).transpose();
         let remote = remote.map(|round| match round {
             Ok((remote, _)) => Ok(remote.to_string()),
             Err(error) => Err(format!("{error:#}")),
@@ -29,34 +29,20 @@ impl Syncer {
         flushed.and(self.discard_repository()).context(
             "the text has left the store but not yet every file; purge again once this is cured",
         )?;
-        let quoted_by = quotes::find(&doomed, &self.store.memory())?;
+        let quoted_by = quotes::find(&targets, &self.store.memory())?;
         Ok(Purged { ids, quoted_by, remaining_files: self.remaining_files(), remote })
     }
 
-    /// A purge that arrives from another machine has no other way to name these files.
-    pub(super) fn set_aside_note(&self) -> Option<String> {
-        let files = self.set_aside_files();
-        let applies = !files.is_empty() && self.store.memory().entries().any(|entry| entry.purged);
-        applies.then(|| {
-            let files = files.join(", ");
-            format!("Purged text may remain in what was set aside, until you delete it: {files}")
-        })
-    }
-
-    fn set_aside_files(&self) -> Vec<String> {
-        recovery::damaged_files(&self.home).iter().map(|path| path.display().to_string()).collect()
-    }
-
     fn discard_repository(&self) -> Result<()> {
-        let _turn = self.turn.lock();
+        let _repository = self.repository_lock.lock();
         git::discard(&self.repository())
     }
 
     fn remaining_files(&self) -> Vec<String> {
-        let mut files = self.set_aside_files();
+        let mut files = recovery::damaged_files(&self.home);
         let current = self.git().ok().flatten().map(|git| git.remote.to_string());
-        let saved = self.ledger.saved();
-        let earlier = saved.holders.iter().filter(|&remote| Some(remote) != current.as_ref());
+        let saved = self.progress_file.saved();
+        let earlier = saved.known_remotes.iter().filter(|&remote| Some(remote) != current.as_ref());
         files.extend(earlier.map(|remote| {
             format!(
                 "the earlier remote {remote} and on the machines that sync with it, until you \

@@ -41,10 +41,14 @@ impl<'a> Replay<'a> {
             Vec::new()
         });
         let parsed = lines::parse(&contents);
-        self.losses.extend(lines::flaw(&parsed.unreadable).map(|flaw| (path.to_owned(), flaw)));
-        match path.ends_with(lines::name(&contents)) {
-            true => self.restored += self.absorb(parsed.records)?,
-            false => self.altered.extend(parsed.records),
+        self.losses.extend(
+            lines::describe_unreadable(&parsed.unreadable)
+                .map(|problem| (path.to_owned(), problem)),
+        );
+        if path.ends_with(lines::name(&contents)) {
+            self.restored += self.absorb(parsed.records)?
+        } else {
+            self.altered.extend(parsed.records)
         }
         Ok(())
     }
@@ -52,16 +56,16 @@ impl<'a> Replay<'a> {
     /// `written` is when the journal last caught up with the store.
     pub fn finish(mut self, damaged: Option<&SetAside>, written: Option<Time>) -> Result<()> {
         let altered = std::mem::take(&mut self.altered);
-        self.restored += self.fill_in(altered)?;
+        self.restored += self.add_missing(altered)?;
         let restored = count(self.restored, "entry", "entries");
         let mut sentences = Vec::new();
         if let Some(damaged) = damaged {
             sentences.push(format!(
-                "The store was damaged ({}) and is kept as {}. The journal restored {restored}, and \
-                 {} more could be read from the damaged file.",
+                "The store was damaged ({}) and is kept as {}. The journal restored {restored}, \
+                 and {} more could be read from the damaged file.",
                 damaged.cause,
                 damaged.path.display(),
-                self.fill_in(damaged.salvage())?,
+                self.add_missing(damaged.salvage())?,
             ));
         } else if self.restored > 0 || self.lost_files > 0 {
             let was = "The store was missing or out of date";
@@ -84,8 +88,9 @@ impl<'a> Replay<'a> {
         self.keep_report(&sentences)
     }
 
-    /// For records that no checksum vouches for: a changed byte must not beat a sound copy.
-    fn fill_in(&self, mut records: Vec<Record>) -> Result<usize> {
+    /// Adds only what the store lacks. These records have no valid checksum, so they must not
+    /// replace a stored copy.
+    fn add_missing(&self, mut records: Vec<Record>) -> Result<usize> {
         let memory = self.store.memory();
         records.retain(|record| record.entry.purged || memory.get(record.entry.id).is_none());
         drop(memory);
@@ -123,11 +128,22 @@ pub fn report(home: &Home) -> Option<String> {
     Some(format!("{report} Delete {} to dismiss this.", path.display()))
 }
 
-/// The stores and journal files that were set aside.
-pub fn damaged_files(home: &Home) -> Vec<PathBuf> {
+/// Warns that files which were set aside may hold purged text. The status report carries it,
+/// because a purge that arrives from another machine prints nothing here.
+pub fn purge_note(home: &Home, store: &Store) -> Option<String> {
+    let files = damaged_files(home);
+    if files.is_empty() || !store.memory().entries().any(|entry| entry.purged) {
+        return None;
+    }
+    let files = files.join(", ");
+    Some(format!("Purged text may remain in what was set aside, until you delete it: {files}"))
+}
+
+/// The paths of the stores and journal files that were set aside.
+pub fn damaged_files(home: &Home) -> Vec<String> {
     let files = fs::read_dir(home.path()).into_iter().flatten().flatten();
     let damaged = files.filter(|file| file.file_name().to_string_lossy().contains(DAMAGED));
-    let mut paths: Vec<_> = damaged.map(|file| file.path()).collect();
+    let mut paths: Vec<_> = damaged.map(|file| file.path().display().to_string()).collect();
     paths.sort();
     paths
 }

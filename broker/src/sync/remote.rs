@@ -2,27 +2,52 @@
 
 use std::{ffi::OsString, fmt, ops::Range, path::Path};
 
-use anyhow::{Result, bail};
 use protocol::ProjectId;
 
 use crate::memory::redaction;
 
+/// Hiding every `me` or `git` would garble a message, and protect nothing.
+const SHORTEST_SECRET: usize = 4;
+
 #[derive(Clone, PartialEq)]
 pub struct Remote(String);
 
+/// It never quotes the address, which may hold a password.
+#[derive(Debug, thiserror::Error)]
+#[error("the remote {}; give a URL such as git@example.com:me/memory.git, or a path", self.fault())]
+pub enum InvalidRemote {
+    Empty,
+    LeadingDash,
+    ControlCharacter,
+    Command,
+}
+
+impl InvalidRemote {
+    fn fault(&self) -> &'static str {
+        match self {
+            Self::Empty => "is empty",
+            Self::LeadingDash => "starts with a dash, as an option does",
+            Self::ControlCharacter => "holds a control character",
+            Self::Command => "is a command",
+        }
+    }
+}
+
 impl Remote {
-    /// The errors never quote `url`, which may hold a password.
-    pub fn parse(url: &str) -> Result<Self> {
+    pub fn parse(url: &str) -> Result<Self, InvalidRemote> {
         let url = url.trim();
         let transport = url.split_once("::").map(|(name, _)| name.to_ascii_lowercase());
-        let fault = match url {
-            "" => "is empty",
-            _ if url.starts_with('-') => "starts with a dash, as an option does",
-            _ if url.contains(char::is_control) => "holds a control character",
-            _ if matches!(transport.as_deref(), Some("ext" | "fd")) => "is a command",
-            _ => return Ok(Self(url.to_owned())),
-        };
-        bail!("the remote {fault}; give a URL such as git@example.com:me/memory.git, or a path")
+        if url.is_empty() {
+            Err(InvalidRemote::Empty)
+        } else if url.starts_with('-') {
+            Err(InvalidRemote::LeadingDash)
+        } else if url.contains(char::is_control) {
+            Err(InvalidRemote::ControlCharacter)
+        } else if matches!(transport.as_deref(), Some("ext" | "fd")) {
+            Err(InvalidRemote::Command)
+        } else {
+            Ok(Self(url.to_owned()))
+        }
     }
 
     /// Whether git would look for it in the file system.
@@ -37,9 +62,10 @@ impl Remote {
     }
 
     pub fn argument(&self) -> OsString {
-        match self.0.starts_with('~') {
-            true => protocol::expand_tilde(Path::new(&self.0)).into(),
-            false => self.0.clone().into(),
+        if self.0.starts_with('~') {
+            protocol::expand_tilde(Path::new(&self.0)).into()
+        } else {
+            self.0.clone().into()
         }
     }
 
@@ -53,8 +79,7 @@ impl Remote {
         let mut text = text.replace(&self.0, &self.to_string());
         let private = [self.login(), self.query()].into_iter().flatten();
         for piece in private.flat_map(|range| self.0[range].split([':', '@', '?', '&', '='])) {
-            // Hiding every `me` or `git` would garble the message, and protect nothing.
-            if piece.len() > 3 {
+            if piece.len() >= SHORTEST_SECRET {
                 text = text.replace(piece, "***");
             }
         }
@@ -74,8 +99,8 @@ impl Remote {
 
     fn query(&self) -> Option<Range<usize>> {
         let start = self.login().map_or(0, |login| login.end);
-        let mark = self.0[start..].find('?').filter(|_| self.0.contains("://"))?;
-        Some(start + mark..self.0.len())
+        let mark = self.0[start..].find('?')?;
+        self.0.contains("://").then_some(start + mark..self.0.len())
     }
 }
 

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use protocol::Time;
 
-use super::round::Errand;
+use super::plan::{Depth, Direction, RoundPlan};
 
 /// Gathers a burst of writes into one commit.
 const PUSH_DELAY: Duration = Duration::from_secs(1);
@@ -21,7 +21,7 @@ pub struct Schedule {
     /// Set when there was no remote to sync with, until something suggests looking again.
     pub is_dormant: bool,
     pub is_running: bool,
-    /// When the round began that has not yet brought in the remote's news.
+    /// When the current round began, for as long as it is still fetching.
     pub receiving_since: Option<Instant>,
     push_at: Option<Instant>,
     /// Absent when a fetch is due at once.
@@ -29,14 +29,14 @@ pub struct Schedule {
     retry_at: Option<Instant>,
     failures: u32,
     last_round: Option<Time>,
-    has_been_thorough: bool,
+    has_succeeded: bool,
 }
 
 impl Schedule {
-    /// Nothing when only a client can make a round due.
+    /// When the next round is due. `None` until a client connects or writes.
     pub fn due(&self, now: Instant) -> Option<Instant> {
         let fetch_at = self.retry_at.or(self.fetch_at).unwrap_or(now);
-        let fetch_at = Some(fetch_at).filter(|_| self.clients > 0 && !self.is_dormant);
+        let fetch_at = (self.clients > 0 && !self.is_dormant).then_some(fetch_at);
         let due = self.push_at.into_iter().chain(fetch_at).min()?;
         Some(due.max(self.retry_at.unwrap_or(due)))
     }
@@ -58,7 +58,7 @@ impl Schedule {
         self.is_running || (self.push_at.is_some() && self.retry_at.is_none())
     }
 
-    /// Whether a round is under way that has fetched, so that an earlier broker's failure is stale.
+    /// Whether the current round has fetched successfully, which makes a saved error out of date.
     pub fn is_going_well(&self) -> bool {
         self.is_running && self.receiving_since.is_none() && self.failures == 0
     }
@@ -78,9 +78,12 @@ impl Schedule {
         self.failures == 0 && self.fetch_at.is_none_or(|at| at <= now)
     }
 
-    pub fn begin(&mut self, now: Instant) -> Errand {
+    pub fn begin(&mut self, now: Instant) -> RoundPlan {
         (self.is_running, self.receiving_since, self.push_at) = (true, Some(now), None);
-        Errand { push: self.may_push, thorough: !self.has_been_thorough }
+        RoundPlan {
+            direction: if self.may_push { Direction::FetchAndPush } else { Direction::FetchOnly },
+            depth: if self.has_succeeded { Depth::Incremental } else { Depth::Full },
+        }
     }
 
     pub fn received(&mut self, now: Instant, today: Time, interval: Duration) {
@@ -90,7 +93,7 @@ impl Schedule {
     }
 
     pub fn succeed(&mut self) {
-        (self.failures, self.retry_at, self.has_been_thorough) = (0, None, true);
+        (self.failures, self.retry_at, self.has_succeeded) = (0, None, true);
     }
 
     pub fn fail(&mut self, now: Instant, must_push: bool) {
@@ -106,7 +109,7 @@ impl Schedule {
         (self.is_running, self.receiving_since) = (false, None);
     }
 
-    /// There is nothing to sync with.
+    /// Cancels all planned rounds, because there is no remote to sync with.
     pub fn rest(&mut self) {
         *self = Self {
             clients: self.clients,

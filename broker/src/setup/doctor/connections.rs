@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, fs, path::Path};
 
 use protocol::{Home, expand_tilde, launch};
 
-use super::{Check, Level, Subject};
+use super::check::{Check, Level, Subject};
 use crate::setup::{
     NAME,
     clients::{Client, Installation},
@@ -15,20 +15,27 @@ use crate::setup::{
     server::Server,
 };
 
+/// How far a client's entry is tried.
+#[derive(Clone, Copy)]
+pub enum Trial {
+    RoundTrip,
+    /// For when the broker does not answer: a call would only repeat that fault, and slowly.
+    LaunchOnly,
+}
+
 struct Examination<'a> {
     home: &'a Home,
     client: Client,
     subject: Subject<'a>,
-    /// Without it a failed call would only repeat the broker's fault, and slowly.
-    broker_answers: bool,
+    trial: Trial,
 }
 
-pub fn examine(home: &Home, clients: &[Installation], broker_answers: bool) -> Vec<Check> {
+pub fn examine(home: &Home, clients: &[Installation], trial: Trial) -> Vec<Check> {
     let mut checks = Vec::new();
     for installation in clients {
         let (client, name) = (installation.client, installation.client.to_string());
         if installation.is_found || client.was_connected(home) {
-            let examination = Examination { home, client, subject: Subject(&name), broker_answers };
+            let examination = Examination { home, client, subject: Subject(&name), trial };
             checks.extend(examination.of(installation));
         }
     }
@@ -104,8 +111,10 @@ impl Examination<'_> {
 
     fn entry(&self, server: &Server) -> Vec<Check> {
         let Server { command, .. } = server;
-        let tried =
-            if self.broker_answers { server.round_trip() } else { server.launch().map(drop) };
+        let tried = match self.trial {
+            Trial::RoundTrip => server.round_trip(),
+            Trial::LaunchOnly => server.launch().map(drop),
+        };
         if let Err(cause) = tried {
             // Setup mends the command, and keeps the arguments that the person added.
             let first = if server.args.is_empty() { "" } else { "check the entry's `args`, then " };
@@ -134,7 +143,8 @@ impl Examination<'_> {
         let path = config.path.display();
         let present = config.layout.our_hooks(document);
         let events = hooks.events.iter().map(|(event, _)| *event);
-        let missing: Vec<_> = events.filter(|e| present.iter().all(|h| h.event != *e)).collect();
+        let missing: Vec<_> =
+            events.filter(|event| present.iter().all(|hook| hook.event != *event)).collect();
         if !missing.is_empty() {
             let finding = format!("{path} lacks our hook for {}", missing.join(", "));
             return self.subject.fault(finding, self.run_setup());

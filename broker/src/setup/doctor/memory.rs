@@ -6,7 +6,7 @@ use protocol::{
     wire::{ModelReport, Report, SyncReport},
 };
 
-use super::{Check, Subject};
+use super::check::{Check, Subject};
 use crate::settings::Settings;
 
 const SETTINGS: Subject = Subject("settings");

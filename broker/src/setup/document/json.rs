@@ -10,7 +10,7 @@ use jsonc_parser::{
 use regex_lite::{Captures, Regex};
 use serde_json::Value;
 
-use super::{Document, wrong_shape};
+use super::editor::{Comments, Document, wrong_shape};
 
 const DIALECT: ParseOptions = ParseOptions {
     allow_comments: true,
@@ -99,7 +99,8 @@ impl Document for Json {
         Ok(())
     }
 
-    fn is_strict(&self, allow_comments: bool) -> bool {
+    fn is_strict(&self, comments: Comments) -> bool {
+        let allow_comments = comments == Comments::Allowed;
         let dialect = ParseOptions { allow_comments, allow_trailing_commas: false, ..DIALECT };
         jsonc_parser::parse_to_value(&self.root.to_string(), &dialect).is_ok()
     }
@@ -114,9 +115,10 @@ impl Document for Json {
 
 impl fmt::Display for Json {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.is_masked {
-            true => f.write_str(&self.root.to_string().replace(MASK, r"\u")),
-            false => self.root.fmt(f),
+        if self.is_masked {
+            f.write_str(&self.root.to_string().replace(MASK, r"\u"))
+        } else {
+            self.root.fmt(f)
         }
     }
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 use toml_edit::{DocumentMut, Item, Table, ser::ValueSerializer};
 
-use super::{Document, wrong_shape};
+use super::editor::{Document, wrong_shape};
 
 pub struct Toml {
     document: DocumentMut,

@@ -9,7 +9,11 @@ use std::{
 use anyhow::{Context, Result};
 use protocol::Time;
 
-use super::{Blob, Git, Oid};
+use super::{
+    command::{Git, Oid},
+    read::Blob,
+    repository,
+};
 
 const NAME: &str = "thinking-partner";
 const EMAIL: &str = "thinking-partner@localhost";
@@ -17,7 +21,15 @@ const DRAFT: &str = "refs/draft";
 /// Keeps line endings as they are in anyone's checkout.
 const ATTRIBUTES: &str = "* -text\n";
 
-/// A commit in the making.
+/// What a new commit does with the commits before it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum History {
+    Keep,
+    /// The commit has the same files and no parent.
+    Replace,
+}
+
+/// A commit that is being built.
 pub struct Draft<'a> {
     git: &'a Git,
     parent: Option<&'a Oid>,
@@ -30,8 +42,8 @@ pub struct Draft<'a> {
 impl<'a> Draft<'a> {
     pub fn new(git: &'a Git, parent: Option<&'a Oid>, message: String) -> Result<Self> {
         let worktree = git.repository.join("worktree");
-        super::create(&git.repository)?;
-        super::discard(&worktree)?;
+        repository::create(&git.repository)?;
+        repository::discard(&worktree)?;
         let mut stream = BufWriter::new(tempfile::tempfile_in(&git.repository)?);
         let now = Time::now().timestamp().as_second().max(0);
         writeln!(stream, "commit {DRAFT}\ncommitter {NAME} <{EMAIL}> {now} +0000")?;
@@ -46,7 +58,7 @@ impl<'a> Draft<'a> {
         Ok(draft)
     }
 
-    /// `path` is of our own making.
+    /// `path` is not escaped, so it must never come from the remote.
     pub fn add(&mut self, path: &str, contents: &[u8]) -> Result<()> {
         writeln!(self.stream, "M 100644 inline {path}\ndata {}", contents.len())?;
         self.stream.write_all(contents)?;
@@ -63,8 +75,7 @@ impl<'a> Draft<'a> {
         Ok(writeln!(self.stream, "D \"{escaped}\"")?)
     }
 
-    /// Without `keep_history`, the commit has the same files and no parent.
-    pub fn commit(mut self, keep_history: bool) -> Result<Oid> {
+    pub fn commit(mut self, history: History) -> Result<Oid> {
         let git = self.git;
         self.stream.rewind()?;
         let import = git.command("fast-import", &["--quiet", "--force"])?;
@@ -72,23 +83,26 @@ impl<'a> Draft<'a> {
         if git.settings.hooks {
             self.run_hooks().context("a git hook stopped the commit")?;
         }
-        if keep_history && !git.settings.sign {
+        if history == History::Keep && !git.settings.sign {
             return git.oid(git.command("rev-parse", &["--verify", DRAFT])?);
         }
         let tree = format!("{DRAFT}^{{tree}}");
         let mut remake = git.command("commit-tree", &["-m", &self.message, &tree])?;
-        if let Some(parent) = self.parent.filter(|_| keep_history) {
+        if let Some(parent) = self.parent
+            && history == History::Keep
+        {
             remake.command.args(["-p", &parent.0]);
         }
         // The user's identity chooses the signing key.
-        match git.settings.sign {
-            true => remake.command.arg("-S"),
-            false => remake.command.arg("--no-gpg-sign").envs(identity()),
+        if git.settings.sign {
+            remake.command.arg("-S")
+        } else {
+            remake.command.arg("--no-gpg-sign").envs(identity())
         };
         git.oid(remake)
     }
 
-    /// Stages the draft and commits it the ordinary way, only to hear the hooks' verdict.
+    /// Stages the draft and commits it the ordinary way, only to see whether the hooks accept it.
     fn run_hooks(&self) -> Result<()> {
         let head = match self.parent {
             Some(parent) => ["HEAD", &parent.0],

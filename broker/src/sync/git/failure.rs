@@ -4,6 +4,7 @@ use std::{io, time::Duration};
 
 use protocol::text::one_line;
 
+use super::repository::BRANCH;
 use crate::sync::remote::Remote;
 
 /// Introduces what git printed.
@@ -70,7 +71,8 @@ pub struct Failure {
 impl Failure {
     pub fn of_command(command: &str, stderr: &str, remote: &Remote) -> Self {
         let lower = stderr.to_lowercase();
-        let known = KNOWN.iter().find(|(phrases, _)| phrases.iter().any(|p| lower.contains(p)));
+        let known =
+            KNOWN.iter().find(|(phrases, _)| phrases.iter().any(|phrase| lower.contains(phrase)));
         let message = match known {
             Some((_, meaning)) => format!("{meaning}{}", quote(stderr, remote)),
             None => format!("`git {command}` failed{}", quote(stderr, remote)),
@@ -81,7 +83,7 @@ impl Failure {
     pub fn refused(said: &str, remote: &Remote) -> Self {
         Self::explained(format!(
             "the remote refused the push; check its rules for the branch `{}`{}",
-            super::BRANCH,
+            BRANCH,
             quote(said, remote)
         ))
     }

@@ -1,4 +1,4 @@
-//! Runs a program that can ask nothing and cannot outstay its deadline, nor can its children.
+//! Runs a program with no terminal to prompt on, and ends it and its children at a deadline.
 
 use std::{
     fs::File,
@@ -34,7 +34,7 @@ pub fn run(
     stdin: Option<File>,
     scratch: &Path,
     limit: Duration,
-    halt: &AtomicBool,
+    stopping: &AtomicBool,
 ) -> io::Result<Finished> {
     let (mut stdout, mut stderr) =
         (tempfile::tempfile_in(scratch)?, tempfile::tempfile_in(scratch)?);
@@ -42,7 +42,7 @@ pub fn run(
     command.stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
     isolate(&mut command);
     let mut child = command.spawn()?;
-    let ending = wait(&mut child, limit, halt)?;
+    let ending = wait(&mut child, limit, stopping)?;
     if matches!(ending, Ending::TimedOut | Ending::Halted) {
         end_with_children(&mut child);
         child.wait()?;
@@ -54,13 +54,13 @@ pub fn run(
     Ok(Finished { ending, stdout, stderr: String::from_utf8_lossy(&said).into_owned() })
 }
 
-fn wait(child: &mut Child, limit: Duration, halt: &AtomicBool) -> io::Result<Ending> {
+fn wait(child: &mut Child, limit: Duration, stopping: &AtomicBool) -> io::Result<Ending> {
     let started = Instant::now();
     loop {
         match child.try_wait()? {
             Some(status) if status.success() => return Ok(Ending::Succeeded),
             Some(_) => return Ok(Ending::Failed),
-            None if halt.load(Ordering::Relaxed) => return Ok(Ending::Halted),
+            None if stopping.load(Ordering::Relaxed) => return Ok(Ending::Halted),
             None if started.elapsed() >= limit => return Ok(Ending::TimedOut),
             None => sleep((started.elapsed() / 8).clamp(Duration::from_micros(250), LONGEST_PAUSE)),
         }

@@ -5,7 +5,11 @@ use std::io::{BufRead, BufReader, BufWriter, Read, Seek, Write};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::{Git, Oid};
+use super::{
+    command::{Git, Oid},
+    failure::Failure,
+    process::Ending,
+};
 
 /// As much as an imported file may hold.
 const MOST_BLOB_BYTES: u64 = 512 << 20;
@@ -41,7 +45,7 @@ impl Git {
     /// file was changed or removed, or the history was replaced.
     pub fn added(&self, old: &Oid, new: &Oid) -> Result<Option<Vec<Blob>>> {
         let follows = self.command("merge-base", &["--is-ancestor", &old.0, &new.0])?;
-        if self.finish(follows, None)?.ending != super::Ending::Succeeded {
+        if self.finish(follows, None)?.ending != Ending::Succeeded {
             return Ok(None);
         }
         let diff = self.command("diff-tree", &["-r", "-z", "--no-renames", &old.0, &new.0])?;
@@ -56,7 +60,7 @@ impl Git {
     }
 
     /// Whether a commit that has a parent says `message`, among those after `old` up to `new`.
-    pub fn has_child_saying(&self, message: &str, old: Option<&Oid>, new: &Oid) -> Result<bool> {
+    pub fn has_non_root_commit(&self, message: &str, old: Option<&Oid>, new: &Oid) -> Result<bool> {
         let grep = format!("--grep=^{message}$");
         let mut list = self.command("rev-list", &["-1", "--min-parents=1", &grep, &new.0])?;
         list.command.args(old.map(|old| format!("^{}", old.0)));
@@ -82,7 +86,7 @@ impl Git {
             output.read_line(&mut header)?;
             let size = header.split_whitespace().nth(2).and_then(|size| size.parse::<u64>().ok());
             let size =
-                size.ok_or_else(|| super::Failure::of_command("cat-file", &header, &self.remote))?;
+                size.ok_or_else(|| Failure::of_command("cat-file", &header, &self.remote))?;
             if size > MOST_BLOB_BYTES {
                 output.seek_relative(i64::try_from(size)?)?;
                 take(file, Err(TooLarge))?;

@@ -5,83 +5,62 @@
 
 mod receive;
 mod send;
+mod state;
 
 use std::{sync::atomic::Ordering, thread, time::Duration};
 
 use anyhow::Result;
 use protocol::{Time, wire::Synced};
 
+pub use self::state::Round;
 use super::{
-    git::{self, Blob, Failure, Git, Oid, Pushed},
-    lines,
-    progress::{Ledger, Progress},
+    git::{self, Failure, History, Pushed},
+    plan::{Depth, RoundPlan},
 };
-use crate::store::Store;
 
-/// A commit that says this and has a parent tells every machine that the history holds purged text.
-const PURGE_MESSAGE: &str = "Purge entries";
 const MOST_PUSHES: u32 = 12;
-/// A push that fails while the branch stands still may only have met another's lock.
+/// A push can be rejected while the branch has not moved, because another push holds its lock.
+/// Only this many such rejections in a row count as a refusal.
 const PUSHES_BEFORE_REFUSAL: u32 = 3;
 
-#[derive(Clone, Copy)]
-pub struct Errand {
-    pub push: bool,
-    /// Also retries what failed for lasting reasons, and looks for the old server's file.
-    pub thorough: bool,
-}
-
-pub struct Round<'a> {
-    git: &'a Git,
-    store: &'a Store,
-    ledger: &'a Ledger,
-    progress: Progress,
-    synced: Synced,
-}
-
-impl<'a> Round<'a> {
-    pub fn new(git: &'a Git, store: &'a Store, ledger: &'a Ledger) -> Self {
-        let progress = ledger.saved().with(&git.remote);
-        Self { git, store, ledger, progress, synced: Synced::default() }
-    }
-
-    /// Calls `received` as soon as the store has the remote's news.
-    pub fn run(mut self, errand: Errand, received: impl Fn()) -> Result<Synced> {
+impl Round<'_> {
+    /// Calls `received` as soon as the store has the remote's new entries.
+    pub fn run(mut self, plan: RoundPlan, received: impl Fn()) -> Result<Synced> {
         let had_repository = self.git.repository.exists();
-        let mut outcome = self.exchange(errand, &received);
-        if had_repository && outcome.as_ref().is_err_and(may_be_our_repository) {
+        let mut outcome = self.exchange(plan, &received);
+        if had_repository && outcome.as_ref().is_err_and(may_be_local_damage) {
             self.progress.must_discard = true;
-            outcome = self.exchange(errand, &received);
+            outcome = self.exchange(plan, &received);
         }
         let outcome = outcome.and(self.discard_if_due());
         let progress = &mut self.progress;
         if progress.tip.is_some() {
-            progress.holders.insert(self.git.remote.to_string());
+            progress.known_remotes.insert(self.git.remote.to_string());
         }
         match &outcome {
             Ok(()) => (progress.last_success, progress.last_error) = (Some(Time::now()), None),
             // Being stopped says nothing about the remote.
-            Err(_) if self.git.halt.load(Ordering::Relaxed) => {}
+            Err(_) if self.git.stopping.load(Ordering::Relaxed) => {}
             Err(error) => progress.last_error = Some(format!("{error:#}")),
         }
-        outcome.and(self.ledger.save(&self.progress)).map(|()| self.synced)
+        outcome.and(self.progress_file.save(&self.progress)).map(|()| self.synced)
     }
 
-    fn exchange(&mut self, errand: Errand, received: &impl Fn()) -> Result<()> {
+    fn exchange(&mut self, plan: RoundPlan, received: &impl Fn()) -> Result<()> {
         self.discard_if_due()?;
         let before = self.progress.tip.clone();
-        self.receive(errand.thorough)?;
-        // Only the first look at the old server's file is worth a briefing's wait.
-        let is_first_look = self.progress.old_server.is_none();
-        if is_first_look {
+        self.receive(plan.depth)?;
+        // A briefing waits for the old server's file only the first time that it is imported.
+        let is_first_import = self.progress.old_server.is_none();
+        if is_first_import {
             self.receive_old_server()?;
         }
         received();
-        if errand.thorough && !is_first_look {
+        if plan.depth == Depth::Full && !is_first_import {
             self.receive_old_server()?;
         }
-        if errand.push {
-            self.deliver(errand.thorough)?;
+        if plan.pushes() {
+            self.push_with_retries(plan.depth)?;
         }
         if self.progress.tip != before && !self.progress.must_discard {
             self.git.tidy();
@@ -89,21 +68,25 @@ impl<'a> Round<'a> {
         Ok(())
     }
 
-    fn deliver(&mut self, retry_rewrite: bool) -> Result<()> {
-        let mut may_rewrite = retry_rewrite || self.progress.rewrite_refused.is_none();
-        let (mut pushes, mut in_vain) = (0, 0);
+    fn push_with_retries(&mut self, depth: Depth) -> Result<()> {
+        let may_rewrite = depth == Depth::Full || self.progress.rewrite_refused.is_none();
+        let mut history = if may_rewrite { History::Replace } else { History::Keep };
+        let (mut pushes, mut rejections_at_same_tip) = (0, 0);
         loop {
             let tip = self.progress.tip.clone();
-            let Pushed::Rejected(failure) = self.send(may_rewrite)? else { return Ok(()) };
+            let Pushed::Rejected(failure) = self.send(history)? else { return Ok(()) };
             pushes += 1;
             thread::sleep(jitter(pushes));
-            self.receive(false)?;
-            in_vain = if self.progress.tip == tip { in_vain + 1 } else { 0 };
-            if in_vain == PUSHES_BEFORE_REFUSAL && may_rewrite && self.progress.must_rewrite {
-                // A protected history must not hold up the tombstones, or anything else.
+            self.receive(Depth::Incremental)?;
+            rejections_at_same_tip =
+                if self.progress.tip == tip { rejections_at_same_tip + 1 } else { 0 };
+            let was_rewrite = history == History::Replace && self.progress.must_rewrite;
+            if rejections_at_same_tip == PUSHES_BEFORE_REFUSAL && was_rewrite {
+                // The remote forbids force pushes. Send the tombstones and new entries anyway.
                 self.progress.rewrite_refused = Some(failure.to_string());
-                (may_rewrite, in_vain) = (false, 0);
-            } else if in_vain == PUSHES_BEFORE_REFUSAL {
+                history = History::Keep;
+                rejections_at_same_tip = 0;
+            } else if rejections_at_same_tip == PUSHES_BEFORE_REFUSAL {
                 return Err(failure.into());
             } else if pushes >= MOST_PUSHES {
                 anyhow::bail!("other machines kept pushing first; the next sync tries again");
@@ -118,20 +101,11 @@ impl<'a> Round<'a> {
         }
         Ok(())
     }
-
-    fn journal_files(&self, tip: Option<&Oid>) -> Result<Vec<Blob>> {
-        let mut files = tip.map_or(Ok(Vec::new()), |tip| self.git.files(tip, None))?;
-        files.retain(is_journal_file);
-        Ok(files)
-    }
 }
 
-fn is_journal_file(file: &Blob) -> bool {
-    file.path.ends_with(lines::EXTENSION.as_bytes())
-}
-
-/// A stale lock or a damaged object has too many spellings to list.
-fn may_be_our_repository(error: &anyhow::Error) -> bool {
+/// Git reports a stale lock or a damaged object in too many ways to list, so any failure that we
+/// do not recognise may be one.
+fn may_be_local_damage(error: &anyhow::Error) -> bool {
     error.downcast_ref::<Failure>().is_some_and(|failure| !failure.is_explained)
 }
 

@@ -6,12 +6,13 @@ use anyhow::Result;
 use foldhash::{HashSet, quality::RandomState};
 use protocol::EntryId;
 
-use super::{PURGE_MESSAGE, Round, is_journal_file};
+use super::state::{PURGE_MESSAGE, Round, is_journal_file};
 use crate::{
     memory::record::Record,
     sync::{
         git::{BRANCH, Blob},
         lines,
+        plan::Depth,
         progress::Progress,
     },
 };
@@ -28,7 +29,9 @@ struct Seen {
 impl Seen {
     fn note(&mut self, record: &Record) {
         self.contents.insert(self.key(record));
-        self.texts.extend((!record.entry.purged).then_some(record.entry.id));
+        if !record.entry.purged {
+            self.texts.insert(record.entry.id);
+        }
     }
 
     fn has(&self, record: &Record) -> bool {
@@ -41,7 +44,7 @@ impl Seen {
 }
 
 impl Round<'_> {
-    pub(super) fn receive(&mut self, retry_unreadable: bool) -> Result<()> {
+    pub(super) fn receive(&mut self, depth: Depth) -> Result<()> {
         let tip = self.git.fetch(BRANCH, &[])?;
         let added = match (&self.progress.tip, &tip) {
             (old, new) if old == new => Some(Vec::new()),
@@ -50,16 +53,16 @@ impl Round<'_> {
         };
         // Nothing is recorded until all is in the store.
         let mut next = self.progress.clone();
-        let examined = self.progress.tip.as_ref().filter(|_| added.is_some());
-        // Another machine may have replaced the history for us, or have been refused.
+        let examined = if added.is_some() { self.progress.tip.as_ref() } else { None };
+        // A replaced history may be clean already, so its commits decide afresh whether to rewrite.
         next.must_rewrite &= examined.is_some();
         if let Some(tip) = tip.as_ref().filter(|&tip| Some(tip) != examined) {
-            next.must_rewrite |= self.git.has_child_saying(PURGE_MESSAGE, examined, tip)?;
+            next.must_rewrite |= self.git.has_non_root_commit(PURGE_MESSAGE, examined, tip)?;
         }
         let files = match added {
             Some(mut files) => {
                 files.retain(is_journal_file);
-                if retry_unreadable {
+                if depth == Depth::Full {
                     files.extend(next.unreadable.drain(..).map(|(file, _)| file));
                 }
                 files
@@ -68,7 +71,7 @@ impl Round<'_> {
             None => {
                 next.must_discard |= next.tip.is_some();
                 next.through = 0;
-                next.owed.clear();
+                next.unsent.clear();
                 next.unreadable.clear();
                 self.journal_files(tip.as_ref())?
             }
@@ -77,15 +80,16 @@ impl Round<'_> {
         next.tip = tip;
 
         for &(id, _) in seen.contents.iter() {
-            if next.owed.contains(&id) && self.store.row(id)?.is_some_and(|ours| seen.has(&ours)) {
-                next.owed.remove(&id);
+            if next.unsent.contains(&id) && self.store.row(id)?.is_some_and(|ours| seen.has(&ours))
+            {
+                next.unsent.remove(&id);
             }
         }
         let memory = self.store.memory();
         let is_purged = |&id: &EntryId| memory.get(id).is_some_and(|entry| entry.purged);
         if seen.texts.iter().any(is_purged) {
             // Sending a tombstone is what clears its text from the branch.
-            next.owed.extend(seen.texts.iter().copied().filter(is_purged));
+            next.unsent.extend(seen.texts.iter().copied().filter(is_purged));
             next.must_discard = true;
         }
         drop(memory);
@@ -112,7 +116,10 @@ impl Round<'_> {
                 }
             };
             let parsed = lines::parse(contents);
-            unreadable.extend(lines::flaw(&parsed.unreadable).map(|flaw| (file.clone(), flaw)));
+            unreadable.extend(
+                lines::describe_unreadable(&parsed.unreadable)
+                    .map(|problem| (file.clone(), problem)),
+            );
             parsed.records.iter().for_each(|record| seen.note(record));
             batch.extend(parsed.records);
             batch_bytes += contents.len();
@@ -128,13 +135,15 @@ impl Round<'_> {
         Ok(seen)
     }
 
-    /// Moves `through` to the store's end. What lies between is owed, unless it was just `seen`.
+    /// Moves `through` to the store's end. The entries in between are unsent, unless just `seen`.
     fn with_arrivals(&self, mut progress: Progress, seen: &Seen) -> Result<Progress> {
         let through = self.store.memory().last_arrival();
         lines::each_batch(self.store, progress.through, through, |records| {
             for record in records {
                 progress.must_discard |= record.entry.purged;
-                progress.owed.extend((!seen.has(&record)).then_some(record.entry.id));
+                if !seen.has(&record) {
+                    progress.unsent.insert(record.entry.id);
+                }
             }
             Ok(())
         })?;

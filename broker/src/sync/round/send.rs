@@ -5,40 +5,43 @@ use anyhow::Result;
 use foldhash::HashSet;
 use protocol::{EntryId, Time, text::count};
 
-use super::{PURGE_MESSAGE, Round};
+use super::state::{PURGE_MESSAGE, Round};
 use crate::{
     memory::record::read_entry,
     sync::{
-        git::{Draft, Pushed},
+        git::{Draft, History, Pushed},
         lines,
+        plan::Depth,
     },
 };
 
 impl Round<'_> {
-    pub(super) fn send(&mut self, may_rewrite: bool) -> Result<Pushed> {
-        let mut records = Vec::with_capacity(self.progress.owed.len());
-        for &id in &self.progress.owed {
+    /// `allowed` says whether the history may be replaced if it holds purged text.
+    pub(super) fn send(&mut self, allowed: History) -> Result<Pushed> {
+        let mut records = Vec::with_capacity(self.progress.unsent.len());
+        for &id in &self.progress.unsent {
             records.extend(self.store.row(id)?);
         }
         records.sort_unstable_by_key(|record| record.entry.order());
         let tip = self.progress.tip.clone();
         let purges = tip.is_some() && records.iter().any(|record| record.entry.purged);
         if purges {
-            // Saved first, because once the tombstones are there nothing else would recall this.
+            // Saved before the push, so that a crash after it cannot lose the need to rewrite.
             (self.progress.must_rewrite, self.progress.must_discard) = (true, true);
-            self.ledger.save(&self.progress)?;
+            self.progress_file.save(&self.progress)?;
         }
         if !self.progress.must_rewrite {
             self.progress.rewrite_refused = None;
         }
-        let rewrite = self.progress.must_rewrite && may_rewrite;
+        let rewrite = self.progress.must_rewrite && allowed == History::Replace;
         if records.is_empty() && !rewrite {
             return Ok(Pushed::Accepted);
         }
 
-        let message = match purges || rewrite {
-            true => PURGE_MESSAGE.into(),
-            false => format!("Add {}", count(records.len(), "entry", "entries")),
+        let message = if purges || rewrite {
+            PURGE_MESSAGE.into()
+        } else {
+            format!("Add {}", count(records.len(), "entry", "entries"))
         };
         let mut draft = Draft::new(self.git, tip.as_ref(), message)?;
         if purges || rewrite {
@@ -52,13 +55,13 @@ impl Round<'_> {
             }
         }
         add(&mut draft, &contents)?;
-        let commit = draft.commit(!rewrite)?;
+        let commit = draft.commit(if rewrite { History::Replace } else { History::Keep })?;
 
         let pushed = self.git.push(&commit, tip.as_ref())?;
         if let Pushed::Accepted = pushed {
             let shown = records.iter().filter(|record| record.entry.kind.is_shown());
             self.synced.sent += shown.count() as u32;
-            self.progress.owed.clear();
+            self.progress.unsent.clear();
             self.progress.tip = Some(commit);
             if rewrite {
                 self.note_rewritten()?;
@@ -77,7 +80,7 @@ impl Round<'_> {
         // Files that were set aside may have new names now, so everything is read again.
         (progress.tip, progress.through) = (None, 0);
         progress.unreadable.clear();
-        self.receive(false)
+        self.receive(Depth::Incremental)
     }
 
     fn remove_purged_text(&self, draft: &mut Draft) -> Result<()> {

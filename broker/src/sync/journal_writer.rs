@@ -13,36 +13,38 @@ use crate::store::Store;
 const DELAY: Duration = Duration::from_secs(1);
 const RETRY_DELAY: Duration = Duration::from_secs(5);
 
-pub struct Scribe {
+pub struct JournalWriter {
     journal: Mutex<Journal>,
     fault: Mutex<Option<String>>,
     is_behind: Mutex<bool>,
     changed: Condvar,
 }
 
-impl Scribe {
+impl JournalWriter {
     /// Returns once the store has what only the journal held.
     pub fn start(home: &Home, store: &Arc<Store>) -> io::Result<Arc<Self>> {
         let mut journal = Journal::new(home, store.clone());
         // A failure is met again, and reported, by the first flush.
         let _ = journal.replay();
-        let scribe = Arc::new(Self {
+        let writer = Arc::new(Self {
             journal: Mutex::new(journal),
             fault: Mutex::default(),
             is_behind: Mutex::new(true),
             changed: Condvar::new(),
         });
-        let (listener, worker) = (scribe.clone(), scribe.clone());
-        store.on_change(move || listener.fall_behind());
+        let (listener, worker) = (writer.clone(), writer.clone());
+        store.on_change(move || listener.mark_behind());
         thread::Builder::new().name("journal".into()).spawn(move || worker.work())?;
-        Ok(scribe)
+        Ok(writer)
     }
 
     pub fn flush(&self) -> Result<()> {
         let flushed = self.journal.lock().flush();
         let fault = flushed.as_ref().err().map(|error| format!("{error:#}"));
         let earlier = std::mem::replace(&mut *self.fault.lock(), fault.clone());
-        if let Some(fault) = fault.filter(|_| earlier.is_none()) {
+        if let Some(fault) = fault
+            && earlier.is_none()
+        {
             tracing::warn!("{fault}");
         }
         flushed
@@ -53,7 +55,7 @@ impl Scribe {
         self.fault.lock().clone()
     }
 
-    fn fall_behind(&self) {
+    fn mark_behind(&self) {
         if !std::mem::replace(&mut *self.is_behind.lock(), true) {
             self.changed.notify_one();
         }

@@ -19,21 +19,24 @@ use crate::{
 
 const OURS: &str = "thinking-partner";
 
-pub struct Contender {
+pub struct Server {
     pub name: &'static str,
     pub sandbox: Sandbox,
     pub directory: PathBuf,
     argv: Vec<OsString>,
 }
 
-impl Contender {
+impl Server {
     /// With the time that importing the notes took. Every fourth is a finding.
     pub fn ours(notes: &[Note]) -> (Self, Duration) {
         let ours = Self::new(OURS, vec![SHIM.into()]);
         let line = |(age, note): (usize, &Note)| {
             let (id, time) =
                 (EntryId::random(), Time::now().minus(Duration::from_secs(60) * age as u32));
-            let mut entry = json!({"v": 1, "id": id, "kind": "finding", "time": time, "topic": note.topic, "text": note.text, "detail": note.reasoning});
+            let mut entry = json!({
+                "v": 1, "id": id, "kind": "finding", "time": time,
+                "topic": note.topic, "text": note.text, "detail": note.reasoning,
+            });
             if age % 4 != 0 {
                 (entry["kind"], entry["alternatives"]) =
                     (json!("decision"), json!([note.alternative]));
@@ -98,7 +101,12 @@ impl Contender {
         match self.name {
             OURS => pipe.call(
                 "log_design_decision",
-                json!({"decision": note.text, "reasoning": note.reasoning, "alternatives": [note.alternative], "topic": note.topic}),
+                json!({
+                    "decision": note.text,
+                    "reasoning": note.reasoning,
+                    "alternatives": [note.alternative],
+                    "topic": note.topic,
+                }),
             ),
             _ => pipe.call("create_entities", json!({"entities": [entity(note)]})),
         }

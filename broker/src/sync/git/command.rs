@@ -1,0 +1,139 @@
+//! Builds and runs one git command, in an environment that we control.
+
+use std::{
+    ffi::OsStr,
+    fs::File,
+    io,
+    path::PathBuf,
+    process::Command,
+    sync::{Arc, atomic::AtomicBool},
+    time::Duration,
+};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    failure::Failure,
+    process::{self, Ending, Finished},
+    repository,
+};
+use crate::{settings, sync::remote::Remote};
+
+/// Git's variables that say how to reach a remote. The others could point it at another
+/// repository, or make it print credentials.
+const KEPT_VARIABLES: [&str; 8] = [
+    "GIT_SSH",
+    "GIT_SSL_",
+    "GIT_PROXY_",
+    "GIT_HTTP_",
+    "GIT_EXEC_PATH",
+    "GIT_CONFIG_GLOBAL",
+    "GIT_CONFIG_SYSTEM",
+    "GIT_CONFIG_NOSYSTEM",
+];
+
+const VARIABLES: [(&str, &str); 5] = [
+    ("LC_ALL", "C"),
+    ("GIT_TERMINAL_PROMPT", "0"),
+    ("GIT_ASKPASS", ""),
+    ("SSH_ASKPASS_REQUIRE", "never"),
+    ("GCM_INTERACTIVE", "never"),
+];
+
+const CONFIGURATION: [&str; 13] = [
+    "core.autocrlf=false",
+    "core.fsmonitor=false",
+    "core.logAllRefUpdates=false",
+    "credential.interactive=false",
+    "fetch.recurseSubmodules=no",
+    "gc.autoDetach=false",
+    "maintenance.auto=false",
+    "protocol.ext.allow=never",
+    "push.followTags=false",
+    "push.gpgSign=false",
+    "push.negotiate=false",
+    "push.recurseSubmodules=no",
+    "transfer.bundleURI=false",
+];
+
+/// The name of a git object.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Oid(pub(super) String);
+
+#[derive(Clone)]
+pub struct Git {
+    pub repository: PathBuf,
+    pub remote: Remote,
+    pub settings: settings::Sync,
+    pub ssh_agent: Option<String>,
+    /// Once set, the running command is ended and no other starts.
+    pub stopping: Arc<AtomicBool>,
+}
+
+impl Git {
+    /// Packs loose objects once there are many. A failure only leaves them loose.
+    pub fn tidy(&self) {
+        let _ = self.command("gc", &["--auto", "--quiet"]).and_then(|gc| self.run(gc, None));
+    }
+
+    pub(super) fn command(&self, name: &'static str, arguments: &[&str]) -> Result<Invocation> {
+        repository::create(&self.repository)
+            .with_context(|| format!("cannot create {}", self.repository.display()))?;
+        let mut command = Command::new("git");
+        for (variable, _) in std::env::vars_os().filter(|(name, _)| is_unsafe_to_inherit(name)) {
+            command.env_remove(variable);
+        }
+        command.envs(VARIABLES).env("GIT_DIR", &self.repository);
+        command.current_dir(self.repository.parent().unwrap_or(&self.repository));
+        command.envs(self.ssh_agent.as_ref().map(|agent| ("SSH_AUTH_SOCK", agent)));
+        let no_hooks = (!self.settings.hooks).then_some("core.hooksPath=/dev/null");
+        for setting in CONFIGURATION.into_iter().chain(no_hooks) {
+            command.args(["-c", setting]);
+        }
+        command.arg(name).args(arguments);
+        Ok(Invocation { name, command })
+    }
+
+    pub(super) fn oid(&self, invocation: Invocation) -> Result<Oid> {
+        Ok(Oid(io::read_to_string(self.run(invocation, None)?)?.trim().into()))
+    }
+
+    /// Gives the command's output.
+    pub(super) fn run(&self, invocation: Invocation, stdin: Option<File>) -> Result<File> {
+        self.check(invocation.name, self.finish(invocation, stdin)?)
+    }
+
+    pub(super) fn finish(
+        &self,
+        invocation: Invocation,
+        stdin: Option<File>,
+    ) -> Result<Finished, Failure> {
+        let limit = Duration::from_secs(self.settings.timeout_seconds.max(1));
+        let finished =
+            process::run(invocation.command, stdin, &self.repository, limit, &self.stopping)
+                .map_err(Failure::not_started)?;
+        match finished.ending {
+            Ending::TimedOut => Err(Failure::timed_out(limit)),
+            Ending::Halted => Err(Failure::halted()),
+            Ending::Succeeded | Ending::Failed => Ok(finished),
+        }
+    }
+
+    pub(super) fn check(&self, name: &str, finished: Finished) -> Result<File> {
+        match finished.ending {
+            Ending::Succeeded => Ok(finished.stdout),
+            _ => Err(Failure::of_command(name, &finished.stderr, &self.remote).into()),
+        }
+    }
+}
+
+pub(super) struct Invocation {
+    name: &'static str,
+    pub command: Command,
+}
+
+fn is_unsafe_to_inherit(variable: &OsStr) -> bool {
+    let variable = variable.to_string_lossy().to_ascii_uppercase();
+    variable.starts_with("GIT_") && !KEPT_VARIABLES.iter().any(|kept| variable.starts_with(kept))
+}

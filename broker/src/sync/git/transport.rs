@@ -1,0 +1,68 @@
+//! The git commands that contact the remote.
+
+use std::io;
+
+use anyhow::Result;
+
+use super::{
+    command::{Git, Invocation, Oid},
+    failure::Failure,
+    repository::BRANCH,
+};
+
+pub enum Pushed {
+    Accepted,
+    /// Another machine was first, or the remote's rules forbid it.
+    Rejected(Failure),
+}
+
+impl Git {
+    /// The tip of one of the remote's branches, without fetching it.
+    pub fn peek(&self, branch: &str) -> Result<Option<Oid>> {
+        let name = format!("refs/heads/{branch}");
+        let listing =
+            io::read_to_string(self.run(self.remote_command("ls-remote", &[], &name)?, None)?)?;
+        let mut refs = listing.lines().filter_map(|line| line.split_once('\t'));
+        Ok(refs.find(|&(_, listed)| listed == name).map(|(oid, _)| Oid(oid.into())))
+    }
+
+    /// Fetches a branch and gives its tip, or nothing when the remote has no such branch.
+    pub fn fetch(&self, branch: &str, options: &[&str]) -> Result<Option<Oid>> {
+        let options = [&["--quiet", "--no-tags", "--no-prune"], options].concat();
+        let refspec = format!("+refs/heads/{branch}:refs/fetched");
+        let finished = self.finish(self.remote_command("fetch", &options, &refspec)?, None)?;
+        if finished.stderr.to_lowercase().contains("couldn't find remote ref") {
+            return Ok(None);
+        }
+        self.check("fetch", finished)?;
+        self.oid(self.command("rev-parse", &["--verify", "refs/fetched"])?).map(Some)
+    }
+
+    /// Moves the remote's branch to `commit`, provided that it still stands at `expected`.
+    pub fn push(&self, commit: &Oid, expected: Option<&Oid>) -> Result<Pushed> {
+        let branch = format!("refs/heads/{BRANCH}");
+        let lease = format!("--force-with-lease={branch}:{}", expected.map_or("", |oid| &oid.0));
+        let verify = if self.settings.hooks { "--verify" } else { "--no-verify" };
+        let refspec = format!("{}:{branch}", commit.0);
+        let push = self.remote_command("push", &["--porcelain", verify, &lease], &refspec)?;
+        let mut finished = self.finish(push, None)?;
+        let report = io::read_to_string(&mut finished.stdout).unwrap_or_default();
+        if let Some(rejection) = report.lines().find(|line| line.starts_with('!')) {
+            let reason = rejection.rsplit('\t').next().unwrap_or_default();
+            let said = format!("{reason}\n{}", finished.stderr);
+            return Ok(Pushed::Rejected(Failure::refused(&said, &self.remote)));
+        }
+        self.check("push", finished).map(|_| Pushed::Accepted)
+    }
+
+    fn remote_command(
+        &self,
+        name: &'static str,
+        options: &[&str],
+        refspec: &str,
+    ) -> Result<Invocation> {
+        let mut invocation = self.command(name, options)?;
+        invocation.command.arg("--").arg(self.remote.argument()).arg(refspec);
+        Ok(invocation)
+    }
+}

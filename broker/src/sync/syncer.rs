@@ -1,0 +1,254 @@
+//! The state of sync, the thread that runs rounds when they are due, and rounds on request.
+
+use std::{
+    io,
+    path::PathBuf,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    thread,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result, bail};
+use parking_lot::{Condvar, Mutex, MutexGuard};
+use protocol::{
+    Home, Time,
+    wire::{SyncOptions, SyncReport, Synced},
+};
+
+use super::{
+    git::{self, Git},
+    journal_writer::JournalWriter,
+    plan::RoundPlan,
+    progress::ProgressFile,
+    recovery,
+    remote::Remote,
+    round::Round,
+    schedule::Schedule,
+};
+use crate::{settings::Settings, store::Store};
+
+const SWITCHED_OFF: &str = "THINKING_PARTNER_GIT_SYNC=false switches sync off here; unset it";
+
+pub struct Syncer {
+    pub(super) home: Home,
+    pub(super) store: Arc<Store>,
+    pub(super) journal: Arc<JournalWriter>,
+    pub(super) progress_file: ProgressFile,
+    /// Held by whoever uses our git repository.
+    pub(super) repository_lock: Mutex<()>,
+    pub(super) schedule: Mutex<Schedule>,
+    pub(super) changed: Condvar,
+    stopping: Arc<AtomicBool>,
+    client_environment: Mutex<ClientEnvironment>,
+}
+
+/// The sync settings that clients have passed on from their environments.
+#[derive(Default)]
+struct ClientEnvironment {
+    ssh_agent: Option<String>,
+    /// Why a client's remote was not adopted.
+    remote_error: Option<anyhow::Error>,
+}
+
+impl Syncer {
+    /// Rebuilds the store from the journal if need be, so it comes before the first call.
+    pub fn start(home: &Home, store: &Arc<Store>) -> io::Result<Arc<Self>> {
+        // Opened before the journal is replayed, which would hide that the store is older than
+        // the saved progress.
+        let progress_file = ProgressFile::open(home, store);
+        let syncer = Arc::new(Self {
+            home: home.clone(),
+            store: store.clone(),
+            journal: JournalWriter::start(home, store)?,
+            progress_file,
+            repository_lock: Mutex::default(),
+            schedule: Mutex::default(),
+            changed: Condvar::new(),
+            stopping: Arc::default(),
+            client_environment: Mutex::default(),
+        });
+        let worker = syncer.clone();
+        thread::Builder::new().name("sync".into()).spawn(move || worker.work())?;
+        Ok(syncer)
+    }
+
+    /// Ends any git that is running, and brings the journal up to date.
+    pub fn stop(&self) {
+        self.stopping.store(true, Ordering::Relaxed);
+        let _repository = self.repository_lock.lock();
+        // A failure is logged, and made good at the next start.
+        let _ = self.journal.flush();
+    }
+
+    /// Sets the remote if given, and runs one round.
+    pub fn sync(&self, remote: Option<&str>, options: &SyncOptions) -> Result<Synced> {
+        if let Some(url) = remote {
+            Settings::set(&self.home, "sync", "remote", Remote::parse(url)?.url())?;
+        }
+        let synced = self.round_on_request(options)?;
+        Ok(synced.context("no remote is set; give one with `broker sync --remote URL`")?.1)
+    }
+
+    pub fn report(&self) -> SyncReport {
+        let mut notes = Vec::new();
+        if let Some(error) = &self.client_environment.lock().remote_error {
+            notes.push(format!(
+                "A client's THINKING_PARTNER_GIT_REMOTE is not followed: {error:#}."
+            ));
+        }
+        notes.extend(recovery::purge_note(&self.home, &self.store));
+        // Settings that cannot be read are a fault of their own, which the caller reports.
+        let git = match self.git_with(Settings::load(&self.home).unwrap_or_default()) {
+            Ok(Some(git)) => git,
+            unusable => {
+                let last_error = unusable.err().map(|error| format!("{error:#}"));
+                return SyncReport { last_error, notes, ..SyncReport::default() };
+            }
+        };
+        let progress = self.progress_file.saved().with(&git.remote);
+        SyncReport {
+            remote: Some(git.remote.to_string()),
+            auto: git.settings.auto,
+            last_success: progress.last_success,
+            waiting: progress.waiting(&self.store.memory()) as u64,
+            notes: [notes, progress.notes()].concat(),
+            last_error: progress.last_error,
+        }
+    }
+
+    /// What happened when the store was last rebuilt.
+    pub fn recovery(&self) -> Option<String> {
+        recovery::report(&self.home)
+    }
+
+    pub fn journal_fault(&self) -> Option<String> {
+        self.journal.fault()
+    }
+
+    /// `None` when there is no remote.
+    pub(super) fn round_on_request(
+        &self,
+        options: &SyncOptions,
+    ) -> Result<Option<(Remote, Synced)>> {
+        if !options.disabled {
+            self.apply_client_options(options);
+        }
+        let Some(git) = self.git()? else { return Ok(None) };
+        if options.disabled {
+            bail!(SWITCHED_OFF);
+        }
+        self.schedule.lock().may_push |= !options.no_push;
+        let synced = self.round(&git, RoundPlan::REQUESTED);
+        let synced = synced.with_context(|| format!("cannot sync with {}", git.remote))?;
+        // Text that another machine purged leaves the journal before we answer.
+        self.journal.flush()?;
+        if let Some(fault) = self.progress_file.saved().history_fault() {
+            bail!(fault);
+        }
+        Ok(Some((git.remote, synced)))
+    }
+
+    /// The loop of the background thread.
+    fn work(&self) {
+        let mut schedule = self.schedule.lock();
+        while !self.stopping.load(Ordering::Relaxed) {
+            let now = Instant::now();
+            match schedule.due(now) {
+                None => self.changed.wait(&mut schedule),
+                Some(due) if due > now => drop(self.changed.wait_until(&mut schedule, due)),
+                Some(_) => {
+                    let plan = schedule.begin(now);
+                    let git = MutexGuard::unlocked(&mut schedule, || {
+                        let git = self.git().ok().flatten().filter(|git| git.settings.auto);
+                        // The round records its own failure.
+                        git.inspect(|git| drop(self.round(git, plan)))
+                    });
+                    if git.is_none() {
+                        schedule.rest();
+                    }
+                    schedule.end();
+                    self.changed.notify_all();
+                }
+            }
+        }
+    }
+
+    fn round(&self, git: &Git, plan: RoundPlan) -> Result<Synced> {
+        let _repository = self.repository_lock.lock();
+        if self.stopping.load(Ordering::Relaxed) {
+            bail!(git::Failure::halted());
+        }
+        let outcome = Round::new(git, &self.store, &self.progress_file).run(plan, || {
+            self.schedule.lock().received(Instant::now(), Time::now(), fetch_interval(git));
+            self.changed.notify_all();
+        });
+        let must_push = plan.pushes() && self.has_backlog();
+        let mut schedule = self.schedule.lock();
+        match &outcome {
+            Ok(_) => schedule.succeed(),
+            Err(error) => {
+                tracing::warn!("sync failed: {}", git::unquoted(&format!("{error:#}")));
+                schedule.fail(Instant::now(), must_push);
+            }
+        }
+        self.changed.notify_all();
+        outcome
+    }
+
+    pub(super) fn has_backlog(&self) -> bool {
+        let saved = self.progress_file.saved();
+        !saved.unsent.is_empty() || saved.through < self.store.memory().last_arrival()
+    }
+
+    /// Takes the client's ssh agent, and its remote when none is set.
+    pub(super) fn apply_client_options(&self, options: &SyncOptions) {
+        let mut environment = self.client_environment.lock();
+        if options.ssh_agent.is_some() && options.ssh_agent != environment.ssh_agent {
+            environment.ssh_agent = options.ssh_agent.clone();
+            self.schedule.lock().retry_now(Instant::now());
+        }
+        if let Some(url) = &options.remote {
+            environment.remote_error = self.adopt(url).err();
+        }
+    }
+
+    fn adopt(&self, url: &str) -> Result<()> {
+        let offered = Remote::parse(url)?;
+        match configured(&Settings::load(&self.home)?)? {
+            None => Settings::set(&self.home, "sync", "remote", offered.url()),
+            Some(remote) if remote.key() == offered.key() => Ok(()),
+            Some(_) => bail!("it names {offered}; to switch, run `broker sync --remote URL`"),
+        }
+    }
+
+    /// Git with the current settings. `None` without a remote, so that git is then never run.
+    pub(super) fn git(&self) -> Result<Option<Git>> {
+        self.git_with(Settings::load(&self.home)?)
+    }
+
+    fn git_with(&self, settings: Settings) -> Result<Option<Git>> {
+        Ok(configured(&settings)?.map(|remote| Git {
+            repository: self.repository(),
+            remote,
+            settings: settings.sync,
+            ssh_agent: self.client_environment.lock().ssh_agent.clone(),
+            stopping: self.stopping.clone(),
+        }))
+    }
+
+    pub(super) fn repository(&self) -> PathBuf {
+        self.home.path().join("sync.git")
+    }
+}
+
+fn configured(settings: &Settings) -> Result<Option<Remote>> {
+    let url = settings.sync.remote.as_deref().filter(|url| !url.trim().is_empty());
+    Ok(url.map(Remote::parse).transpose()?)
+}
+
+pub(super) fn fetch_interval(git: &Git) -> Duration {
+    Duration::from_secs(git.settings.fetch_seconds.max(1))
+}
