@@ -1,6 +1,7 @@
 //! Reading text as people save it, and replacing a file so that a crash leaves the old or the new.
 
 use std::{
+    borrow::Cow,
     fs,
     io::{self, Write},
     path::Path,
@@ -25,28 +26,8 @@ pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     protocol::os::sync_dir(directory)
 }
 
-/// Decodes UTF-8 or UTF-16, and drops a byte order mark.
-pub fn decode(mut bytes: Vec<u8>) -> io::Result<String> {
-    let invalid = |cause: String| {
-        io::Error::new(io::ErrorKind::InvalidData, format!("{cause}; save the file as UTF-8"))
-    };
-    let unit: fn([u8; 2]) -> u16 = match bytes[..] {
-        // Without a mark, the zero half of an ASCII character gives UTF-16 away.
-        [0xff, 0xfe, ..] | [1..0x80, 0, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] | [0, 1..0x80, ..] => u16::from_be_bytes,
-        _ => {
-            if bytes.starts_with("\u{feff}".as_bytes()) {
-                bytes.drain(..3);
-            }
-            return String::from_utf8(bytes).map_err(|error| {
-                let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-                let line = valid.iter().filter(|&&byte| byte == b'\n').count() + 1;
-                invalid(format!("line {line} is not UTF-8"))
-            });
-        }
-    };
-    let (pairs, rest) = bytes.as_chunks();
-    let units: Vec<u16> = pairs.iter().copied().map(unit).collect();
-    let text = String::from_utf16(units.strip_prefix(&[0xfeff]).unwrap_or(&units));
-    text.ok().filter(|_| rest.is_empty()).ok_or_else(|| invalid("it is not valid UTF-16".into()))
+/// A file's contents as text, failing as a read would.
+pub fn decode(bytes: Vec<u8>) -> io::Result<String> {
+    let text = protocol::encoding::decode(&bytes).map(Cow::into_owned);
+    text.map_err(|cause| io::Error::new(io::ErrorKind::InvalidData, cause))
 }

@@ -92,7 +92,8 @@ impl Default for Model {
 impl Settings {
     pub fn load(home: &Home) -> Result<Self> {
         let text = read(home)?;
-        toml_edit::de::from_str(&text).map_err(|e| malformed(home, &text, e.message(), e.span()))
+        toml_edit::de::from_str(&text)
+            .map_err(|error| malformed(home, &text, error.message(), error.span()))
     }
 
     /// Sets one key, keeping the rest of the file as it is.

@@ -3,6 +3,7 @@
 
 use std::{
     fs, io,
+    path::PathBuf,
     time::{Duration, Instant, SystemTime},
 };
 
@@ -41,7 +42,7 @@ pub enum ClientError {
     #[error("the broker is not running")]
     NotRunning,
     #[error("the broker cannot start: {0}. `broker doctor` says more")]
-    CannotStart(String),
+    CannotStart(#[from] StartFailure),
     #[error(
         "cannot reach the broker in {home}: {cause}. Only the user who owns that directory can \
          connect; set THINKING_PARTNER_HOME to use another"
@@ -67,6 +68,17 @@ pub enum ClientError {
     WrongAnswer(#[from] WrongAnswer),
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum StartFailure {
+    #[error(transparent)]
+    Spawn(launch::SpawnError),
+    /// What the broker wrote down before it exited.
+    #[error("{0}")]
+    Reported(String),
+    #[error("it keeps exiting; see {log}")]
+    KeepsExiting { log: PathBuf },
+}
+
 impl Client {
     /// A client that starts the broker when it first needs one.
     pub fn new(home: Home) -> Self {
@@ -81,7 +93,8 @@ impl Client {
     }
 
     pub async fn call(&mut self, request: &Request, limit: Duration) -> Result<Reply, ClientError> {
-        let frame = frame::encode(request).map_err(|e| ClientError::Refused(e.to_string()))?;
+        let frame =
+            frame::encode(request).map_err(|cause| ClientError::Refused(cause.to_string()))?;
         let response = timeout(limit, self.exchange(&frame)).await;
         response.map_err(|_| ClientError::TimedOut(limit))??.map_err(ClientError::Refused)
     }
@@ -213,19 +226,16 @@ impl<'a> Spawner<'a> {
         } else if failure != self.earlier_failure
             && let Some(reason) = fs::read_to_string(&path).ok().filter(|text| !text.is_empty())
         {
-            return Err(ClientError::CannotStart(reason));
+            return Err(StartFailure::Reported(reason).into());
         }
         if Instant::now() < self.due {
             return Ok(());
         }
         if self.spawned == MOST_SPAWNS {
-            let log = self.home.log();
-            return Err(ClientError::CannotStart(format!(
-                "it keeps exiting; see {}",
-                log.display()
-            )));
+            return Err(StartFailure::KeepsExiting { log: self.home.log() }.into());
         }
-        launch::spawn(self.home)?;
+        self.home.prepare()?;
+        launch::spawn(self.home).map_err(StartFailure::Spawn)?;
         self.due = Instant::now() + FIRST_RESPAWN_DELAY * 2u32.pow(self.spawned);
         self.spawned += 1;
         Ok(())

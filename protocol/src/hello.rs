@@ -38,7 +38,8 @@ impl Hello {
     /// Orders two releases by age.
     pub fn compare(&self, other: &Self) -> Ordering {
         let rank = |hello: &Self| {
-            let numbers = hello.version.split(['.', '-', '+']).map_while(|n| n.parse::<u64>().ok());
+            let numbers =
+                hello.version.split(['.', '-', '+']).map_while(|part| part.parse::<u64>().ok());
             (hello.wire, numbers.collect::<Vec<_>>())
         };
         rank(self).cmp(&rank(other))

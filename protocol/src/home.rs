@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::os;
+use crate::private_dir::make_private_dir;
 
 pub const HOME_VARIABLE: &str = "THINKING_PARTNER_HOME";
 
@@ -41,7 +41,7 @@ impl Home {
 
     /// Creates the directory if need be, and closes it to other users.
     pub fn prepare(&self) -> Result<(), HomeError> {
-        os::make_private_dir(&self.0)
+        make_private_dir(&self.0)
             .map_err(|cause| HomeError::Unusable { path: self.0.clone(), cause })
     }
 

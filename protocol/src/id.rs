@@ -56,8 +56,10 @@ macro_rules! id_type {
             type Err = MalformedId;
 
             fn from_str(text: &str) -> Result<Self, MalformedId> {
-                let bounds = prefix_bounds(text).filter(|_| text.len() == FULL_LENGTH);
-                bounds.map(|(id, _)| Self(id)).ok_or(MalformedId)
+                if text.len() != FULL_LENGTH {
+                    return Err(MalformedId);
+                }
+                prefix_bounds(text).map(|(id, _)| Self(id)).ok_or(MalformedId)
             }
         }
 

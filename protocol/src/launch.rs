@@ -3,11 +3,12 @@
 use std::{
     ffi::OsString,
     fs::{File, TryLockError},
+    io,
     path::PathBuf,
     sync::LazyLock,
 };
 
-use crate::{ClientError, HOME_VARIABLE, Home, os};
+use crate::{HOME_VARIABLE, Home, os};
 
 /// What the broker, and the user's git under it, may inherit. A client's own settings travel with
 /// its requests, and its API keys stay behind.
@@ -30,22 +31,23 @@ pub fn sibling(name: &str) -> PathBuf {
     DIRECTORY.join(format!("{name}{}", std::env::consts::EXE_SUFFIX))
 }
 
-pub(crate) fn spawn(home: &Home) -> Result<(), ClientError> {
-    home.prepare()?;
+#[derive(Debug, thiserror::Error)]
+#[error("{program}: {cause}. Install both programs into one directory, and restart this client")]
+pub struct SpawnError {
+    program: PathBuf,
+    cause: io::Error,
+}
+
+/// `home` must exist.
+pub(crate) fn spawn(home: &Home) -> Result<(), SpawnError> {
     let program = sibling("broker");
     let is_inherited =
         |name: &OsString| INHERITED.split(' ').any(|allowed| name.eq_ignore_ascii_case(allowed));
     let mut environment: Vec<_> =
         std::env::vars_os().filter(|(name, _)| is_inherited(name)).collect();
     environment.push((HOME_VARIABLE.into(), home.path().into()));
-    os::spawn_detached(&program, &["run", "--detached"], home.path(), environment).map_err(
-        |cause| {
-            ClientError::CannotStart(format!(
-                "{}: {cause}. Install both programs into one directory, and restart this client",
-                program.display()
-            ))
-        },
-    )
+    os::spawn_detached(&program, &["run", "--detached"], home.path(), environment)
+        .map_err(|cause| SpawnError { program, cause })
 }
 
 /// Whether a broker holds the lock. It may still be starting, stopping or frozen.
@@ -56,5 +58,6 @@ pub fn is_locked(home: &Home) -> bool {
 
 /// The process id of the broker that holds the lock.
 pub fn holder(home: &Home) -> Option<u32> {
-    std::fs::read_to_string(home.pid()).ok()?.trim().parse().ok().filter(|_| is_locked(home))
+    let pid = std::fs::read_to_string(home.pid()).ok()?.trim().parse().ok()?;
+    is_locked(home).then_some(pid)
 }

@@ -5,21 +5,24 @@
 mod words;
 
 mod client;
+pub mod encoding;
 pub mod frame;
 pub mod hello;
 mod home;
 mod id;
 pub mod launch;
 pub mod os;
+mod paths;
 mod place;
+mod private_dir;
 mod remote;
 pub mod text;
 mod time;
 pub mod wire;
 
-pub use client::{Client, ClientError, stop};
+pub use client::{Client, ClientError, StartFailure, stop};
 pub use home::{HOME_VARIABLE, Home, HomeError, expand_tilde, user_home};
 pub use id::{EntryId, MalformedId, ProjectId};
-pub use place::{Checkout, Place, ProjectRef};
+pub use place::{Checkout, Place, ProjectRef, UnreadablePath};
 pub use time::{DAY, Time};
 pub use words::Word;

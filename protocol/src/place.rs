@@ -3,7 +3,7 @@
 
 use std::{
     fs,
-    io::Read,
+    io::{self, Read},
     path::{Path, PathBuf},
     time::UNIX_EPOCH,
 };
@@ -11,12 +11,19 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    encoding,
     home::{expand_tilde, user_home},
-    os, remote,
+    os,
+    paths::with_slashes,
+    remote,
 };
 
 /// Git's own files are small. A larger one is read this far.
 const MOST_BYTES_READ: u64 = 256 * 1024;
+/// A reflog line starts with the old and the new commit, each of up to 64 digits.
+const REFLOG_START_BYTES: usize = 132;
+/// An error quotes no more of a path than a person would read.
+const QUOTED_PATH_BYTES: usize = 200;
 
 /// A repository, or a directory outside any.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -50,6 +57,16 @@ pub enum ProjectRef {
     All,
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "`project` is the path {path:?}, which cannot be opened ({cause}). Give a directory on this \
+     machine, or the project's name."
+)]
+pub struct UnreadablePath {
+    path: String,
+    cause: io::Error,
+}
+
 impl Place {
     /// The project at `directory`. The root, the home directory and system directories are none.
     pub fn of(directory: &Path) -> Option<Self> {
@@ -64,8 +81,8 @@ impl Place {
         }
         let is_system = os::is_system_directory(&directory, home.as_deref());
         (!is_nowhere(&directory) && !is_system).then(|| Self {
-            path: spell(&directory),
-            root: spell(&directory),
+            path: with_slashes(&directory),
+            root: with_slashes(&directory),
             within: String::new(),
             checkout: None,
         })
@@ -74,9 +91,10 @@ impl Place {
     fn repository(root: &Path, directory: &Path) -> Option<Self> {
         let dot_git = root.join(".git");
         // In a linked worktree or a submodule, `.git` is a file that points to the real one.
-        let own = match dot_git.metadata().ok()?.is_dir() {
-            true => dot_git,
-            false => follow(root, read(&dot_git)?.strip_prefix("gitdir:")?)?,
+        let own = if dot_git.metadata().ok()?.is_dir() {
+            dot_git
+        } else {
+            follow(root, read(&dot_git)?.strip_prefix("gitdir:")?)?
         };
         let head = read(&own.join("HEAD"))?;
         let shared = read(&own.join("commondir")).and_then(|path| follow(&own, &path));
@@ -93,9 +111,9 @@ impl Place {
             branch: head.trim().strip_prefix("ref: refs/heads/").map(str::to_owned),
         };
         Some(Self {
-            path: spell(main),
-            root: spell(root),
-            within: spell(directory.strip_prefix(root).ok()?),
+            path: with_slashes(main),
+            root: with_slashes(root),
+            within: with_slashes(directory.strip_prefix(root).ok()?),
             checkout: Some(checkout),
         })
     }
@@ -110,7 +128,7 @@ impl Place {
 
 impl ProjectRef {
     /// Reads a name or a path. A path that is no project, such as the home directory, gives `None`.
-    pub fn parse(text: &str) -> Result<Option<Self>, String> {
+    pub fn parse(text: &str) -> Result<Option<Self>, UnreadablePath> {
         let text = text.trim();
         // An editor passes a variable on unexpanded when it has no folder open.
         if text.is_empty() || text.starts_with("${") {
@@ -130,11 +148,10 @@ impl ProjectRef {
         match path.metadata() {
             Ok(found) if found.is_dir() => Ok(Place::of(&path).map(Self::Place)),
             Ok(_) => Ok(path.parent().and_then(Place::of).map(Self::Place)),
-            Err(cause) => Err(format!(
-                "`project` is the path {:?}, which cannot be opened ({cause}). Give a directory \
-                 on this machine, or the project's name.",
-                crate::text::clip(text, 200)
-            )),
+            Err(cause) => Err(UnreadablePath {
+                path: crate::text::clip(text, QUOTED_PATH_BYTES).into_owned(),
+                cause,
+            }),
         }
     }
 }
@@ -148,10 +165,9 @@ fn stamp(git: &Path) -> Option<String> {
 }
 
 fn first_commit(git: &Path) -> Option<String> {
-    // A reflog line starts with the old and the new commit.
-    let mut start = [0; 132];
+    let mut start = [0; REFLOG_START_BYTES];
     let length = fs::File::open(git.join("logs/HEAD")).ok()?.read(&mut start).ok()?;
-    String::from_utf8_lossy(&start[..length]).split(' ').nth(1).map(str::to_owned)
+    encoding::decode_lossy(&start[..length]).split(' ').nth(1).map(str::to_owned)
 }
 
 fn follow(from: &Path, pointer: &str) -> Option<PathBuf> {
@@ -161,10 +177,5 @@ fn follow(from: &Path, pointer: &str) -> Option<PathBuf> {
 fn read(path: &Path) -> Option<String> {
     let mut bytes = Vec::with_capacity(1024);
     fs::File::open(path).ok()?.take(MOST_BYTES_READ).read_to_end(&mut bytes).ok()?;
-    Some(String::from_utf8_lossy(&bytes).into_owned())
-}
-
-/// A path with forward slashes on every system.
-pub(crate) fn spell(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    Some(encoding::decode_lossy(&bytes).into_owned())
 }

@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use crate::place::spell;
+use crate::paths::with_slashes;
 
 /// Hosts whose paths ignore letter case, each with its other name for ssh on port 443.
 const FORGES: [(&str, &str); 4] = [
@@ -17,11 +17,12 @@ const FORGES: [(&str, &str); 4] = [
 pub(crate) fn identity(config: &str, worktree: &Path) -> Option<String> {
     let mut section = None;
     let mut first = None;
-    for line in config.trim_start_matches('\u{feff}').lines().map(str::trim) {
+    for line in config.lines().map(str::trim) {
         if let Some(header) = line.strip_prefix('[') {
             let mut parts = header.split('"');
-            let is_remote = parts.next().is_some_and(|s| s.trim().eq_ignore_ascii_case("remote"));
-            section = parts.next().filter(|_| is_remote);
+            let is_remote =
+                parts.next().is_some_and(|kind| kind.trim().eq_ignore_ascii_case("remote"));
+            section = if is_remote { parts.next() } else { None };
         } else if let (Some(name), Some((key, value))) = (section, line.split_once('='))
             && key.trim().eq_ignore_ascii_case("url")
         {
@@ -50,7 +51,7 @@ fn normalise(url: &str, worktree: &Path) -> Option<String> {
     };
     let local = |path: &str| {
         let path = worktree.join(path);
-        tidy(&spell(&dunce::canonicalize(&path).unwrap_or(path)))
+        tidy(&with_slashes(&dunce::canonicalize(&path).unwrap_or(path)))
     };
     // A password may hold any character, so everything up to the last `@` goes.
     let without_user = |rest| str::rsplit(rest, '@').next().unwrap_or(rest);
@@ -109,7 +110,8 @@ mod tests {
 
     #[test]
     fn the_first_remote_stands_in_for_origin() {
-        let config = "[submodule \"a\"]\nurl = no:no\n[remote \"up\"]\nurl = host:a\n[remote \"b\"]\nurl = host:b";
+        let config = "[submodule \"a\"]\nurl = no:no\n[remote \"up\"]\nurl = host:a\n\
+                      [remote \"b\"]\nurl = host:b";
         assert_eq!(identity(config, Path::new("/")).unwrap(), "host/a");
         assert_eq!(identity("[core]\nbare = false", Path::new("/")), None);
     }

@@ -172,8 +172,12 @@ impl Link {
     }
 
     fn caller(&mut self, origin: &Origin) -> Result<Caller, Refusal> {
-        let parse =
-            |project: &Option<String>| project.as_deref().map_or(Ok(None), ProjectRef::parse);
+        let parse = |project: &Option<String>| {
+            project
+                .as_deref()
+                .map_or(Ok(None), ProjectRef::parse)
+                .map_err(|cause| cause.to_string())
+        };
         let named = match parse(&origin.project)? {
             None => parse(&self.pinned)?,
             named => named,

@@ -5,8 +5,8 @@ use serde_json::Value;
 /// Parses `bytes`, with U+FFFD for invalid UTF-8 and for half of a surrogate pair.
 pub fn parse(bytes: &[u8]) -> serde_json::Result<Value> {
     serde_json::from_slice(bytes).or_else(|_| {
-        let text = String::from_utf8_lossy(bytes);
-        serde_json::from_str(&protocol::text::mend_surrogates(text.trim_start_matches('\u{feff}')))
+        let text = protocol::encoding::decode_lossy(bytes);
+        serde_json::from_str(&protocol::text::mend_surrogates(&text))
     })
 }
 

@@ -206,6 +206,22 @@ fn a_bad_line_is_reported_and_the_rest_comes_in() {
 }
 
 #[test]
+fn utf_16_without_a_mark_is_refused_with_the_cause_and_the_remedy() {
+    let sandbox = Sandbox::new();
+    for name in ["context.json", "memory.jsonl", "format-1.jsonl", "exported.md"] {
+        for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+            let file = sandbox.home.join(name);
+            let wide: Vec<u8> = fixture_text(name).encode_utf16().flat_map(to_bytes).collect();
+            fs::write(&file, wide).unwrap();
+            let complaint = sandbox.broker(&["import", word(&file)]).failure();
+            assert_contains(&complaint, "UTF-16 without a byte order mark");
+            assert_contains(&complaint, "save the file as UTF-8");
+        }
+    }
+    assert_eq!(logged(&sandbox, &[]).len(), 0);
+}
+
+#[test]
 fn what_cannot_be_imported_is_refused_with_its_cause() {
     let sandbox = Sandbox::new();
     let at = |name| sandbox.home.join(name);

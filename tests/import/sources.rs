@@ -64,7 +64,7 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
         for saved in [
             marked.clone().into_bytes(),
             marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
             text.replace('\n', "\r\n").into_bytes(),
             format!("\n{text}\n \n\n").into_bytes(),
         ] {
@@ -72,6 +72,13 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
             assert_eq!((lines(&import), import.problems), (clean.clone(), vec![]), "{name}");
         }
     }
+}
+
+#[test]
+fn files_that_were_joined_read_whole_despite_their_marks() {
+    let text = fixture_text("format-1.jsonl");
+    let joined: String = text.lines().map(|line| format!("\u{feff}{line}\n")).collect();
+    assert_eq!(lines(&read("all.jsonl", joined)), lines(&read("all.jsonl", text)));
 }
 
 #[test]

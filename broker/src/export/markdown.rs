@@ -43,7 +43,8 @@ pub mod label {
 
 /// The second is for a folder whose `README.md` is somebody else's.
 const INDEX_NAMES: [&str; 2] = ["README.md", "index.md"];
-const SEAL: &str = "<!-- Exported by thinking-partner, and kept up to date unless edited. ";
+const CHECKSUM_LABEL: &str =
+    "<!-- Exported by thinking-partner, and kept up to date unless edited. ";
 const SLUG_BYTES: usize = 48;
 
 /// What an export did. The lists hold file names.
@@ -64,17 +65,18 @@ pub fn write(entries: &[EntryView], project: &str, dir: &Path) -> anyhow::Result
     let failed = |path: &Path| format!("cannot write {}", path.display());
     fs::create_dir_all(dir).with_context(|| failed(dir))?;
     let by_id = entries.iter().map(|entry| (entry.id, entry)).collect();
-    let mut decisions: Vec<_> = entries.iter().filter(|e| e.kind == Kind::Decision).collect();
+    let mut decisions: Vec<_> =
+        entries.iter().filter(|entry| entry.kind == Kind::Decision).collect();
     decisions.sort_by_key(|decision| (decision.time, decision.id));
 
-    let is_free = |name: &&str| !matches!(look(&dir.join(name)), Found::Foreign);
+    let is_free = |name: &&str| !matches!(inspect(&dir.join(name)), Found::Foreign);
     let index_name = INDEX_NAMES.into_iter().find(is_free).unwrap_or(INDEX_NAMES[0]);
     let records = decisions.iter().map(|decision| (file_name(decision), record(decision, &by_id)));
     let mut outcome = Outcome { decisions: decisions.len(), ..Outcome::default() };
     let mut names = HashSet::from(INDEX_NAMES.map(String::from));
     for (name, page) in records.chain([(index_name.to_owned(), index(&decisions, project))]) {
-        let (path, page) = (dir.join(&name), seal(page));
-        match look(&path) {
+        let (path, page) = (dir.join(&name), with_checksum(page));
+        match inspect(&path) {
             Found::Foreign => outcome.left_alone.push(name.clone()),
             Found::Ours(old) if old == page => outcome.unchanged += 1,
             found => {
@@ -87,7 +89,7 @@ pub fn write(entries: &[EntryView], project: &str, dir: &Path) -> anyhow::Result
     for file in fs::read_dir(dir)? {
         let name = file?.file_name().to_string_lossy().into_owned();
         let is_stray = name.ends_with(".md") && !names.contains(&name);
-        if is_stray && matches!(look(&dir.join(&name)), Found::Ours(_)) {
+        if is_stray && matches!(inspect(&dir.join(&name)), Found::Ours(_)) {
             outcome.strays.push(name);
         }
     }
@@ -101,15 +103,16 @@ enum Found {
     Foreign,
 }
 
-fn look(path: &Path) -> Found {
+fn inspect(path: &Path) -> Found {
     match fs::symlink_metadata(path) {
         Err(cause) if cause.kind() == ErrorKind::NotFound => Found::Nothing,
         Ok(found) if found.is_file() => {
             // Git may have checked it out with CRLF.
             let page = fs::read_to_string(path).unwrap_or_default().replace("\r\n", "\n");
-            let is_sealed =
-                page.rfind(SEAL).is_some_and(|end| seal(page[..end].to_owned()) == page);
-            if is_sealed { Found::Ours(page) } else { Found::Foreign }
+            let is_intact = page
+                .rfind(CHECKSUM_LABEL)
+                .is_some_and(|end| with_checksum(page[..end].to_owned()) == page);
+            if is_intact { Found::Ours(page) } else { Found::Foreign }
         }
         _ => Found::Foreign,
     }
@@ -124,9 +127,9 @@ fn save(path: &Path, page: &str, found: &Found) -> io::Result<()> {
     written.inspect_err(|_| drop(fs::remove_file(path)))
 }
 
-fn seal(page: String) -> String {
+fn with_checksum(page: String) -> String {
     let checksum = EntryId::derive(&[&page]).short();
-    format!("{page}{SEAL}{checksum} -->\n")
+    format!("{page}{CHECKSUM_LABEL}{checksum} -->\n")
 }
 
 /// Follows from what never changes, in characters that every file system takes alike.
@@ -134,7 +137,8 @@ fn file_name(decision: &EntryView) -> String {
     let letters = text::headline(&decision.text).nfkd().collect::<String>().to_ascii_lowercase();
     let letters = letters.replace(unicode_normalization::char::is_combining_mark, "");
     let mut slug = String::new();
-    for word in letters.split(|c: char| !c.is_ascii_alphanumeric()).filter(|w| !w.is_empty()) {
+    for word in letters.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty())
+    {
         if slug.len() + word.len() > SLUG_BYTES {
             break;
         }
@@ -157,13 +161,14 @@ fn record(decision: &EntryView, by_id: &HashMap<EntryId, &EntryView>) -> String 
     });
     let mut links: Vec<_> = decision.links.iter().collect();
     links.sort_by_key(|(relation, other)| {
-        (*relation, by_id.get(&other.id).map(|o| o.time), other.id)
+        (*relation, by_id.get(&other.id).map(|whole| whole.time), other.id)
     });
-    let ties = links.into_iter().filter_map(|(relation, other)| tie(*relation, other, by_id));
+    let relations =
+        links.into_iter().filter_map(|(relation, other)| relation_line(*relation, other, by_id));
     let list =
         |items: &[String]| items.iter().map(|item| format!("- {}\n", inline(item))).collect();
     let sections = [
-        (label::STATUS, format!("{sentence}\n\n{}", labels.chain(ties).collect::<String>())),
+        (label::STATUS, format!("{sentence}\n\n{}", labels.chain(relations).collect::<String>())),
         (label::DECISION, escape(&decision.text)),
         (label::REASONING, escape(&decision.detail)),
         (label::REJECTED, list(&decision.alternatives)),
@@ -183,7 +188,7 @@ fn record(decision: &EntryView, by_id: &HashMap<EntryId, &EntryView>) -> String 
 }
 
 /// A line on how `other` stands to the decision, with its id and time for the importer.
-fn tie(
+fn relation_line(
     relation: Relation,
     other: &Mention,
     by_id: &HashMap<EntryId, &EntryView>,

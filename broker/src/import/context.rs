@@ -9,8 +9,8 @@ use protocol::Time;
 use serde_json::Value;
 
 use super::{
+    collector::{Collector, author, derive_id},
     dates,
-    harvest::{Harvest, author, derive_id},
     json::{self, Document, Object},
 };
 use crate::memory::entry::{Entry, Kind, Rel};
@@ -23,6 +23,8 @@ pub const KEYS: [&str; 6] =
 /// or months of them would bury a briefing. Their questions stay open.
 const OPEN_HANDOFFS: usize = 5;
 const CLOSING: &str = "Closed on import: later handoffs had taken its place.";
+/// An id below this, a day in 1973, is a counter and not a time.
+const EARLIEST_ID_MILLIS: i64 = 100_000_000_000;
 
 /// What one kind of record calls its fields.
 struct Shape {
@@ -86,23 +88,23 @@ const SHAPES: [Shape; 4] = [
     },
 ];
 
-pub fn read(text: &str, harvest: &mut Harvest) -> anyhow::Result<()> {
+pub fn read(text: &str, collector: &mut Collector) -> anyhow::Result<()> {
     ensure!(!text.trim().is_empty(), "it is empty, as the old server leaves it when killed");
     let is_record = |object: &Object| SHAPES.iter().any(|shape| shape.fits(object));
     let mut recognised = false;
-    for document in json::documents(text, is_record, harvest) {
+    for document in json::documents(text, is_record, collector) {
         recognised |= match &document {
-            Document::Whole(root) => check_keys(root, harvest),
+            Document::Whole(root) => check_keys(root, collector),
             Document::Salvaged(records) => !records.is_empty(),
         };
         for shape in &SHAPES {
-            let mut entries = shape.entries(&document, harvest);
+            let mut entries = shape.entries(&document, collector);
             match shape.kind {
                 Kind::Focus => end_earlier_foci(&mut entries),
-                Kind::Handoff => close_old_handoffs(&entries, harvest),
+                Kind::Handoff => close_old_handoffs(&entries, collector),
                 _ => {}
             }
-            entries.into_iter().rev().for_each(|entry| harvest.add(entry));
+            entries.into_iter().rev().for_each(|entry| collector.add(entry));
         }
     }
     ensure!(recognised, "it holds nothing in the shape of the old server's records");
@@ -110,15 +112,15 @@ pub fn read(text: &str, harvest: &mut Harvest) -> anyhow::Result<()> {
 }
 
 /// Reports what the old server never wrote. False when `root` is not its file at all.
-fn check_keys(root: &Value, harvest: &mut Harvest) -> bool {
+fn check_keys(root: &Value, collector: &mut Collector) -> bool {
     let fields = || json::members(Some(root)).into_iter().filter_map(Value::as_object).flatten();
     let strange = fields().filter(|(key, _)| !KEYS.contains(&key.as_str()));
     for (key, _) in strange {
-        harvest.note(key, "the old server had no such key, and it was passed over");
+        collector.note(key, "the old server had no such key, and it was passed over");
     }
     for path in [&["patterns"][..], &["conversations", "desktop"], &["conversations", "code"]] {
         if !members_at(root, path).is_empty() {
-            harvest.leave_out(path.join("."), "the old server never filled this list");
+            collector.leave_out(path.join("."), "the old server never filled this list");
         }
     }
     fields().any(|(key, _)| KEYS.contains(&key.as_str()))
@@ -135,14 +137,15 @@ impl Shape {
         self.marks.iter().any(|mark| record.contains_key(*mark))
     }
 
-    fn entries(&self, document: &Document, harvest: &mut Harvest) -> Vec<Entry> {
+    fn entries(&self, document: &Document, collector: &mut Collector) -> Vec<Entry> {
         let lists: Vec<(String, Vec<&Value>)> = match document {
             Document::Whole(root) => {
                 self.lists.iter().map(|path| (path.join("."), members_at(root, path))).collect()
             }
             Document::Salvaged(records) => {
-                let fitting =
-                    records.iter().filter(|r| r.as_object().is_some_and(|r| self.fits(r)));
+                let fitting = records
+                    .iter()
+                    .filter(|record| record.as_object().is_some_and(|record| self.fits(record)));
                 vec![(format!("salvaged `{}` records", self.text), fitting.collect())]
             }
         };
@@ -151,15 +154,15 @@ impl Shape {
             for (index, record) in records.into_iter().enumerate() {
                 let place = format!("{name}[{index}]");
                 match record.as_object() {
-                    Some(record) => entries.extend(self.entry(record, &place, harvest)),
-                    None => harvest.leave_out(place, "it is not a JSON object"),
+                    Some(record) => entries.extend(self.entry(record, &place, collector)),
+                    None => collector.leave_out(place, "it is not a JSON object"),
                 }
             }
         }
         entries
     }
 
-    fn entry(&self, record: &Object, place: &str, harvest: &mut Harvest) -> Option<Entry> {
+    fn entry(&self, record: &Object, place: &str, collector: &mut Collector) -> Option<Entry> {
         let field = |key: &str| json::text(record.get(key));
         let filled = |key: &str| Some(field(key)).filter(|text| !text.trim().is_empty());
         let (mut text, mut detail) = (field(self.text), self.detail.map(field).unwrap_or_default());
@@ -168,7 +171,7 @@ impl Shape {
         let client = field(self.client).trim().to_lowercase();
 
         // The old id is the time once more, in a form that no editor respells.
-        let created = field("id").parse().ok().filter(|&ms| ms > 100_000_000_000);
+        let created = field("id").parse().ok().filter(|&millis| millis > EARLIEST_ID_MILLIS);
         let created = created.and_then(Time::from_millis);
         let written = dates::read(&field(self.time)).and_then(dates::Reading::certain);
         let time = written.or(created).unwrap_or_else(dates::undated);
@@ -180,24 +183,25 @@ impl Shape {
 
         if text.trim().is_empty() {
             if detail.trim().is_empty() && list.is_empty() {
-                harvest
+                collector
                     .note(place, format_args!("it has no `{}` or other text to keep", self.text));
                 return None;
             }
-            harvest.note(place, format_args!("it has no `{}`; the rest was kept", self.text));
-            text = match detail.trim().is_empty() {
-                true => format!("(no {} was recorded)", self.text),
-                false => std::mem::take(&mut detail),
+            collector.note(place, format_args!("it has no `{}`; the rest was kept", self.text));
+            text = if detail.trim().is_empty() {
+                format!("(no {} was recorded)", self.text)
+            } else {
+                std::mem::take(&mut detail)
             };
         }
         if written.is_none() {
-            harvest.note(place, dates::unclear(self.time, created));
+            collector.note(place, dates::unclear(self.time, created));
         }
         let author = author(&client);
         let mut entry =
             Entry { topic, author, text, detail, to, ..Entry::new(id, self.kind, time) };
         match self.kind {
-            Kind::Handoff => raise(&mut entry, list, harvest),
+            Kind::Handoff => raise(&mut entry, list, collector),
             _ => entry.alternatives = list,
         }
         Some(entry)
@@ -206,7 +210,7 @@ impl Shape {
 
 /// A question that one handoff after another carried along is one question, dated by the first:
 /// of two entries under one id, the earlier has the lower bytes.
-fn raise(handoff: &mut Entry, questions: Vec<String>, harvest: &mut Harvest) {
+fn raise(handoff: &mut Entry, questions: Vec<String>, collector: &mut Collector) {
     let mut raised = foldhash::HashSet::default();
     for text in questions {
         let topic = handoff.topic.clone();
@@ -214,7 +218,7 @@ fn raise(handoff: &mut Entry, questions: Vec<String>, harvest: &mut Harvest) {
         if raised.insert(id) {
             handoff.links.push(Rel::Raises.to(id));
             let author = handoff.author.clone();
-            harvest.add(Entry {
+            collector.add(Entry {
                 topic,
                 author,
                 text,
@@ -233,12 +237,12 @@ fn end_earlier_foci(newest_first: &mut Vec<Entry>) {
     }
 }
 
-fn close_old_handoffs(handoffs: &[Entry], harvest: &mut Harvest) {
+fn close_old_handoffs(handoffs: &[Entry], collector: &mut Collector) {
     let mut newest_first: Vec<_> = handoffs.iter().collect();
     newest_first.sort_by_key(|handoff| std::cmp::Reverse(handoff.order()));
     for handoff in newest_first.into_iter().skip(OPEN_HANDOFFS) {
         let id = derive_id(&["context.json", "closing", &handoff.id.to_string()]);
-        harvest.add(Entry {
+        collector.add(Entry {
             topic: handoff.topic.clone(),
             author: author("import"),
             text: CLOSING.into(),

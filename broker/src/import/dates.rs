@@ -124,7 +124,8 @@ fn split_clock(text: &str) -> Option<(&str, String)> {
     let clock =
         text[day.len()..].replace([' ', '\u{202f}'], "").replace("utc", "").replace("gmt", "");
     if clock.ends_with('m') {
-        let mut parsed = ["%I:%M:%S%p", "%I:%M%p"].iter().map(|f| civil::Time::strptime(f, &clock));
+        let mut parsed =
+            ["%I:%M:%S%p", "%I:%M%p"].iter().map(|format| civil::Time::strptime(format, &clock));
         return Some((day, parsed.find_map(Result::ok)?.to_string()));
     }
     let zero = if before.len() - day.len() == 1 { "0" } else { "" };

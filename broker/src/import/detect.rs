@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Format, context, harvest::Harvest, history::Repository};
+use super::{collector::Collector, context, history::Repository, outcome::Format};
 
 pub const CONTEXT_FILE: &str = "context.json";
 
@@ -30,7 +30,7 @@ pub enum Source {
     DecisionRecords(PathBuf),
 }
 
-pub fn sources(path: &Path, harvest: &mut Harvest) -> Vec<Source> {
+pub fn sources(path: &Path, collector: &mut Collector) -> Vec<Source> {
     if !path.is_dir() {
         let source = if is_markdown(path) { Source::DecisionRecords } else { Source::File };
         return vec![source(path.to_owned())];
@@ -42,7 +42,7 @@ pub fn sources(path: &Path, harvest: &mut Harvest) -> Vec<Source> {
         found.extend(folders.map(Source::DecisionRecords));
     } else {
         // They go to a project, and the servers' files to none.
-        folders.for_each(|folder| harvest.at(&folder).note("", "import this folder by itself"));
+        folders.for_each(|folder| collector.at(&folder).note("", "import this folder by itself"));
     }
     if found.is_empty() {
         found.extend(journal_files(path).into_iter().map(Source::File));
@@ -60,7 +60,8 @@ fn journal_files(folder: &Path) -> Vec<PathBuf> {
         return Vec::new();
     }
     let paths = folder.read_dir().into_iter().flatten().flatten().map(|file| file.path());
-    let mut files: Vec<_> = paths.filter(|it| it.extension() == Some("jsonl".as_ref())).collect();
+    let mut files: Vec<_> =
+        paths.filter(|path| path.extension() == Some("jsonl".as_ref())).collect();
     files.sort();
     files
 }

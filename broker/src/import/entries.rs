@@ -2,15 +2,16 @@
 
 use serde_json::Value;
 
-use super::{harvest::Harvest, json};
+use super::{collector::Collector, json};
 use crate::memory::{entry::Kind, record::Record, redaction};
 
-pub fn read(text: &str, harvest: &mut Harvest) -> anyhow::Result<()> {
-    json::read_lines(text, read_line, harvest)?;
-    let unknown = harvest.records.iter().filter(|it| it.entry.kind == Kind::Unknown).count();
+pub fn read(text: &str, collector: &mut Collector) -> anyhow::Result<()> {
+    json::read_lines(text, read_line, collector)?;
+    let unknown =
+        collector.records.iter().filter(|record| record.entry.kind == Kind::Unknown).count();
     if unknown > 0 {
         let entries = protocol::text::count(unknown, "entry", "entries");
-        harvest.note(
+        collector.note(
             "",
             format_args!("{entries} of an unknown kind or format will be kept, but not shown"),
         );
@@ -18,16 +19,16 @@ pub fn read(text: &str, harvest: &mut Harvest) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn read_line(line: &str, harvest: &mut Harvest) -> anyhow::Result<()> {
+fn read_line(line: &str, collector: &mut Collector) -> anyhow::Result<()> {
     let parse = |line: &str| Record::parse(line.as_bytes());
     let mut record = parse(line).or_else(|_| parse(&protocol::text::mend_surrogates(line)))?;
-    if harvest.redact(&mut record.entry) {
+    if collector.redact(&mut record.entry) {
         // Not written anew from the entry, which would drop the fields of a later release.
         let mut fields = serde_json::from_slice(&record.bytes)?;
         redact(&mut fields);
         record = parse(&fields.to_string())?;
     }
-    harvest.keep(record);
+    collector.keep(record);
     Ok(())
 }
 

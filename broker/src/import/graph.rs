@@ -3,25 +3,25 @@
 //! Every observation becomes a finding of its own, so an entity that has grown adds only what is
 //! new. The file holds no times.
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{Context, bail};
 
 use super::{
+    collector::{Collector, author, derive_id},
     dates,
-    harvest::{Harvest, author, derive_id},
     json::{self, Object},
 };
 use crate::memory::entry::{Entry, Kind};
 
-pub fn read_line(line: &str, harvest: &mut Harvest) -> anyhow::Result<()> {
+pub fn read_line(line: &str, collector: &mut Collector) -> anyhow::Result<()> {
     let line = protocol::text::mend_surrogates(line);
     // The server has ended its file with no line break, so joined files have two items on a line.
     for item in serde_json::Deserializer::from_str(&line).into_iter() {
-        read_item(&item.map_err(|error| anyhow!(json::cause(&error)))?, harvest)?;
+        read_item(&item.map_err(|error| json::Fault::of(&error))?, collector)?;
     }
     Ok(())
 }
 
-fn read_item(item: &Object, harvest: &mut Harvest) -> anyhow::Result<()> {
+fn read_item(item: &Object, collector: &mut Collector) -> anyhow::Result<()> {
     let label = |key: &str| json::text(item.get(key)).trim().to_owned();
     let required = |key: &str| {
         Some(label(key))
@@ -37,16 +37,16 @@ fn read_item(item: &Object, harvest: &mut Harvest) -> anyhow::Result<()> {
             };
             let observations = json::texts(item.get("observations"));
             if observations.is_empty() {
-                harvest.add(finding(&name, subject.clone()));
+                collector.add(finding(&name, subject.clone()));
             }
             for observation in observations {
-                harvest.add(finding(&name, format!("{subject}: {observation}")));
+                collector.add(finding(&name, format!("{subject}: {observation}")));
             }
         }
         "relation" => {
             let (from, to) = (required("from")?, required("to")?);
             let relation = required("relationType")?.replace('_', " ");
-            harvest.add(finding(&from, format!("{from} {relation} {to}")));
+            collector.add(finding(&from, format!("{from} {relation} {to}")));
         }
         _ => bail!("its `type` is neither `entity` nor `relation`"),
     }

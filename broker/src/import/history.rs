@@ -13,7 +13,7 @@ use std::{
 use anyhow::{Context, ensure};
 use foldhash::{HashMap, HashSet};
 
-use super::{MAX_FILE_BYTES, context, harvest::Harvest, json};
+use super::{collector::Collector, context, file::check_size, json};
 
 pub struct Repository(PathBuf);
 
@@ -31,48 +31,49 @@ impl Repository {
         commit.is_ok_and(|commit| !commit.is_empty())
     }
 
-    /// Adds what `harvest` lacks of the records in earlier versions of `file`.
-    pub fn read(&self, file: &str, harvest: &mut Harvest) {
-        let before = harvest.records.len();
-        if let Err(cause) = self.read_versions(file, harvest) {
-            harvest.note(
+    /// Adds what `collector` lacks of the records in earlier versions of `file`.
+    pub fn read(&self, file: &str, collector: &mut Collector) {
+        let before = collector.records.len();
+        if let Err(cause) = self.read_versions(file, collector) {
+            collector.note(
                 "",
                 format_args!("its git history, which may hold more, was not read: {cause:#}"),
             );
         }
-        let recovered = harvest.records.len() - before;
+        let recovered = collector.records.len() - before;
         if recovered > 0 {
             let entries = protocol::text::count(recovered, "entry", "entries");
-            harvest.note("", format_args!("{entries} that it lacks came from its git history"));
+            collector.note("", format_args!("{entries} that it lacks came from its git history"));
         }
     }
 
-    fn read_versions(&self, file: &str, harvest: &mut Harvest) -> anyhow::Result<()> {
-        for (commit, size) in self.telling_commits(file)? {
+    fn read_versions(&self, file: &str, collector: &mut Collector) -> anyhow::Result<()> {
+        for (commit, size) in self.commits_to_read(file)? {
             let place = format!("commit {commit:.10}");
-            if size > MAX_FILE_BYTES {
-                harvest.leave_out(place, super::too_large(size));
+            if let Err(too_large) = check_size(size) {
+                collector.leave_out(place, too_large);
                 continue;
             }
             let bytes = self.git(&["cat-file", "blob", &format!("{commit}:{file}")], "")?;
-            let mut version = Harvest::default();
-            let text = json::decode(bytes, &mut version).map_err(anyhow::Error::from);
-            let outcome = text.and_then(|text| context::read(&text, &mut version));
+            let mut version = Collector::default();
+            let outcome = json::read_bytes(&bytes, &mut version, context::read);
             // A damaged commit cannot be mended, and its neighbours hold the same records.
             let damage = version.problems.iter().find(|problem| problem.left_out);
             let damage = damage.map(|problem| problem.cause.clone());
             if let Some(cause) = outcome.err().map(|cause| cause.to_string()).or(damage) {
-                harvest.note(place, cause);
+                collector.note(place, cause);
             }
-            harvest.absorb(version);
+            collector.absorb(version);
         }
         Ok(())
     }
 
     /// Each with the file's size in it.
-    fn telling_commits(&self, file: &str) -> anyhow::Result<Vec<(String, u64)>> {
+    fn commits_to_read(&self, file: &str) -> anyhow::Result<Vec<(String, u64)>> {
         let graph = self.text(&["rev-list", "--all", "--parents"], "")?;
-        let families: Vec<Vec<&str>> = graph.lines().map(|l| l.split(' ').collect()).collect();
+        // Each is a commit, and then its parents.
+        let families: Vec<Vec<&str>> =
+            graph.lines().map(|line| line.split(' ').collect()).collect();
         let asked: String =
             families.iter().map(|family| format!("{}:{file}\n", family[0])).collect();
         let sizes = self.text(&["cat-file", "--batch-check=%(objectsize)"], &asked)?;
@@ -86,8 +87,10 @@ impl Repository {
             family[1..].iter().copied().filter(|parent| size(parent) > size(family[0]))
         });
         let mut seen = HashSet::default();
-        let commits =
-            tips.lines().chain(before_shrinking).filter(|c| size(c) > 0 && seen.insert(*c));
+        let commits = tips
+            .lines()
+            .chain(before_shrinking)
+            .filter(|commit| size(commit) > 0 && seen.insert(*commit));
         Ok(commits.map(|commit| (commit.to_owned(), size(commit))).collect())
     }
 

@@ -1,15 +1,14 @@
 //! JSON as the old servers leave it: with conflict markers, cut short, overwritten in part, or
 //! repaired by hand.
 
-use std::{borrow::Cow, fmt, io};
+use std::{borrow::Cow, fmt};
 
 use anyhow::bail;
-use protocol::text::floor_boundary;
+use protocol::{encoding, text::floor_boundary};
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
-use super::harvest::Harvest;
-use crate::files;
+use super::collector::Collector;
 
 pub type Object = Map<String, Value>;
 
@@ -20,53 +19,61 @@ pub enum Document {
     Salvaged(Vec<Value>),
 }
 
-/// Decodes a file of JSON. A byte that is not UTF-8 becomes a NUL, which JSON allows nowhere: only
-/// the record that holds it fails, and none comes in with altered text.
-pub fn decode(bytes: Vec<u8>, harvest: &mut Harvest) -> io::Result<String> {
-    let is_utf16 = matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, ..] | [_, 0, ..]);
-    if is_utf16 || str::from_utf8(&bytes).is_ok() {
-        return files::decode(bytes);
-    }
-    let valid: Vec<&str> = bytes.utf8_chunks().map(|chunk| chunk.valid()).collect();
-    harvest.note(format_args!("line {}", line_breaks(valid[0]) + 1), "it is not UTF-8");
-    Ok(valid.join("\0").trim_start_matches('\u{feff}').to_owned())
+/// Gives `read` the text of a file of JSON. If some of it is not text, each U+FFFD becomes a NUL,
+/// which JSON allows nowhere: only the records that hold one fail, and none comes in altered.
+pub fn read_bytes<T>(
+    bytes: &[u8],
+    collector: &mut Collector,
+    read: impl FnOnce(&str, &mut Collector) -> anyhow::Result<T>,
+) -> anyhow::Result<T> {
+    let not_text = match encoding::decode(bytes) {
+        Ok(text) => return read(&text, collector),
+        Err(not_text) => not_text,
+    };
+    collector.note(format_args!("line {}", not_text.line), format_args!("it {}", not_text.flaw));
+    let text = not_text.lossy.replace(char::REPLACEMENT_CHARACTER, "\0");
+    // When nothing can be read, the encoding is the cause to name.
+    read(&text, collector).map_err(|_| not_text.into())
 }
 
 /// Reads JSON Lines, and reports each line that fails. It fails itself only when all of them do.
 pub fn read_lines(
     text: &str,
-    read_line: fn(&str, &mut Harvest) -> anyhow::Result<()>,
-    harvest: &mut Harvest,
+    read_line: fn(&str, &mut Collector) -> anyhow::Result<()>,
+    collector: &mut Collector,
 ) -> anyhow::Result<()> {
     let end = if text.contains('\n') { '\n' } else { '\r' };
-    // Files that were joined have a byte order mark where each began.
-    let lines = text.split(end).map(|line| line.trim_start_matches('\u{feff}').trim());
     let (mut any_read, mut first_failure) = (false, None);
-    for (number, line) in (1..).zip(lines).filter(|(_, line)| !line.is_empty()) {
-        match read_line(line, harvest) {
+    for (number, line) in (1..).zip(text.split(end)) {
+        // Files that were joined have a byte order mark where each began.
+        let line = encoding::decode_lossy(line.as_bytes());
+        if line.trim().is_empty() {
+            continue;
+        }
+        match read_line(line.trim(), collector) {
             Ok(()) => any_read = true,
             Err(cause) => {
-                harvest.leave_out(format_args!("line {number}"), &cause);
+                collector.leave_out(format_args!("line {number}"), &cause);
                 first_failure.get_or_insert((number, cause));
             }
         }
     }
-    match first_failure.filter(|_| !any_read) {
-        Some((number, cause)) => bail!("no line of it can be read; line {number}: {cause}"),
-        None => Ok(()),
+    if !any_read && let Some((number, cause)) = first_failure {
+        bail!("no line of it can be read; line {number}: {cause}");
     }
+    Ok(())
 }
 
 /// Every version in `text`. `is_record` tells a record from what merely holds records.
 pub fn documents(
     text: &str,
     is_record: fn(&Object) -> bool,
-    harvest: &mut Harvest,
+    collector: &mut Collector,
 ) -> Vec<Document> {
     let text = protocol::text::mend_surrogates(text);
     let sides = match conflict_sides(&text) {
         Some((line, sides)) => {
-            harvest.note(format_args!("line {line}"), "a merge conflict; both sides were read");
+            collector.note(format_args!("line {line}"), "a merge conflict; both sides were read");
             sides.map(Cow::Owned).into()
         }
         None => vec![text],
@@ -77,14 +84,14 @@ pub fn documents(
             let (records, faults) = salvage(side, is_record);
             for (line, cause) in faults {
                 let cause = format_args!("{cause}; only the whole records around it were read");
-                harvest.leave_out(format_args!("line {line}"), cause);
+                collector.leave_out(format_args!("line {line}"), cause);
             }
             documents.push(Document::Salvaged(records));
             continue;
         };
         documents.push(Document::Whole(value));
         if !side[end..].trim().is_empty() {
-            harvest.note(
+            collector.note(
                 format_args!("line {}", line_breaks(&side[..end]) + 1),
                 "the remains of an earlier version follow; only whole records were read from them",
             );
@@ -124,13 +131,27 @@ pub fn members(value: Option<&Value>) -> Vec<&Value> {
     }
 }
 
-/// Says what is wrong without serde's position, which counts from where parsing began.
-pub fn cause(error: &serde_json::Error) -> String {
-    if error.is_eof() {
-        return "the JSON is cut off".into();
+/// What is wrong, without serde's position, which counts from where parsing began.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+pub enum Fault {
+    #[error("malformed JSON ({0})")]
+    Malformed(String),
+    #[error("malformed JSON (recursion limit exceeded)")]
+    TooDeep,
+    #[error("the JSON is cut off")]
+    CutOff,
+}
+
+impl Fault {
+    pub fn of(error: &serde_json::Error) -> Self {
+        if error.is_eof() {
+            return Self::CutOff;
+        }
+        match error.to_string().split(" at line ").next().unwrap_or_default() {
+            "recursion limit exceeded" => Self::TooDeep,
+            message => Self::Malformed(message.to_owned()),
+        }
     }
-    let message = error.to_string();
-    format!("malformed JSON ({})", message.split(" at line ").next().unwrap_or_default())
 }
 
 /// The line of the first conflict marker, and the file as each side had it. Lines keep their
@@ -156,7 +177,7 @@ fn conflict_sides(text: &str) -> Option<(usize, [String; 2])> {
 }
 
 /// The intact records in `text`, and the lines at which reading failed.
-fn salvage(text: &str, is_record: fn(&Object) -> bool) -> (Vec<Value>, Vec<(usize, String)>) {
+fn salvage(text: &str, is_record: fn(&Object) -> bool) -> (Vec<Value>, Vec<(usize, Fault)>) {
     let (mut records, mut faults) = (Vec::new(), Vec::new());
     let (mut at, mut line) = (0, 1);
     while at < text.len() {
@@ -169,9 +190,9 @@ fn salvage(text: &str, is_record: fn(&Object) -> bool) -> (Vec<Value>, Vec<(usiz
             }
             Ok(_) => {}
             Err(error) => {
-                let (lines_read, cause) = (error.line().saturating_sub(1), cause(&error));
+                let (lines_read, cause) = (error.line().saturating_sub(1), Fault::of(&error));
                 // Each level of an endless nest would be read to the same depth again.
-                if cause.contains("recursion limit") {
+                if cause == Fault::TooDeep {
                     let above: usize =
                         rest.split_inclusive('\n').take(lines_read).map(str::len).sum();
                     read = read.max(floor_boundary(rest, above + error.column()));

@@ -6,8 +6,8 @@ use protocol::{EntryId, Time};
 use serde_json::Value;
 
 use super::{
+    collector::{Collector, author, derive_id},
     dates,
-    harvest::{Harvest, author, derive_id},
     json::{self, Document, Object},
 };
 use crate::memory::entry::{Entry, Kind, Rel, Thought};
@@ -21,15 +21,15 @@ struct OldThought {
     challenges_assumption: bool,
 }
 
-pub fn read(text: &str, harvest: &mut Harvest) -> anyhow::Result<()> {
+pub fn read(text: &str, collector: &mut Collector) -> anyhow::Result<()> {
     let mut thoughts = Vec::new();
     let mut any_whole = false;
-    for document in json::documents(text, |object| object.contains_key("content"), harvest) {
+    for document in json::documents(text, |object| object.contains_key("content"), collector) {
         any_whole |= matches!(document, Document::Whole(_));
         for (key, record) in keyed(&document) {
             match record.as_object() {
-                Some(record) => thoughts.extend(OldThought::read(key, record, harvest)),
-                None => harvest.leave_out(key, "it is not a JSON object"),
+                Some(record) => thoughts.extend(OldThought::read(key, record, collector)),
+                None => collector.leave_out(key, "it is not a JSON object"),
             }
         }
     }
@@ -37,13 +37,15 @@ pub fn read(text: &str, harvest: &mut Harvest) -> anyhow::Result<()> {
     thoughts.sort_by_key(|thought| thought.entry.order());
     thoughts.dedup_by_key(|thought| thought.entry.id);
 
-    let ids: HashMap<&str, EntryId> = thoughts.iter().map(|t| (&*t.old_id, t.entry.id)).collect();
+    let ids: HashMap<&str, EntryId> =
+        thoughts.iter().map(|old| (&*old.old_id, old.entry.id)).collect();
     let mut branches = Branches::default();
     for old in &thoughts {
         let parent =
             ids.get(&*old.parent).filter(|&&id| !old.parent.is_empty() && id != old.entry.id);
         if parent.is_none() && !old.parent.is_empty() {
-            harvest.note(&old.old_id, format_args!("its parent {} is not in the file", old.parent));
+            collector
+                .note(&old.old_id, format_args!("its parent {} is not in the file", old.parent));
         }
         let thought = Thought {
             origin: "imported".into(),
@@ -52,7 +54,7 @@ pub fn read(text: &str, harvest: &mut Harvest) -> anyhow::Result<()> {
             branch: branches.name(old),
             ..Thought::default()
         };
-        harvest.add(Entry {
+        collector.add(Entry {
             links: parent.map(|&id| Rel::Follows.to(id)).into_iter().collect(),
             thought: Some(Box::new(thought)),
             ..old.entry.clone()
@@ -72,25 +74,27 @@ fn keyed(document: &Document) -> Vec<(&str, &Value)> {
                 }
                 _ => vec![("", holder)],
             })
-            .flat_map(|(key, held)| json::members(Some(held)).into_iter().map(move |r| (key, r)))
+            .flat_map(|(key, held)| {
+                json::members(Some(held)).into_iter().map(move |record| (key, record))
+            })
             .collect(),
     }
 }
 
 impl OldThought {
-    fn read(key: &str, record: &Object, harvest: &mut Harvest) -> Option<Self> {
+    fn read(key: &str, record: &Object, collector: &mut Collector) -> Option<Self> {
         let label = |key: &str| json::text(record.get(key)).trim().to_owned();
         let flag = |key: &str| label(key).eq_ignore_ascii_case("true");
         let old_id = Some(label("id")).filter(|id| !id.is_empty()).unwrap_or_else(|| key.into());
         let text = json::text(record.get("content"));
         if text.trim().is_empty() {
-            harvest.note(&old_id, "it has no `content` to keep");
+            collector.note(&old_id, "it has no `content` to keep");
             return None;
         }
         let read_time = |text: &str| dates::read(text)?.certain();
         let time: Option<Time> = read_time(&label("timestamp")).or_else(|| {
             let created = read_time(old_id.trim_start_matches("thought_"));
-            harvest.note(&old_id, dates::unclear("timestamp", created));
+            collector.note(&old_id, dates::unclear("timestamp", created));
             created
         });
         let id = derive_id(&["thoughts.json", &old_id, &text]);

@@ -15,6 +15,9 @@ use super::{
     weights::{Reader, Tensor, Weights, read_at},
 };
 
+/// Fewer would leave little room for text beside a prefix and the special tokens.
+const FEWEST_POSITIONS: usize = 32;
+
 /// What matters here of `config.json`.
 #[derive(Deserialize)]
 pub struct Config {
@@ -75,7 +78,7 @@ impl Config {
         let sizes = [config.hidden_size, config.intermediate_size, config.type_vocab_size];
         let is_sound = !sizes.contains(&0)
             && config.hidden_size.is_multiple_of(config.num_attention_heads)
-            && config.max_position_embeddings >= 32;
+            && config.max_position_embeddings >= FEWEST_POSITIONS;
         ensure!(is_sound, "its sizes do not make a usable encoder");
         Ok(config)
     }

@@ -11,15 +11,22 @@ use anyhow::{Context, Result, bail, ensure};
 use indicatif::ProgressBar;
 use protocol::text::one_line;
 
-use super::folder::Seal;
+use super::folder::Fingerprint;
 
-const BY_HAND: &str = "fetch config.json, tokenizer.json and model.safetensors some other way and \
-                       run `broker model install --from DIR`";
+const MANUAL_INSTALL: &str = "fetch config.json, tokenizer.json and model.safetensors some other way \
+                              and run `broker model install --from DIR`";
 /// curl's exit code for a status of 400 or more.
 const REFUSED: i32 = 22;
+/// How much of curl's complaint an error quotes.
+const CAUSE_BYTES: usize = 300;
 
 /// Downloads one file of `model` into `directory`.
-pub fn fetch(model: &str, file: &str, directory: &Path, progress: &ProgressBar) -> Result<Seal> {
+pub fn fetch(
+    model: &str,
+    file: &str,
+    directory: &Path,
+    progress: &ProgressBar,
+) -> Result<Fingerprint> {
     let is_plain = |part: &str| {
         part.starts_with(|c: char| c.is_ascii_alphanumeric())
             && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
@@ -34,7 +41,7 @@ pub fn fetch(model: &str, file: &str, directory: &Path, progress: &ProgressBar) 
     let headers = tempfile::NamedTempFile::new_in(directory)?.into_temp_path();
     let mut curl = curl(&url, &headers)
         .spawn()
-        .with_context(|| format!("cannot run curl; install it, or {BY_HAND}"))?;
+        .with_context(|| format!("cannot run curl; install it, or {MANUAL_INSTALL}"))?;
 
     let mut body = BufReader::new(curl.stdout.take().context("curl has no output")?);
     // The headers are complete once the body starts.
@@ -42,21 +49,22 @@ pub fn fetch(model: &str, file: &str, directory: &Path, progress: &ProgressBar) 
     let headers = String::from_utf8_lossy(&fs::read(&headers)?).to_ascii_lowercase();
     let length = header(&headers, "content-length").last().and_then(|value| value.parse().ok());
     length.map_or_else(|| progress.unset_length(), |length| progress.set_length(length));
-    let written = Seal::write(&directory.join(file), progress.wrap_read(body));
+    let written = Fingerprint::write(&directory.join(file), progress.wrap_read(body));
     let outcome = curl.wait_with_output()?;
-    let seal = written.with_context(|| format!("cannot write in {}", directory.display()))?;
+    let fingerprint =
+        written.with_context(|| format!("cannot write in {}", directory.display()))?;
 
     if !outcome.status.success() {
-        let cause = one_line(&String::from_utf8_lossy(&outcome.stderr), 300);
+        let cause = one_line(&String::from_utf8_lossy(&outcome.stderr), CAUSE_BYTES);
         let remedy = match outcome.status.code() {
             Some(REFUSED) => "check the model's name and HF_ENDPOINT",
             _ => "check the connection and try again",
         };
-        bail!("cannot download {file} of {model}: {cause}; {remedy}, or {BY_HAND}");
+        bail!("cannot download {file} of {model}: {cause}; {remedy}, or {MANUAL_INSTALL}");
     }
-    let promised = promised_digest(&headers).unwrap_or(&seal.sha256);
-    ensure!(promised == seal.sha256, "{file} arrived with the wrong checksum; try again");
-    Ok(seal)
+    let promised = promised_digest(&headers).unwrap_or(&fingerprint.sha256);
+    ensure!(promised == fingerprint.sha256, "{file} arrived with the wrong checksum; try again");
+    Ok(fingerprint)
 }
 
 fn curl(url: &str, headers: &Path) -> Command {

@@ -24,13 +24,13 @@ pub struct Installed {
     pub name: String,
     /// How many numbers a vector has.
     pub width: u16,
-    files: BTreeMap<String, Seal>,
+    files: BTreeMap<String, Fingerprint>,
     #[serde(skip)]
     pub(super) directory: PathBuf,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Seal {
+pub struct Fingerprint {
     pub sha256: String,
     stamp: Stamp,
 }
@@ -44,7 +44,13 @@ pub struct Stamp {
 
 /// Differs from an earlier one when any file of the model has come, gone or been touched.
 #[derive(PartialEq)]
-pub struct Glance([Option<Stamp>; 4]);
+pub struct FolderStamp([Option<Stamp>; 4]);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Checksums {
+    OfTouchedFiles,
+    OfAllFiles,
+}
 
 pub fn directory(home: &Home) -> PathBuf {
     home.path().join("model")
@@ -67,7 +73,7 @@ impl Installed {
         directory: &Path,
         name: String,
         width: u16,
-        files: BTreeMap<String, Seal>,
+        files: BTreeMap<String, Fingerprint>,
     ) -> Result<Self> {
         let installed = Self { name, width, files, directory: directory.to_owned() };
         crate::files::replace(&directory.join(MANIFEST), &serde_json::to_vec_pretty(&installed)?)?;
@@ -76,24 +82,24 @@ impl Installed {
 
     /// Checks the files' sizes, and the content of those that were touched since the install.
     pub fn check(&self) -> Result<()> {
-        self.check_files(false)
+        self.check_files(Checksums::OfTouchedFiles)
     }
 
     /// Checks every byte.
     pub fn verify(&self) -> Result<()> {
-        self.check_files(true)
+        self.check_files(Checksums::OfAllFiles)
     }
 
-    fn check_files(&self, every_byte: bool) -> Result<()> {
+    fn check_files(&self, checksums: Checksums) -> Result<()> {
         FILES.into_iter().try_for_each(|name| {
             let check = || {
-                let seal = self.files.get(name).context("the manifest does not list it")?;
+                let fingerprint = self.files.get(name).context("the manifest does not list it")?;
                 let stamp = Stamp::of(&self.path(name))?;
-                let (has, had) = (stamp.bytes, seal.stamp.bytes);
+                let (has, had) = (stamp.bytes, fingerprint.stamp.bytes);
                 ensure!(has >= had, "it is cut off at {has} of {had} bytes");
-                if every_byte || stamp != seal.stamp {
+                if checksums == Checksums::OfAllFiles || stamp != fingerprint.stamp {
                     let found = copy(File::open(self.path(name))?, io::sink())?;
-                    ensure!(found == seal.sha256, "its checksum is wrong");
+                    ensure!(found == fingerprint.sha256, "its checksum is wrong");
                 }
                 Ok(())
             };
@@ -103,12 +109,12 @@ impl Installed {
 
     /// Differs between any two models that give different vectors.
     pub fn identity(&self) -> String {
-        let digests = self.files.values().map(|seal| seal.sha256.as_str());
+        let digests = self.files.values().map(|fingerprint| fingerprint.sha256.as_str());
         digests.chain([self.name.as_str()]).collect()
     }
 
     pub fn bytes(&self) -> u64 {
-        self.files.values().map(|seal| seal.stamp.bytes).sum()
+        self.files.values().map(|fingerprint| fingerprint.stamp.bytes).sum()
     }
 
     pub(super) fn path(&self, name: &str) -> PathBuf {
@@ -116,7 +122,7 @@ impl Installed {
     }
 }
 
-impl Seal {
+impl Fingerprint {
     /// Writes `content` to `path`, durably.
     pub fn write(path: &Path, content: impl Read) -> io::Result<Self> {
         let file = File::create(path)?;
@@ -135,7 +141,7 @@ impl Stamp {
     }
 }
 
-impl Glance {
+impl FolderStamp {
     pub fn take(home: &Home) -> Self {
         let stamp = |name| Stamp::of(&directory(home).join(name)).ok();
         Self([MANIFEST, CONFIG, TOKENIZER, WEIGHTS].map(stamp))
@@ -152,7 +158,9 @@ fn copy(mut from: impl Read, mut to: impl Write) -> io::Result<String> {
     let mut buffer = vec![0; 1 << 16];
     loop {
         match from.read(&mut buffer) {
-            Ok(0) => return Ok(digest.finalize().iter().map(|b| format!("{b:02x}")).collect()),
+            Ok(0) => {
+                return Ok(digest.finalize().iter().map(|byte| format!("{byte:02x}")).collect());
+            }
             Ok(count) => {
                 digest.update(&buffer[..count]);
                 to.write_all(&buffer[..count])?;

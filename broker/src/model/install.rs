@@ -16,7 +16,7 @@ use super::{
     Model,
     bert::Config,
     download,
-    folder::{self, FILES, Installed, Seal, WEIGHTS},
+    folder::{self, FILES, Fingerprint, Installed, WEIGHTS},
     recipe::{published_digest, published_name},
 };
 
@@ -27,26 +27,26 @@ pub fn install(
     from: Option<&Path>,
     progress: &ProgressBar,
 ) -> Result<Installed> {
-    let workshop = Workshop::open(home)?;
-    let new = workshop.directory.join("new");
+    let staging = Staging::open(home)?;
+    let new = staging.directory.join("new");
     fs::create_dir(&new)?;
-    let mut seals = BTreeMap::new();
+    let mut fingerprints = BTreeMap::new();
     for file in FILES {
         progress.reset();
         progress.set_message(file);
-        let seal = match from {
+        let fingerprint = match from {
             Some(from) => copy(&from.join(file), &new.join(file), progress)?,
             None => download::fetch(name, file, &new, progress)?,
         };
-        seals.insert(file.to_owned(), seal);
+        fingerprints.insert(file.to_owned(), fingerprint);
     }
-    let name = true_name(name, from, &seals[WEIGHTS].sha256)?;
+    let name = identify(name, from, &fingerprints[WEIGHTS].sha256)?;
     let try_out = || {
         let width = Config::read(&new)?.hidden_size.try_into()?;
-        Model::load(&Installed::record(&new, name.clone(), width, seals)?)
+        Model::load(&Installed::record(&new, name.clone(), width, fingerprints)?)
     };
     try_out().with_context(|| format!("{name} cannot be used, and was not installed"))?;
-    workshop.take_out(home)?;
+    staging.take_out(home)?;
     fs::rename(&new, folder::directory(home))?;
     protocol::os::sync_dir(home.path())?;
     Installed::find(home)?.context("the model vanished as it was installed; try again")
@@ -54,7 +54,7 @@ pub fn install(
 
 /// Removes the model and the vectors made with it. Returns whether there was one.
 pub fn remove(home: &Home) -> Result<bool> {
-    let was_installed = Workshop::open(home)?.take_out(home)?;
+    let was_installed = Staging::open(home)?.take_out(home)?;
     match fs::remove_file(home.vectors()) {
         Err(error) if error.kind() != io::ErrorKind::NotFound => {
             Err(error).with_context(|| format!("cannot remove {}", home.vectors().display()))
@@ -63,17 +63,17 @@ pub fn remove(home: &Home) -> Result<bool> {
     }
 }
 
-fn copy(from: &Path, to: &Path, progress: &ProgressBar) -> Result<Seal> {
+fn copy(from: &Path, to: &Path, progress: &ProgressBar) -> Result<Fingerprint> {
     let source = File::open(from).with_context(|| {
         format!("cannot read {}; the folder must hold {}", from.display(), FILES.join(", "))
     })?;
     progress.set_length(source.metadata()?.len());
-    Seal::write(to, progress.wrap_read(source))
+    Fingerprint::write(to, progress.wrap_read(source))
         .with_context(|| format!("cannot copy {} to {}", from.display(), to.display()))
 }
 
 /// The name decides the recipe, so a folder's weights must not pass for another model's.
-fn true_name(wanted: &str, from: Option<&Path>, digest: &str) -> Result<String> {
+fn identify(wanted: &str, from: Option<&Path>, digest: &str) -> Result<String> {
     let name = match from {
         None => wanted.to_owned(),
         Some(from) => match (published_name(digest), published_digest(wanted)) {
@@ -94,12 +94,12 @@ fn true_name(wanted: &str, from: Option<&Path>, digest: &str) -> Result<String> 
 
 /// A scratch folder that one process holds at a time. What an interrupted install left in it goes
 /// at the next.
-struct Workshop {
+struct Staging {
     directory: PathBuf,
     _lock: File,
 }
 
-impl Workshop {
+impl Staging {
     fn open(home: &Home) -> Result<Self> {
         home.prepare()?;
         let lock = File::create(home.path().join("model.lock"))?;
@@ -125,7 +125,7 @@ impl Workshop {
     }
 }
 
-impl Drop for Workshop {
+impl Drop for Staging {
     fn drop(&mut self) {
         let _ = fs::remove_dir_all(&self.directory);
     }

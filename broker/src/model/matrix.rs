@@ -5,6 +5,9 @@
 
 use std::f32::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 
+/// A shorter vector is what rounding leaves of a zero one, and has no direction.
+const ROUNDING_ERROR: f32 = 1e-4;
+
 /// A matrix in a slice, stored row by row unless transposed.
 #[derive(Clone, Copy)]
 pub struct View<'a> {
@@ -63,7 +66,7 @@ pub fn dot(a: &[f32], b: &[f32]) -> f32 {
 pub fn unit(mut vector: Vec<f32>) -> Option<Vec<f32>> {
     let length = dot(&vector, &vector).sqrt();
     vector.iter_mut().for_each(|value| *value /= length);
-    (length.is_finite() && length > 1e-4).then_some(vector)
+    (length.is_finite() && length > ROUNDING_ERROR).then_some(vector)
 }
 
 /// Layer normalisation of each column, with a gain and a bias for each row.

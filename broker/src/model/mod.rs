@@ -24,13 +24,15 @@ use self::{
     tokenizer::Tokenizer,
 };
 pub use self::{
-    folder::{Glance, Installed},
+    folder::{FolderStamp, Installed},
     install::{install, remove},
     recipe::Recipe,
 };
 
 /// A longer query is judged by its start, which bounds the time that a search takes.
 const QUERY_TOKENS: usize = 48;
+/// Far more than those tokens take, so that a huge query is not tokenised whole.
+const QUERY_BYTES: usize = 4096;
 /// Enough for the longest entry that a tool takes. A longer import is sampled evenly.
 const MOST_PASSAGES: usize = 128;
 
@@ -76,7 +78,7 @@ impl Model {
 
     pub fn query(&self, text: &str) -> Passage {
         let prefix = self.tokenizer.tokens(self.recipe.query_prefix);
-        let mut tokens = self.tokenizer.tokens(protocol::text::clip(text, 4096).as_ref());
+        let mut tokens = self.tokenizer.tokens(protocol::text::clip(text, QUERY_BYTES).as_ref());
         tokens.truncate(self.room(QUERY_TOKENS, &prefix));
         self.frame(&prefix, &tokens)
     }
@@ -97,7 +99,8 @@ impl Model {
     /// What the model makes of any text at all is taken out. Left in, it puts every short text
     /// close to every other, and no similarity is low enough to mean "unrelated".
     pub fn embed(&self, passage: &Passage) -> Result<Option<Vec<f32>>> {
-        let vector = self.encode(passage).map_err(|e| folder::damaged(&self.weights_path, e))?;
+        let vector =
+            self.encode(passage).map_err(|cause| folder::damaged(&self.weights_path, cause))?;
         Ok(self.without_blanks(vector))
     }
 

@@ -1,6 +1,9 @@
 //! Turns text into a model's tokens, as its `tokenizer.json` says: by WordPiece or by Unigram.
 //!
 //! Text that spells a special token, such as `[SEP]`, is read as ordinary text.
+//!
+//! The `tokenizers` crate is not used: it takes 6 to 27 times the memory, and the process keeps
+//! much of that after the model is dropped. `docs/meaning.md` has the figures.
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
@@ -34,9 +37,9 @@ enum Method {
 }
 
 #[derive(Deserialize)]
-struct Described {
+struct TokenizerFile {
     normalizer: Option<Normalizer>,
-    model: DescribedModel,
+    model: ModelSection,
 }
 
 #[derive(Default, Deserialize)]
@@ -49,7 +52,7 @@ struct Normalizer {
 }
 
 #[derive(Deserialize)]
-struct DescribedModel {
+struct ModelSection {
     #[serde(rename = "type")]
     kind: Option<String>,
     /// Early files name no type, and only Unigram ones have this.
@@ -60,7 +63,7 @@ struct DescribedModel {
 impl Tokenizer {
     /// Every token that it gives is below `vocabulary_size`.
     pub fn parse(json: &[u8], vocabulary_size: usize) -> Result<Self> {
-        let Described { normalizer, model } = serde_json::from_slice(json)?;
+        let TokenizerFile { normalizer, model } = serde_json::from_slice(json)?;
         let vocabulary = model.vocab;
         let pieces = vocabulary.pieces();
         let fits = pieces.iter().all(|piece| (piece.id as usize) < vocabulary_size);

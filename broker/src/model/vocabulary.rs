@@ -36,8 +36,10 @@ impl Vocabulary {
         let mut candidates = &self.pieces[..];
         let descent = mark.bytes().chain(text.bytes()).enumerate().map_while(move |(at, byte)| {
             let byte_of = |piece: &Piece| self.spelling(piece).as_bytes().get(at).copied();
-            candidates = &candidates[candidates.partition_point(|p| byte_of(p) < Some(byte))..];
-            candidates = &candidates[..candidates.partition_point(|p| byte_of(p) == Some(byte))];
+            candidates =
+                &candidates[candidates.partition_point(|piece| byte_of(piece) < Some(byte))..];
+            candidates =
+                &candidates[..candidates.partition_point(|piece| byte_of(piece) == Some(byte))];
             Some((at + 1, candidates.first()?))
         });
         descent
@@ -82,7 +84,8 @@ pub fn script(c: char) -> Option<Script> {
     if c.is_ascii() {
         return c.is_ascii_alphabetic().then_some(Script::Latin);
     }
-    Some(c.script()).filter(|s| !matches!(s, Script::Common | Script::Inherited | Script::Unknown))
+    Some(c.script())
+        .filter(|script| !matches!(script, Script::Common | Script::Inherited | Script::Unknown))
 }
 
 impl<'de> Deserialize<'de> for Vocabulary {

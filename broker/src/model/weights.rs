@@ -1,10 +1,10 @@
 //! Reads a safetensors file: eight bytes of length, a JSON table of tensors, and their values.
 //!
 //! The file is copied and not mapped, because a mapped file that someone cuts short kills the
-//! process. The table of word vectors, a third to four fifths of the file, stays on disk.
+//! process. The table of word vectors, a third to four fifths of the file, stays on disk. So the
+//! `safetensors` crate parses and validates the table alone: its own reader wants the whole file.
 
 use std::{
-    collections::HashMap,
     fs::File,
     io::{Read, Seek, SeekFrom},
     ops::Range,
@@ -12,9 +12,9 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use memmap2::MmapMut;
-use serde::Deserialize;
-use serde_json::Value;
+use safetensors::tensor::{Dtype, Metadata, TensorInfo};
 
+/// A real table takes tens of kilobytes. Any other file's first bytes give a huge length.
 const LARGEST_TABLE: u64 = 16 << 20;
 
 /// Where a tensor lies in the [`Weights`].
@@ -25,18 +25,11 @@ pub struct Weights(MmapMut);
 
 pub struct Reader<'a> {
     file: &'a File,
-    table: HashMap<String, Value>,
-    /// The part of the file after the table.
-    data: Range<u64>,
+    table: Metadata,
+    /// Where the table ends in the file, and its offsets count from.
+    data_start: u64,
     memory: MmapMut,
     used: usize,
-}
-
-#[derive(Deserialize)]
-struct Listed {
-    dtype: String,
-    shape: Vec<usize>,
-    data_offsets: (u64, u64),
 }
 
 impl<'a> Reader<'a> {
@@ -48,12 +41,15 @@ impl<'a> Reader<'a> {
         ensure!(length <= LARGEST_TABLE, "it is not a safetensors file");
         let mut table = vec![0; length as usize];
         file.read_exact(&mut table).context("it is cut off")?;
-        let table = serde_json::from_slice(&table).context("its table of tensors is damaged")?;
+        let table: Metadata =
+            serde_json::from_slice(&table).context("its table of tensors is damaged")?;
+        let data_start = 8 + length;
+        ensure!(table.data_len() as u64 <= size.saturating_sub(data_start), "it is cut off");
         // Pages that are never written cost nothing.
         let memory = MmapMut::map_anon(size.try_into()?)?;
         #[cfg(target_os = "linux")]
         let _ = memory.advise(memmap2::Advice::HugePage);
-        Ok(Self { file, table, data: 8 + length..size, memory, used: 0 })
+        Ok(Self { file, table, data_start, memory, used: 0 })
     }
 
     pub fn read(&mut self, name: &str, shape: &[usize]) -> Result<Tensor> {
@@ -68,16 +64,12 @@ impl<'a> Reader<'a> {
     /// Where in the file the tensor is.
     pub fn locate(&self, name: &str, shape: &[usize]) -> Result<Range<u64>> {
         // A model saved together with a task's head has this prefix.
-        let listed = self.table.get(name).or_else(|| self.table.get(&format!("bert.{name}")));
-        let listed = listed.with_context(|| format!("it lacks the tensor {name}"))?;
-        let Listed { dtype, shape: found, data_offsets: (start, end) } =
-            Listed::deserialize(listed).context("its table of tensors is damaged")?;
-        ensure!(dtype == "F32", "it holds {dtype:?} numbers, and only F32 is supported");
-        let bytes = shape.iter().fold(4, |bytes: u64, &side| bytes.saturating_mul(side as u64));
-        let fits = found == shape && end.checked_sub(start) == Some(bytes);
-        ensure!(fits, "{name} does not have the size that config.json gives");
-        ensure!(end <= self.data.end - self.data.start, "it is cut off");
-        Ok(self.data.start + start..self.data.start + end)
+        let info = self.table.info(name).or_else(|| self.table.info(&format!("bert.{name}")));
+        let TensorInfo { dtype, shape: found, data_offsets: (start, end) } =
+            info.with_context(|| format!("it lacks the tensor {name}"))?;
+        ensure!(*dtype == Dtype::F32, "it holds \"{dtype}\" numbers, and only F32 is supported");
+        ensure!(found == shape, "{name} does not have the size that config.json gives");
+        Ok(self.data_start + *start as u64..self.data_start + *end as u64)
     }
 
     pub fn finish(self) -> Weights {

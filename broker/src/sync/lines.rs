@@ -1,9 +1,9 @@
 //! The files that the journal and the branch are both made of: JSON Lines, named by their content.
 
-use std::fmt::Write;
+use std::{borrow::Cow, fmt::Write};
 
 use anyhow::Result;
-use protocol::text::count;
+use protocol::{encoding, text::count};
 use sha2::{Digest, Sha256};
 
 use crate::{
@@ -38,8 +38,11 @@ pub fn append(contents: &mut Vec<u8>, line: &[u8]) {
 
 /// The lines that are not blank, by number, without a byte order mark or a CR.
 pub fn split(contents: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
-    let contents = contents.strip_prefix("\u{feff}".as_bytes()).unwrap_or(contents);
-    let lines = contents.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
+    let lines = contents.split(|&byte| byte == b'\n').map(|line| match encoding::decode(line) {
+        Ok(Cow::Borrowed(text)) => text.as_bytes().trim_ascii(),
+        // A line that is not UTF-8 keeps its bytes too.
+        _ => line.trim_ascii(),
+    });
     (1..).zip(lines).filter(|(_, line)| !line.is_empty())
 }
 

@@ -1,12 +1,11 @@
 //! Unix: a socket in a directory that only its owner can enter, and a broker in its own session.
 
 use std::{
-    ffi::{CString, OsString},
-    fs::{self, DirBuilder, Metadata, Permissions},
+    ffi::OsString,
+    fs::{self, Metadata, Permissions},
     io,
     os::unix::{
-        ffi::OsStrExt,
-        fs::{DirBuilderExt, MetadataExt, PermissionsExt},
+        fs::{MetadataExt, PermissionsExt},
         process::CommandExt,
     },
     path::{Path, PathBuf},
@@ -19,7 +18,10 @@ use interprocess::local_socket::{
     traits::StreamCommon,
 };
 
-use crate::{Home, ProjectId};
+use crate::{
+    Home, ProjectId,
+    private_dir::{make_private_dir, user},
+};
 
 /// macOS allows 104 bytes and Linux 108.
 const LONGEST_SOCKET_PATH: usize = 100;
@@ -123,23 +125,6 @@ fn stop_inheritance() {
     }
 }
 
-pub fn make_private_dir(path: &Path) -> io::Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(path)?;
-    let metadata = path.metadata()?;
-    if metadata.uid() != user() {
-        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it belongs to another user"));
-    }
-    if metadata.mode() & 0o077 != 0 {
-        fs::set_permissions(path, Permissions::from_mode(metadata.mode() & 0o700))?;
-    }
-    let path = CString::new(path.as_os_str().as_bytes())?;
-    // SAFETY: `path` is a valid C string that outlives the call.
-    match unsafe { libc::access(path.as_ptr(), libc::W_OK | libc::X_OK) } {
-        0 => Ok(()),
-        _ => Err(io::Error::last_os_error()),
-    }
-}
-
 /// Makes a file's creation, renaming or removal survive a power cut.
 pub fn sync_dir(path: &Path) -> io::Result<()> {
     fs::File::open(path)?.sync_all()
@@ -158,9 +143,4 @@ pub fn is_system_directory(path: &Path, home: Option<&Path>) -> bool {
     WHOLE_TREES.split(' ').any(|tree| path.starts_with(tree))
         || TOPS_ONLY.split(' ').any(|top| path == Path::new(top))
         || home.is_some_and(|home| path.starts_with(home.join("Library/Application Support")))
-}
-
-fn user() -> libc::uid_t {
-    // SAFETY: `geteuid` takes nothing and cannot fail.
-    unsafe { libc::geteuid() }
 }

@@ -127,11 +127,6 @@ pub fn spawn_detached(
     create(CREATE_BREAKAWAY_FROM_JOB).or_else(|_: io::Error| create(0))
 }
 
-/// The directory inherits the user profile's access list, which shuts other users out.
-pub fn make_private_dir(path: &Path) -> io::Result<()> {
-    fs::create_dir_all(path)
-}
-
 /// NTFS journals changes to a directory by itself.
 pub fn sync_dir(_: &Path) -> io::Result<()> {
     Ok(())

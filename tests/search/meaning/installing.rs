@@ -62,7 +62,7 @@ fn a_folder_without_a_usable_model_is_refused() {
         ("config.json", "size\":64", "size\":99999999999", "does not have the size"),
         ("tokenizer.json", "WordPiece", "BPE", "WordPiece and Unigram are supported"),
         ("tokenizer.json", "\"queue\":3", "\"queue\":999", "more tokens"),
-        ("model.safetensors", "F32", "F16", "only F32"),
+        ("model.safetensors", "F32", "I32", "only F32"),
         ("model.safetensors", "", "version https://git-lfs", "not a safetensors file"),
     ] {
         let directory = generate(&sandbox, &tiny::SUBJECTS);

@@ -67,21 +67,26 @@ mod tests {
         })]
 
         #[test]
-        fn any_text_stays_text_and_comes_back(text in r"([-=#>*_`~|\\<\[\]()!&;: \na語]|<b>|\]\(x\)|1\. |&lt;){0,30}") {
-            let escaped = escape(&text);
-            let lines: Vec<_> = text.lines().map(str::trim_end).collect();
-            let expected = lines.join("\n");
-            prop_assert_eq!(unescape(&escaped), expected.trim_end());
-            for event in Parser::new_ext(&escaped, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH) {
-                let is_plain = match &event {
-                    Event::Start(tag) => matches!(
-                        tag,
-                        Tag::Paragraph | Tag::List(_) | Tag::Item | Tag::CodeBlock(pulldown_cmark::CodeBlockKind::Indented)
-                    ),
-                    other => matches!(other, Event::End(_) | Event::Text(_) | Event::Code(_) | Event::SoftBreak),
-                };
-                prop_assert!(is_plain, "{event:?} in {escaped:?}");
-            }
+        fn any_text_stays_text_and_comes_back(text in MARKUP) {
+            check(&text);
+        }
+    }
+
+    const MARKUP: &str = r"([-=#>*_`~|\\<\[\]()!&;: \na語]|<b>|\]\(x\)|1\. |&lt;){0,30}";
+
+    fn check(text: &str) {
+        let escaped = escape(text);
+        let lines: Vec<_> = text.lines().map(str::trim_end).collect();
+        assert_eq!(unescape(&escaped), lines.join("\n").trim_end());
+        let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
+        for event in Parser::new_ext(&escaped, options) {
+            let is_plain = match &event {
+                Event::Start(Tag::Paragraph | Tag::List(_) | Tag::Item) => true,
+                Event::Start(Tag::CodeBlock(kind)) => kind.is_indented(),
+                Event::End(_) | Event::Text(_) | Event::Code(_) | Event::SoftBreak => true,
+                _ => false,
+            };
+            assert!(is_plain, "{event:?} in {escaped:?}");
         }
     }
 }

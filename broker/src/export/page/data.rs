@@ -8,7 +8,11 @@ use protocol::{
 };
 use serde::Serialize;
 
-use super::ProjectPatterns;
+/// The patterns found in one project or, without one, across all of them.
+pub struct ProjectPatterns {
+    pub project: Option<String>,
+    pub patterns: Vec<protocol::wire::Pattern>,
+}
 
 #[derive(Serialize)]
 struct Data<'a> {
@@ -61,11 +65,14 @@ pub fn json(entries: &[EntryView], patterns: &[ProjectPatterns], selected: Optio
     let places: Places = entries.iter().zip(0..).map(|(entry, place)| (entry.id, place)).collect();
     // Pages get passed around, so a machine is named only where that tells it from another.
     let devices: HashSet<&str> = entries.iter().map(|entry| entry.device.as_str()).collect();
-    let name_devices = devices.iter().filter(|device| !device.is_empty()).count() > 1;
+    let mut shown: Vec<Entry> = entries.iter().map(|view| entry(view, &places)).collect();
+    if devices.iter().filter(|device| !device.is_empty()).count() <= 1 {
+        shown.iter_mut().for_each(|entry| entry.device = "");
+    }
     let data = Data {
         written: Time::now().millis(),
         selected,
-        entries: entries.iter().map(|view| entry(view, &places, name_devices)).collect(),
+        entries: shown,
         patterns: patterns.iter().flat_map(|found| patterns_of(found, &places)).collect(),
     };
     let json = serde_json::to_string(&data).expect("the page's data has only string keys");
@@ -73,7 +80,7 @@ pub fn json(entries: &[EntryView], patterns: &[ProjectPatterns], selected: Optio
     text::printable(&json).replace('<', "\\u003c")
 }
 
-fn entry<'a>(view: &'a EntryView, places: &Places, name_device: bool) -> Entry<'a> {
+fn entry<'a>(view: &'a EntryView, places: &Places) -> Entry<'a> {
     let links = view.links.iter();
     let links: Vec<_> =
         links.filter_map(|(how, other)| Some((*how, *places.get(&other.id)?))).collect();
@@ -85,7 +92,7 @@ fn entry<'a>(view: &'a EntryView, places: &Places, name_device: bool) -> Entry<'
         project: view.project.as_deref().unwrap_or_default(),
         topic: view.topic.as_deref().unwrap_or_default(),
         client: &view.client,
-        device: if name_device { &view.device } else { "" },
+        device: &view.device,
         branch: &view.branch,
         text: &view.text,
         detail: &view.detail,
@@ -105,7 +112,8 @@ fn patterns_of<'a>(
 ) -> impl Iterator<Item = Pattern<'a>> {
     // A summary quotes the entry that leads its evidence, so it goes where that entry goes.
     let is_held = |first: &Mention| places.contains_key(&first.id);
-    let held = found.patterns.iter().filter(move |it| it.entries.first().is_some_and(is_held));
+    let held =
+        found.patterns.iter().filter(move |pattern| pattern.entries.first().is_some_and(is_held));
     held.map(|pattern| Pattern {
         project: found.project.as_deref(),
         kind: pattern.kind,

@@ -7,14 +7,10 @@ mod assets;
 mod data;
 
 use base64::{Engine, engine::general_purpose::STANDARD};
-use protocol::wire::{EntryView, Pattern};
+use protocol::wire::EntryView;
 use sha2::{Digest, Sha256};
 
-/// The patterns found in one project or, without one, across all of them.
-pub struct ProjectPatterns {
-    pub project: Option<String>,
-    pub patterns: Vec<Pattern>,
-}
+pub use self::data::ProjectPatterns;
 
 /// A page that holds `entries` and no others, and opens at `selected_project` if it has any.
 pub fn render(

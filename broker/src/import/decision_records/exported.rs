@@ -10,7 +10,7 @@ use protocol::{EntryId, Time};
 use super::page::{self, Page};
 use crate::{
     export::markdown::{self, label},
-    import::harvest::{Harvest, author},
+    import::collector::{Collector, author},
     memory::{
         entry::{Entry, Kind, Rel},
         record::Record,
@@ -26,7 +26,8 @@ pub fn read(page: &Page, quotes: &mut Quotes) -> Option<(Entry, bool)> {
     let id: EntryId = page.front(label::ID)?.parse().ok()?;
     let time: Time = page.front("date")?.parse().ok()?;
     let lines = |heading: &'static str| {
-        let sections = page.sections.iter().skip(2).filter(move |s| s.heading == heading);
+        let sections =
+            page.sections.iter().skip(2).filter(move |section| section.heading == heading);
         sections.flat_map(|section| section.body.lines()).filter(|line| !line.starts_with("<!--"))
     };
     let text = |heading| markdown::unescape(lines(heading).collect::<Vec<_>>().join("\n").trim());
@@ -79,8 +80,8 @@ pub fn read(page: &Page, quotes: &mut Quotes) -> Option<(Entry, bool)> {
 }
 
 impl Quotes {
-    pub fn add_to(self, harvest: &mut Harvest) {
-        self.0.into_values().for_each(|entry| transcribe(entry, Fidelity::Quote, harvest));
+    pub fn add_to(self, collector: &mut Collector) {
+        self.0.into_values().for_each(|entry| transcribe(entry, Fidelity::Quote, collector));
     }
 }
 
@@ -92,11 +93,11 @@ pub enum Fidelity {
 
 /// Of two contents under one id the lower bytes win. An original starts `{"v":1,"id"`, and a key
 /// before `id` that sorts after it makes a transcript lose to it, and a quote lose to both.
-pub fn transcribe(mut entry: Entry, fidelity: Fidelity, harvest: &mut Harvest) {
-    harvest.redact(&mut entry);
+pub fn transcribe(mut entry: Entry, fidelity: Fidelity, collector: &mut Collector) {
+    collector.redact(&mut entry);
     let mut record = Record::new(entry);
     let second_key = record.bytes.iter().position(|&byte| byte == b',').unwrap_or_default() + 1;
     let mark = format!(r#""transcript":{},"#, fidelity as u8);
     record.bytes.splice(second_key..second_key, mark.bytes());
-    harvest.keep(record);
+    collector.keep(record);
 }

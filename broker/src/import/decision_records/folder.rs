@@ -7,7 +7,7 @@ use std::{
 
 use crate::{
     files,
-    import::{detect, harvest::Harvest, load},
+    import::{collector::Collector, detect, file::load},
 };
 
 /// Folders of other people's files.
@@ -27,16 +27,16 @@ impl File {
     }
 }
 
-pub fn read(path: &Path, harvest: &mut Harvest) -> anyhow::Result<Vec<File>> {
+pub fn read(path: &Path, collector: &mut Collector) -> anyhow::Result<Vec<File>> {
     if !path.is_dir() {
         return Ok(vec![read_file(path)?]);
     }
     let mut found = Vec::new();
-    walk(path, &mut found, harvest)?;
+    walk(path, &mut found, collector)?;
     Ok(found)
 }
 
-fn walk(folder: &Path, found: &mut Vec<File>, harvest: &mut Harvest) -> io::Result<()> {
+fn walk(folder: &Path, found: &mut Vec<File>, collector: &mut Collector) -> io::Result<()> {
     let mut children = fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()?;
     children.sort_by_key(fs::DirEntry::file_name);
     for child in children {
@@ -44,8 +44,8 @@ fn walk(folder: &Path, found: &mut Vec<File>, harvest: &mut Harvest) -> io::Resu
         let outcome = if name.starts_with('.') || FOREIGN.contains(&name.as_str()) {
             continue;
         } else if child.file_type()?.is_dir() {
-            walk(&path, found, harvest).map_err(anyhow::Error::from)
-        } else if !detect::is_markdown(&path) || is_furniture(&stem(&path)) {
+            walk(&path, found, collector).map_err(anyhow::Error::from)
+        } else if !detect::is_markdown(&path) || is_index_or_template(&stem(&path)) {
             continue;
         } else if !path.is_file() {
             Err(anyhow::anyhow!("it is not a file"))
@@ -53,14 +53,14 @@ fn walk(folder: &Path, found: &mut Vec<File>, harvest: &mut Harvest) -> io::Resu
             read_file(&path).map(|file| found.push(file))
         };
         if let Err(cause) = outcome {
-            harvest.at(&path).leave_out("", cause);
+            collector.at(&path).leave_out("", cause);
         }
     }
     Ok(())
 }
 
 /// An index or a template, unlike `0012-email-template`.
-fn is_furniture(stem: &str) -> bool {
+fn is_index_or_template(stem: &str) -> bool {
     let words = stem.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
     let words: Vec<_> =
         words.filter(|word| !["adr", "madr", "nnnn", "xxxx"].contains(word)).collect();

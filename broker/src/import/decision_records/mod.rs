@@ -1,31 +1,32 @@
 //! A folder of Markdown decision records.
 //!
-//! A record's id follows from its words, and not from its status, date or file name. An accepted one
-//! is a decision, and a proposed one is a question that the decision will answer. When its status
-//! changes, a further entry or link says so.
+//! A record's id follows from its words, and not from its status, date or file name. An accepted
+//! one is a decision, and a proposed one is a question that the decision will answer. When its
+//! status changes, a further entry or link says so.
 
-mod drift;
 mod exported;
 mod folder;
+mod lifecycle;
 mod page;
-mod standing;
+mod reimport;
 mod written;
 
 use std::path::Path;
 
-use anyhow::ensure;
+use anyhow::bail;
 use foldhash::HashMap;
 use protocol::{EntryId, Time};
 
 use self::{
     exported::{Fidelity, Quotes},
     folder::File,
+    lifecycle::{Lifecycle, Reference, Stage},
     page::Page,
-    standing::{Reference, Stage, Standing},
 };
 use super::{
+    collector::{Collector, author, derive_id},
     dates::{self, Reading},
-    harvest::{Harvest, author, derive_id},
+    outcome::UnknownFormat,
 };
 use crate::memory::entry::{Entry, Kind, Rel};
 
@@ -35,8 +36,10 @@ struct DecisionRecord<'a> {
     file: &'a File,
     number: Option<u32>,
     decision: Entry,
-    standing: Standing,
+    lifecycle: Lifecycle,
     origin: Origin,
+    /// Whether another record in the folder supersedes it.
+    is_replaced: bool,
 }
 
 enum Origin {
@@ -48,28 +51,30 @@ enum Origin {
     Exported,
 }
 
-pub fn read(path: &Path, harvest: &mut Harvest) -> anyhow::Result<()> {
-    let earlier_problems = harvest.problems.len();
-    let files = folder::read(path, harvest)?;
+pub fn read(path: &Path, collector: &mut Collector) -> anyhow::Result<()> {
+    let earlier_problems = collector.problems.len();
+    let files = folder::read(path, collector)?;
     let mut quotes = Quotes::default();
     let mut records = Vec::new();
     for file in &files {
         match DecisionRecord::read(file, &mut quotes) {
             Some(record) => records.push(record),
-            None => harvest.at(&file.path).note("", "passed over: it has no Decision section"),
+            None => collector.at(&file.path).note("", "passed over: it has no Decision section"),
         }
     }
-    date(&mut records, harvest);
-    let failure = harvest.problems[earlier_problems..].iter().find(|problem| problem.left_out);
-    ensure!(
-        !records.is_empty(),
-        failure.map_or_else(|| super::UNKNOWN_FORMAT.to_owned(), ToString::to_string)
-    );
-    let replaced = link(&mut records, harvest);
-    for (record, is_replaced) in records.into_iter().zip(replaced) {
-        record.add_to(is_replaced, harvest);
+    date(&mut records, collector);
+    let failure = collector.problems[earlier_problems..].iter().find(|problem| problem.left_out);
+    if records.is_empty() {
+        match failure {
+            Some(problem) => bail!("{problem}"),
+            None => bail!(UnknownFormat),
+        }
     }
-    quotes.add_to(harvest);
+    link(&mut records, collector);
+    for record in records {
+        record.add_to(collector);
+    }
+    quotes.add_to(collector);
     Ok(())
 }
 
@@ -77,11 +82,18 @@ impl<'a> DecisionRecord<'a> {
     fn read(file: &'a File, quotes: &mut Quotes) -> Option<Self> {
         let page = Page::parse(&file.text);
         if let Some((decision, says_why_it_ended)) = exported::read(&page, quotes) {
-            let mut standing = Standing::default();
+            let mut lifecycle = Lifecycle::default();
             if !says_why_it_ended {
-                standing.take_status(page.front("status").unwrap_or_default());
+                lifecycle.take_status(page.front("status").unwrap_or_default());
             }
-            return Some(Self { file, number: None, decision, standing, origin: Origin::Exported });
+            return Some(Self {
+                file,
+                number: None,
+                decision,
+                lifecycle,
+                origin: Origin::Exported,
+                is_replaced: false,
+            });
         }
         let record = written::read(&page, &file.stem)?;
         let id = derive_id(&[AUTHOR, &record.text, &record.detail]);
@@ -97,47 +109,55 @@ impl<'a> DecisionRecord<'a> {
             ..Entry::new(id, Kind::Decision, dates::undated())
         };
         let origin = Origin::Written { proposal, title: record.title };
-        Some(Self { file, number: record.number, decision, standing: record.standing, origin })
+        Some(Self {
+            file,
+            number: record.number,
+            decision,
+            lifecycle: record.lifecycle,
+            origin,
+            is_replaced: false,
+        })
     }
 
     fn took_effect(&self) -> bool {
-        !matches!(self.standing.stage, Some(Stage::Proposed | Stage::Rejected))
+        !matches!(self.lifecycle.stage, Some(Stage::Proposed | Stage::Rejected))
     }
 
     fn day(&self) -> Option<Reading> {
-        let stated = self.standing.date.as_deref();
-        let mut around = stated.into_iter().chain(self.standing.wording.iter().map(String::as_str));
+        let stated = self.lifecycle.date.as_deref();
+        let mut around =
+            stated.into_iter().chain(self.lifecycle.wording.iter().map(String::as_str));
         let elsewhere = || {
-            let in_name = || standing::iso_date(&self.file.stem);
+            let in_name = || lifecycle::iso_date(&self.file.stem);
             let digits = || self.file.stem.split('-').next().filter(|digits| digits.len() == 8);
-            dates::read(around.find_map(standing::iso_date).or_else(in_name).or_else(digits)?)
+            dates::read(around.find_map(lifecycle::iso_date).or_else(in_name).or_else(digits)?)
         };
         stated.and_then(dates::read).or_else(elsewhere)
     }
 
-    fn add_to(self, is_replaced: bool, harvest: &mut Harvest) {
-        let Self { file, mut decision, standing, origin, .. } = self;
-        let wording = standing.wording.join(" ");
-        let rel = match standing.stage {
+    fn add_to(self, collector: &mut Collector) {
+        let Self { file, mut decision, lifecycle, origin, is_replaced, .. } = self;
+        let wording = lifecycle.wording.join(" ");
+        let rel = match lifecycle.stage {
             _ if is_replaced => None,
             Some(Stage::Rejected | Stage::Withdrawn) => Some(Rel::Retires),
             Some(Stage::Superseded) => Some(Rel::Supersedes),
             _ => None,
         };
         if let Some(rel) = rel {
-            harvest.add(ending(decision.id, decision.time, rel, &wording));
+            collector.add(ending(decision.id, decision.time, rel, &wording));
         }
-        if standing.stage.is_none() && !wording.is_empty() && standing.supersedes.is_empty() {
+        if lifecycle.stage.is_none() && !wording.is_empty() && lifecycle.supersedes.is_empty() {
             let cause =
                 format_args!("the status {wording:?} is unknown, and was taken as accepted");
-            harvest.at(&file.path).note("", cause);
+            collector.at(&file.path).note("", cause);
         }
         match origin {
-            Origin::Exported => exported::transcribe(decision, Fidelity::Record, harvest),
-            Origin::Written { proposal, .. } if standing.stage == Some(Stage::Proposed) => {
+            Origin::Exported => exported::transcribe(decision, Fidelity::Record, collector),
+            Origin::Written { proposal, .. } if lifecycle.stage == Some(Stage::Proposed) => {
                 decision.text.insert_str(0, "Proposed: ");
                 let (alternatives, links) = Default::default();
-                harvest.add(Entry {
+                collector.add(Entry {
                     id: proposal,
                     kind: Kind::Question,
                     alternatives,
@@ -146,8 +166,8 @@ impl<'a> DecisionRecord<'a> {
                 });
             }
             Origin::Written { title, .. } => {
-                harvest.titles.push(title);
-                harvest.add(decision);
+                collector.titles.push(title);
+                collector.add(decision);
             }
         }
     }
@@ -168,7 +188,7 @@ fn ending(decision: EntryId, decided: Time, rel: Rel, wording: &str) -> Entry {
 
 /// Gives each record its time. A date such as 01/02/2024 is read as the folder's other dates must
 /// be. Where they do not tell, the record is left out: a wrong time could never be corrected.
-fn date(records: &mut Vec<DecisionRecord>, harvest: &mut Harvest) {
+fn date(records: &mut Vec<DecisionRecord>, collector: &mut Collector) {
     let (mut days_first, mut months_first) = (true, true);
     for reading in records.iter().filter_map(DecisionRecord::day) {
         if let Reading::Slashed { day_first, month_first } = reading {
@@ -184,46 +204,47 @@ fn date(records: &mut Vec<DecisionRecord>, harvest: &mut Harvest) {
         })
     };
     records.retain_mut(|record| {
-        let harvest = harvest.at(&record.file.path);
-        match (&record.origin, record.day().map(settle), &record.standing.date) {
+        let collector = collector.at(&record.file.path);
+        match (&record.origin, record.day().map(settle), &record.lifecycle.date) {
             (Origin::Exported, ..) => {}
             (_, Some(Some(time)), _) => record.decision.time = time,
             (_, Some(None), date) => {
                 let date = date.as_deref().unwrap_or_default();
                 let cause =
                     format_args!("the date {date} can be read two ways; write it as YYYY-MM-DD");
-                harvest.leave_out("", cause);
+                collector.leave_out("", cause);
                 return false;
             }
             (_, None, Some(date)) => {
-                harvest.note("", format_args!("{date:?} is no date; it is dated 1970"))
+                collector.note("", format_args!("{date:?} is no date; it is dated 1970"))
             }
-            (_, None, None) => harvest.note("", "it gives no date, and is dated 1970"),
+            (_, None, None) => collector.note("", "it gives no date, and is dated 1970"),
         }
         true
     });
 }
 
-/// Links each record to those that it supersedes, whichever of the two says so. Tells for each
-/// whether another replaces it.
-fn link(records: &mut [DecisionRecord], harvest: &mut Harvest) -> Vec<bool> {
+/// Links each record to those that it supersedes, whichever of the two says so.
+fn link(records: &mut [DecisionRecord], collector: &mut Collector) {
     let index = Index::of(records);
     let mut pairs = Vec::new();
     for (at, record) in records.iter().enumerate() {
         let mut find = |reference: &Reference| {
             let found = index.find(reference, record.file.folder()).filter(|&other| other != at);
             if found.is_none() {
-                let name =
-                    reference.stem.clone().or(reference.number.map(|n| format!("record {n}")));
+                let name = reference
+                    .stem
+                    .clone()
+                    .or(reference.number.map(|number| format!("record {number}")));
                 let cause =
                     format_args!("it names {}, which was not found", name.unwrap_or_default());
-                harvest.at(&record.file.path).note("", cause);
+                collector.at(&record.file.path).note("", cause);
             }
             found
         };
-        pairs.extend(record.standing.supersedes.iter().filter_map(&mut find).map(|old| (at, old)));
+        pairs.extend(record.lifecycle.supersedes.iter().filter_map(&mut find).map(|old| (at, old)));
         pairs.extend(
-            record.standing.superseded_by.iter().filter_map(&mut find).map(|new| (new, at)),
+            record.lifecycle.superseded_by.iter().filter_map(&mut find).map(|new| (new, at)),
         );
     }
     pairs.retain(|&(new, old)| {
@@ -232,14 +253,12 @@ fn link(records: &mut [DecisionRecord], harvest: &mut Harvest) -> Vec<bool> {
     // In order of id, so that when a link is added later, the fuller entry has the lower bytes.
     pairs.sort_by_key(|&(new, old)| (new, records[old].decision.id));
     pairs.dedup();
-    let mut replaced = vec![false; records.len()];
     for (new, old) in pairs {
         let link = Rel::Supersedes.to(records[old].decision.id);
         records[new].decision.links.push(link);
-        records[old].standing.stage = Some(Stage::Superseded);
-        replaced[old] = true;
+        records[old].lifecycle.stage = Some(Stage::Superseded);
+        records[old].is_replaced = true;
     }
-    replaced
 }
 
 /// The positions of records, by what others call them.
@@ -266,6 +285,9 @@ impl<'a> Index<'a> {
         let by_stem = reference.stem.as_deref().and_then(|stem| self.by_stem.get(stem));
         let fitting = by_stem.or_else(|| self.by_number.get(&reference.number?))?;
         let mut near = fitting.iter().filter(|(place, _)| fitting.len() == 1 || *place == folder);
-        near.next().filter(|_| near.next().is_none()).map(|&(_, at)| at)
+        match (near.next(), near.next()) {
+            (Some(&(_, only)), None) => Some(only),
+            _ => None,
+        }
     }
 }

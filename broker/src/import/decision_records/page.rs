@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
-use crate::import::harvest::squeeze;
+use crate::import::collector::collapse_spaces;
 
 pub struct Page<'a> {
     /// Keys in lower case. A list is its items, joined with commas.
@@ -52,7 +52,7 @@ pub fn plain(markdown: &str) -> String {
     for event in Parser::new_ext(markdown, Options::ENABLE_STRIKETHROUGH) {
         push_text(&event, &mut text);
     }
-    squeeze(&text)
+    collapse_spaces(&text)
 }
 
 /// The first line or paragraph of each item of the outermost lists.
@@ -68,10 +68,14 @@ pub fn items(markdown: &str) -> Vec<String> {
             }
             Event::End(TagEnd::Item) => (depth, reading) = (depth - 1, false),
             Event::End(TagEnd::Paragraph) => reading = false,
-            _ => items.last_mut().filter(|_| reading).map_or((), |item| push_text(&event, item)),
+            _ => {
+                if reading && let Some(item) = items.last_mut() {
+                    push_text(&event, item);
+                }
+            }
         }
     }
-    items.iter().map(|item| squeeze(item)).filter(|item| !item.is_empty()).collect()
+    items.iter().map(|item| collapse_spaces(item)).filter(|item| !item.is_empty()).collect()
 }
 
 fn push_text(event: &Event, text: &mut String) {

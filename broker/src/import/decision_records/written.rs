@@ -1,14 +1,20 @@
 //! A decision record that a person wrote, in Nygard's style or MADR's.
 
 use super::{
+    lifecycle::{self, Lifecycle, patterns},
     page::{self, Page, Section},
-    standing::{self, Standing, patterns},
 };
-use crate::import::harvest::squeeze;
+use crate::import::collector::collapse_spaces;
 
 patterns! {
-    TITLE_NUMBER = r"(?i)^\[?(?:adr[ _#-]*\d+\]?\s*(?:[.:)-]|–|—)?|\d+\s*(?:[.:)-]|–|—)\s|0\d+\s)\s*";
-    CHOSEN = r#"(?i)chosen option[*_\s]*:[*_\s]*(?:["“]([^"”]+)["”]|(.+?)(?:,? because|\.\s|\.?$))"#;
+    TITLE_NUMBER = concat!(
+        r"(?i)^\[?",
+        r"(?:adr[ _#-]*\d+\]?\s*(?:[.:)-]|–|—)?|\d+\s*(?:[.:)-]|–|—)\s|0\d+\s)\s*",
+    );
+    CHOSEN = concat!(
+        r#"(?i)chosen option[*_\s]*:[*_\s]*"#,
+        r#"(?:["“]([^"”]+)["”]|(.+?)(?:,? because|\.\s|\.?$))"#,
+    );
     CHOSEN_LABEL = r"(?i)^chosen option: *";
     OPTION_LABEL = r"(?i)^(?:option|alternative) +\w+ *(?:[.:)-]|–|—) *";
 }
@@ -21,7 +27,7 @@ pub struct Written {
     /// Every other section.
     pub detail: String,
     pub alternatives: Vec<String>,
-    pub standing: Standing,
+    pub lifecycle: Lifecycle,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -46,20 +52,20 @@ pub fn read(page: &Page, stem: &str) -> Option<Written> {
     });
     let heading =
         titled.map(|first| first.heading.as_str()).or(page.front("title")).unwrap_or(stem);
-    let mut standing = Standing::default();
+    let mut lifecycle = Lifecycle::default();
     for (key, value) in &page.front {
-        standing.take_labelled(&format!("{key}: {value}"));
+        lifecycle.take_labelled(&format!("{key}: {value}"));
     }
 
     let (mut decision, mut detail, mut options) = (None, Vec::new(), None);
     for (index, section) in page.sections.iter().enumerate() {
         let is_head = index <= usize::from(titled.is_some());
         let role = if is_head { Role::Head } else { role(&section.heading) };
-        if !is_head && standing.take_field(&section.heading) {
-            detail.push(without_standing(section.body, Role::Head, &mut standing));
+        if !is_head && lifecycle.take_field(&section.heading) {
+            detail.push(without_lifecycle(section.body, Role::Head, &mut lifecycle));
             continue;
         }
-        let body = without_standing(section.body, role, &mut standing);
+        let body = without_lifecycle(section.body, role, &mut lifecycle);
         match role {
             Role::Decision if decision.is_none() && !body.is_empty() => decision = Some(body),
             Role::Head => detail.push(body),
@@ -71,17 +77,19 @@ pub fn read(page: &Page, stem: &str) -> Option<Written> {
         }
     }
 
-    let number = standing::number(stem).or_else(|| standing::number(heading));
-    let states_decision = page.sections.iter().any(|s| role(&s.heading) == Role::Decision);
+    let number = lifecycle::number(stem).or_else(|| lifecycle::number(heading));
+    let states_decision =
+        page.sections.iter().any(|section| role(&section.heading) == Role::Decision);
     let is_named = number.is_some() || stem.starts_with(|c: char| c.is_ascii_digit());
-    let is_record = states_decision || (is_named && standing.stage.is_some());
+    let is_record = states_decision || (is_named && lifecycle.stage.is_some());
     if !is_record {
         return None;
     }
     let title = TITLE_NUMBER.replace(heading, "");
     let title = if title.is_empty() { heading } else { &title }.to_owned();
     let alternatives = options.map(|(role, all)| turned_down(all, role, decision.as_deref()));
-    let detail: Vec<_> = detail.iter().map(|part| part.trim()).filter(|p| !p.is_empty()).collect();
+    let detail: Vec<_> =
+        detail.iter().map(|part| part.trim()).filter(|part| !part.is_empty()).collect();
     Some(Written {
         text: decision.map_or_else(
             || title.clone(),
@@ -91,7 +99,7 @@ pub fn read(page: &Page, stem: &str) -> Option<Written> {
         number,
         detail: detail.join("\n\n"),
         alternatives: alternatives.unwrap_or_default(),
-        standing,
+        lifecycle,
     })
 }
 
@@ -116,18 +124,18 @@ fn role(heading: &str) -> Role {
     }
 }
 
-/// What remains of `body` once `standing` has taken the lines that are its own.
-fn without_standing(body: &str, role: Role, standing: &mut Standing) -> String {
+/// What remains of `body` once `lifecycle` has taken the lines that are its own.
+fn without_lifecycle(body: &str, role: Role, lifecycle: &mut Lifecycle) -> String {
     let mut remains = |line: &&str| match role {
-        Role::Head | Role::Links => !standing.take_labelled(line),
+        Role::Head | Role::Links => !lifecycle.take_labelled(line),
         Role::Status => {
-            if !standing.take_field(line) {
-                standing.take_status(line);
+            if !lifecycle.take_field(line) {
+                lifecycle.take_status(line);
             }
             false
         }
-        Role::Date if standing.date.is_none() => {
-            standing.take_date(line);
+        Role::Date if lifecycle.date.is_none() => {
+            lifecycle.take_date(line);
             false
         }
         _ => true,
@@ -141,7 +149,10 @@ fn listed(sections: &[Section]) -> Vec<String> {
     let below = sections[1..].iter().take_while(|section| section.level > sections[0].level);
     let level = below.clone().map(|section| section.level).min();
     match level {
-        Some(level) => below.filter(|s| s.level == level).map(|s| s.heading.clone()).collect(),
+        Some(level) => below
+            .filter(|section| section.level == level)
+            .map(|section| section.heading.clone())
+            .collect(),
         None => page::items(sections[0].body),
     }
 }
@@ -154,7 +165,10 @@ fn turned_down(options: Vec<String>, role: Role, decision: Option<&str>) -> Vec<
     let names: Vec<String> = options.iter().map(|option| words(option)).collect();
     let only = |fits: &dyn Fn(&str) -> bool| {
         let mut fitting = (0..names.len()).filter(|&at| fits(&names[at]));
-        fitting.next().filter(|_| fitting.next().is_none())
+        match (fitting.next(), fitting.next()) {
+            (Some(only), None) => Some(only),
+            _ => None,
+        }
     };
     let position = only(&|name| name == chosen)
         .or_else(|| only(&|name| name.contains(" chosen ") || name.ends_with(" selected ")))
@@ -172,5 +186,5 @@ fn turned_down(options: Vec<String>, role: Role, decision: Option<&str>) -> Vec<
 fn words(text: &str) -> String {
     let spaced =
         text.to_lowercase().replace(|c: char| !c.is_alphanumeric() && !"+#".contains(c), " ");
-    format!(" {} ", squeeze(&spaced))
+    format!(" {} ", collapse_spaces(&spaced))
 }

@@ -12,7 +12,7 @@ use protocol::Home;
 
 use super::{ledger::Ledger, vectors::Vectors};
 use crate::{
-    model::{Glance, Installed, Model},
+    model::{FolderStamp, Installed, Model},
     store::Store,
 };
 
@@ -27,13 +27,13 @@ pub struct State {
     /// With the time of its last use.
     pub loaded: Option<(Arc<Model>, Instant)>,
     pub problem: Option<(String, Instant)>,
-    glance: Option<Glance>,
+    glance: Option<FolderStamp>,
 }
 
 impl State {
     /// Catches up with the model's folder and with the memory.
     pub fn refresh(&mut self, home: &Home, store: &Store) {
-        let glance = Some(Glance::take(home));
+        let glance = Some(FolderStamp::take(home));
         let may_retry = self.problem.as_ref().is_some_and(|(_, at)| at.elapsed() > RETRY_AFTER);
         if glance != self.glance || may_retry {
             *self = Self { glance, ..Self::default() };

@@ -1,5 +1,5 @@
-//! What a decision record says of its status, its date and the records around it. These lines change
-//! over a record's life, so they are kept apart from the text that its id follows from.
+//! What a decision record says of its status, its date and the records around it. These lines
+//! change over a record's life, so they are kept apart from the text that its id follows from.
 
 use super::page;
 
@@ -14,7 +14,7 @@ pub enum Stage {
 }
 
 #[derive(Default)]
-pub struct Standing {
+pub struct Lifecycle {
     pub stage: Option<Stage>,
     /// The status in the record's own words.
     pub wording: Vec<String>,
@@ -31,7 +31,7 @@ pub struct Reference {
 }
 
 macro_rules! patterns {
-    ($($name:ident = $pattern:literal;)*) => {
+    ($($name:ident = $pattern:expr;)*) => {
         $(static $name: std::sync::LazyLock<regex_lite::Regex> = std::sync::LazyLock::new(|| {
             regex_lite::Regex::new($pattern).expect("a tested pattern")
         });)*
@@ -40,20 +40,32 @@ macro_rules! patterns {
 pub(super) use patterns;
 
 patterns! {
-    LABELLED = r"(?i)^[-*+>|_\s]*(status|date|created|decided|(?:last[ _-])?(?:updated|modified))[*_\s]*[:|][*_\s]*(.*?)[*_|\s]*$";
-    LINEAGE_LINE = r"(?i)^[-*+>|_\[\s]*(?:super[sc]ede[sd]|replaces|(?:replaced|amended|refined)[ _-]by)(?:\b|_)";
-    LINEAGE = r"(?i)\b(partially |partly )?(?:((?:super[sc]eded|replaced)[*_]*(?: on \S+)?[ _-]?by)|super[sc]edes|replaces)\b";
+    LABELLED = concat!(
+        r"(?i)^[-*+>|_\s]*(status|date|created|decided|(?:last[ _-])?(?:updated|modified))",
+        r"[*_\s]*[:|][*_\s]*(.*?)[*_|\s]*$",
+    );
+    LINEAGE_LINE = concat!(
+        r"(?i)^[-*+>|_\[\s]*",
+        r"(?:super[sc]ede[sd]|replaces|(?:replaced|amended|refined)[ _-]by)(?:\b|_)",
+    );
+    LINEAGE = concat!(
+        r"(?i)\b(partially |partly )?",
+        r"(?:((?:super[sc]eded|replaced)[*_]*(?: on \S+)?[ _-]?by)|super[sc]edes|replaces)\b",
+    );
     LINK = r"\[([^\]]*)\]\(<?([^)#>]*)[^)]*\)|([\w.-]+\.md)\b";
     NUMBERED = r"(?i)\badr[ _#-]*(\d+)";
     LEADING_NUMBERS = r#"^(?:[\s:#*,&"'\[\]|]|and\b|\d+\b)*"#;
     FILE_NUMBER = r"(?i)^(?:adr[ _#-]*)?(\d{1,5})(?:\D|$)";
     ISO_DATE = r"\b\d{4}-\d\d-\d\d";
     NEGATED = r"(?i)^\W*(?:not|never|non)\W+(?:accepted|approved|adopted|active|chosen|pursued)\b";
-    NOT_YET = r"(?i)^\W*not\W+(?:(?:yet\W+)?(?:decided|final)|yet\W+(?:accepted|approved|adopted)|(?:accepted|approved|adopted)\W+yet)\b";
+    NOT_YET = concat!(
+        r"(?i)^\W*not\W+(?:(?:yet\W+)?(?:decided|final)",
+        r"|yet\W+(?:accepted|approved|adopted)|(?:accepted|approved|adopted)\W+yet)\b",
+    );
     STRUCK = r"~~.*?~~|<!--.*?-->";
 }
 
-impl Standing {
+impl Lifecycle {
     /// Takes a line such as `* Status: accepted` or `Supersedes ADR-3`. False for any other.
     pub fn take_labelled(&mut self, line: &str) -> bool {
         let is_lineage = LINEAGE_LINE.is_match(line);
@@ -133,7 +145,10 @@ pub fn iso_date(text: &str) -> Option<&str> {
 /// The 7 of `0007-use-redb` or `ADR 7: Use redb`. A date is no number.
 pub fn number(name: &str) -> Option<u32> {
     let is_dated = ISO_DATE.find(name).is_some_and(|date| date.start() == 0);
-    FILE_NUMBER.captures(name).filter(|_| !is_dated)?[1].parse().ok()
+    if is_dated {
+        return None;
+    }
+    FILE_NUMBER.captures(name)?[1].parse().ok()
 }
 
 fn references(text: &str) -> Vec<Reference> {
@@ -150,7 +165,8 @@ fn references(text: &str) -> Vec<Reference> {
     let bare = LEADING_NUMBERS.find(&text).map_or("", |numbers| numbers.as_str());
     let numbers =
         bare.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok());
-    let numbers = numbers.chain(NUMBERED.captures_iter(&text).filter_map(|n| n[1].parse().ok()));
+    let numbers =
+        numbers.chain(NUMBERED.captures_iter(&text).filter_map(|found| found[1].parse().ok()));
     references.extend(numbers.map(|number| Reference { stem: None, number: Some(number) }));
     references
 }
@@ -180,13 +196,14 @@ mod tests {
             ("- Supersedes: 4. Keep 3 copies", None, &[4], &[]),
         ];
         for (line, stage, earlier, later) in rows {
-            let mut standing = Standing::default();
-            assert!(standing.take_labelled(line), "{line}");
-            let numbers =
-                |all: &[Reference]| all.iter().filter_map(|r| r.number).collect::<Vec<_>>();
-            assert_eq!(standing.stage, stage, "{line}");
-            assert_eq!(numbers(&standing.supersedes), earlier, "{line}");
-            assert_eq!(numbers(&standing.superseded_by), later, "{line}");
+            let mut lifecycle = Lifecycle::default();
+            assert!(lifecycle.take_labelled(line), "{line}");
+            let numbers = |all: &[Reference]| {
+                all.iter().filter_map(|reference| reference.number).collect::<Vec<_>>()
+            };
+            assert_eq!(lifecycle.stage, stage, "{line}");
+            assert_eq!(numbers(&lifecycle.supersedes), earlier, "{line}");
+            assert_eq!(numbers(&lifecycle.superseded_by), later, "{line}");
         }
     }
 }

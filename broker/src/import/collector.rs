@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use protocol::{EntryId, text::one_line};
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Format, Import, Problem, Redacted};
+use super::outcome::{Format, Import, Problem, Redacted};
 use crate::memory::{
     entry::{Author, Entry},
     record::Record,
@@ -17,7 +17,7 @@ use crate::memory::{
 const PROBLEM_BYTES: usize = 400;
 
 #[derive(Default)]
-pub struct Harvest {
+pub struct Collector {
     /// The file being read, as problems name it.
     source: String,
     pub records: Vec<Record>,
@@ -28,7 +28,7 @@ pub struct Harvest {
     redacted: Redacted,
 }
 
-impl Harvest {
+impl Collector {
     /// Places the problems that follow in `file`.
     pub fn at(&mut self, file: &Path) -> &mut Self {
         self.source = file.display().to_string();
@@ -67,7 +67,7 @@ impl Harvest {
         }
     }
 
-    /// Takes another harvest's records, and not its problems.
+    /// Takes another collector's records, and not its problems.
     pub fn absorb(&mut self, other: Self) {
         other.records.into_iter().for_each(|record| self.keep(record));
         self.redacted_ids.extend(other.redacted_ids);
@@ -76,20 +76,20 @@ impl Harvest {
 
     /// Reports what was worked around. An empty `place` is the whole file.
     pub fn note(&mut self, place: impl Display, cause: impl Display) {
-        self.report(&place.to_string(), &cause.to_string(), false);
+        self.problems.push(self.problem(&place.to_string(), cause.to_string()));
     }
 
     /// Reports what could not be read.
     pub fn leave_out(&mut self, place: impl Display, cause: impl Display) {
-        self.report(&place.to_string(), &cause.to_string(), true);
+        let problem = self.problem(&place.to_string(), cause.to_string());
+        self.problems.push(Problem { left_out: true, ..problem });
     }
 
-    fn report(&mut self, place: &str, cause: &str, left_out: bool) {
+    fn problem(&self, place: &str, mut cause: String) -> Problem {
         let comma = if place.is_empty() { "" } else { ", " };
         let place = one_line(&format!("{}{comma}{place}", self.source), PROBLEM_BYTES);
-        let mut cause = cause.to_owned();
         redaction::redact(&mut cause);
-        self.problems.push(Problem { place, cause: one_line(&cause, PROBLEM_BYTES), left_out });
+        Problem { place, cause: one_line(&cause, PROBLEM_BYTES), left_out: false }
     }
 
     pub fn finish(mut self, format: Format) -> Import {
@@ -115,11 +115,11 @@ pub fn author(client: &str) -> Arc<Author> {
 /// The id that follows from `parts`, however an editor has spaced them or spelled their accents.
 pub fn derive_id(parts: &[&str]) -> EntryId {
     let compose = |part: String| if part.is_ascii() { part } else { part.nfc().collect() };
-    let parts: Vec<String> = parts.iter().map(|part| compose(squeeze(part))).collect();
+    let parts: Vec<String> = parts.iter().map(|part| compose(collapse_spaces(part))).collect();
     EntryId::derive(&parts.iter().map(String::as_str).collect::<Vec<_>>())
 }
 
 /// The words of `text`, with one space between them.
-pub fn squeeze(text: &str) -> String {
+pub fn collapse_spaces(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -5,7 +5,7 @@ use protocol::wire::EntryView;
 
 use super::{AUTHOR, ending};
 use crate::{
-    import::Import,
+    import::outcome::Import,
     memory::{entry::Rel, record::Record},
 };
 
@@ -17,7 +17,9 @@ impl Import {
             let mut rests = self.titles.iter().filter_map(|title| text.strip_prefix(title));
             rests.any(|rest| rest.is_empty() || rest.starts_with(": "))
         };
-        written(in_force).filter(|it| !ids.contains(&it.id) && is_titled(&it.text)).collect()
+        written(in_force)
+            .filter(|entry| !ids.contains(&entry.id) && is_titled(&entry.text))
+            .collect()
     }
 
     /// An ending for each that the records supersede all the same. That happens when the store has
@@ -25,8 +27,8 @@ impl Import {
     pub fn missing_endings(&self, in_force: &[EntryView]) -> Vec<Record> {
         let links = self.records.iter().flat_map(|record| record.entry.linked(Rel::Supersedes));
         let superseded: HashSet<_> = links.collect();
-        let missed = written(in_force).filter(|it| superseded.contains(&it.id));
-        missed.map(|it| Record::new(ending(it.id, it.time, Rel::Supersedes, ""))).collect()
+        let missed = written(in_force).filter(|entry| superseded.contains(&entry.id));
+        missed.map(|entry| Record::new(ending(entry.id, entry.time, Rel::Supersedes, ""))).collect()
     }
 }
 
