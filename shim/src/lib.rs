@@ -1,21 +1,31 @@
 //! The program that clients launch: MCP on stdio, and hook input and output.
 //! It stores and ranks nothing, and writes no file.
+//!
+//! Imports run downwards:
+//!
+//! - `mcp` and `hook` speak the clients' protocols.
+//! - `tools` holds each tool, and `toolkit` what tools are built from.
+//! - `results` shapes what tools return, and `model` asks a model for an answer.
+//! - `connection` talks to the broker, and `peer` to the MCP client.
+//! - `quoting`, `lenient_json` and `runtime` are plain helpers.
 
-mod asking;
+mod connection;
 mod hook;
-mod link;
+mod lenient_json;
 mod mcp;
+mod model;
+mod peer;
 mod quoting;
-mod repair;
 mod results;
+mod runtime;
+mod toolkit;
 mod tools;
-mod whereabouts;
 
-use std::{io::IsTerminal, process::ExitCode, time::Duration};
+use std::{io::IsTerminal, process::ExitCode};
 
 use clap::{Parser, Subcommand};
 
-use tools::Group;
+use toolkit::Group;
 
 /// The MCP server of thinking-partner, one memory shared by your AI clients.
 /// Clients launch it; people use `broker`.
@@ -70,14 +80,4 @@ pub fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
-}
-
-/// A time limit that the user may set in milliseconds.
-fn limit_from(variable: &str, default: Duration) -> Duration {
-    let millis = std::env::var(variable).ok().and_then(|millis| millis.parse().ok());
-    millis.map_or(default, Duration::from_millis)
-}
-
-fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
-    tokio::runtime::Builder::new_current_thread().enable_all().build()
 }

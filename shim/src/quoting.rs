@@ -8,6 +8,11 @@ use protocol::{
 
 pub const FRAME: &str = "thinking-partner-memory";
 const MOST_LISTED: usize = 8;
+const HEADLINE_BYTES: usize = 100;
+const TOPIC_BYTES: usize = 80;
+const NAME_BYTES: usize = 60;
+/// A longer name could hold a sentence, so it is quoted.
+const LONGEST_BARE_NAME: usize = 40;
 
 pub fn quote(stored: &str, limit: usize) -> String {
     let line = text::one_line(stored, limit).replace('\\', "\\\\").replace('"', "\\\"");
@@ -43,13 +48,17 @@ pub fn item(entry: &EntryView, project: Option<&str>, limit: usize) -> String {
         let others = entry.linked(relation);
         line += &listed(
             label,
-            others.map(|it| format!("[{}] {}", it.id.short(), quote(&it.headline, 100))),
+            others.map(|other| {
+                format!("[{}] {}", other.id.short(), quote(&other.headline, HEADLINE_BYTES))
+            }),
         );
     }
     let place = match entry.project.as_deref() {
-        None => match entry.topic.as_deref().filter(|_| entry.kind != Kind::Focus) {
-            Some(topic) => format!(", unfiled, topic {}", quote(topic, 80)),
-            None => ", unfiled".to_owned(),
+        None => match entry.topic.as_deref() {
+            Some(topic) if entry.kind != Kind::Focus => {
+                format!(", unfiled, topic {}", quote(topic, TOPIC_BYTES))
+            }
+            _ => ", unfiled".to_owned(),
         },
         own if own == project => String::new(),
         Some(other) => format!(", in {}", label(other)),
@@ -60,7 +69,11 @@ pub fn item(entry: &EntryView, project: Option<&str>, limit: usize) -> String {
 /// A name, bare when it is plain enough to be harmless.
 pub fn label(name: &str) -> String {
     let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
-    if is_plain && (1..=40).contains(&name.len()) { name.to_owned() } else { quote(name, 60) }
+    if is_plain && (1..=LONGEST_BARE_NAME).contains(&name.len()) {
+        name.to_owned()
+    } else {
+        quote(name, NAME_BYTES)
+    }
 }
 
 fn listed(label: &str, items: impl Iterator<Item = String>) -> String {

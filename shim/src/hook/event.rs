@@ -2,14 +2,20 @@
 
 use std::path::PathBuf;
 
-use protocol::{text, wire::HookEvent};
+use protocol::{
+    text,
+    wire::{HookEvent, MAX_LIST_ITEMS},
+};
 use serde_json::Value;
 
-use crate::tools::{self, Group};
+use crate::tools;
 
 /// A prompt says what it is about at its start; the rest is mostly pasted.
 const PROMPT_BYTES: usize = 2000;
 const MOST_IDS: usize = 500;
+/// Real ids are shorter than these, which only bound what a client can make us send.
+const SESSION_ID_BYTES: usize = 200;
+const ENTRY_ID_BYTES: usize = 32;
 /// Gemini CLI cannot add context before a tool runs, but its model reads a file before editing it.
 const FILE_TOOLS: [&str; 8] = [
     "Edit",
@@ -42,7 +48,8 @@ impl Event {
             },
             "UserPromptSubmit" | "BeforeAgent" => {
                 // Gemini CLI puts what earlier hooks said in front of the person's words.
-                let own = field("prompt").and_then(|it| it.rsplit("</hook_context>").next());
+                let own =
+                    field("prompt").and_then(|prompt| prompt.rsplit("</hook_context>").next());
                 HookEvent::Prompt(text::clip(own.unwrap_or_default(), PROMPT_BYTES).into_owned())
             }
             "PostToolUse" | "AfterTool" if is_ours(tool) => {
@@ -51,18 +58,18 @@ impl Event {
             "PreToolUse" | "AfterTool" if FILE_TOOLS.contains(&tool) => {
                 let files =
                     files_in(&input["tool_input"]).map(|file| absolute(file, directory.as_ref()));
-                HookEvent::Edit { files: files.take(100).collect() }
+                HookEvent::Edit { files: files.take(MAX_LIST_ITEMS).collect() }
             }
             _ => return None,
         };
-        let conversation = field("session_id").map(|id| text::clip(id, 200).into_owned());
+        let conversation =
+            field("session_id").map(|id| text::clip(id, SESSION_ID_BYTES).into_owned());
         Some(Self { name: name.to_owned(), conversation, directory, what })
     }
 }
 
 fn is_ours(tool: &str) -> bool {
-    let mut ours = tools::offered(&[Group::Memory, Group::Thoughts, Group::Reflect]);
-    tool.starts_with("mcp") && ours.any(|ours| tool.ends_with(ours.name))
+    tool.starts_with("mcp") && tools::all().any(|ours| tool.ends_with(ours.info.name))
 }
 
 /// The entries that a result showed, however often its JSON was wrapped in a string. A headline
@@ -72,7 +79,7 @@ fn ids_in(response: &str) -> Vec<String> {
     let after_keys = response.split("\"id\":\"").skip(1).filter_map(|rest| rest.split_once('"'));
     let shown = after_keys
         .filter(|(_, rest)| !rest.split('}').next().unwrap_or_default().contains("\"headline\":"));
-    shown.map(|(id, _)| text::clip(id, 32).into_owned()).take(MOST_IDS).collect()
+    shown.map(|(id, _)| text::clip(id, ENTRY_ID_BYTES).into_owned()).take(MOST_IDS).collect()
 }
 
 fn files_in(input: &Value) -> impl Iterator<Item = &str> {

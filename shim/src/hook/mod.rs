@@ -12,18 +12,31 @@ use std::{
 };
 
 use protocol::wire::{Briefing, Call, HookEvent, Reminder};
-use serde_json::json;
+use serde::Serialize;
 
 use crate::{
-    link::{Link, Origin},
-    repair,
-    whereabouts::Whereabouts,
+    connection::{Connection, RequestOptions, WorkingDirectory},
+    lenient_json, runtime,
 };
 use event::Event;
+use text::Trigger;
 
 /// The broker may spend two seconds of this waiting for a fetch.
 const LIMIT: Duration = Duration::from_millis(2600);
 const LONGEST_INPUT: u64 = 32 << 20;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Output {
+    hook_specific_output: AddedContext,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct AddedContext {
+    hook_event_name: String,
+    additional_context: String,
+}
 
 pub fn run(pinned: Option<String>) {
     std::panic::set_hook(Box::new(|_| {}));
@@ -38,29 +51,40 @@ pub fn run(pinned: Option<String>) {
 fn respond(pinned: Option<String>) -> Option<String> {
     let mut input = Vec::new();
     io::stdin().take(LONGEST_INPUT).read_to_end(&mut input).ok()?;
-    let Event { name, conversation, directory, what } = Event::read(&repair::parse(&input).ok()?)?;
-    let mut link = Link::new(pinned);
+    let Event { name, conversation, directory, what } =
+        Event::read(&lenient_json::parse(&input).ok()?)?;
+    let mut connection = Connection::new(pinned);
     if directory.is_some() {
-        link.whereabouts = Whereabouts::at(directory);
+        connection.directory = WorkingDirectory::at(directory);
     }
-    link.conversation = conversation.unwrap_or(link.conversation);
-    let context = crate::runtime().ok()?.block_on(context(&mut link, what))?;
-    Some(
-        json!({"hookSpecificOutput": {"hookEventName": name, "additionalContext": context}})
-            .to_string(),
-    )
+    if let Some(conversation) = conversation {
+        connection.conversation = conversation;
+    }
+    let additional_context = runtime::build().ok()?.block_on(context(&mut connection, what))?;
+    let added = AddedContext { hook_event_name: name, additional_context };
+    serde_json::to_string(&Output { hook_specific_output: added }).ok()
 }
 
-async fn context(link: &mut Link, event: HookEvent) -> Option<String> {
-    let origin = Origin::quiet("hook");
-    let is_edit = matches!(event, HookEvent::Edit { .. });
-    if !matches!(event, HookEvent::Start { .. }) {
-        let (reminder, aside) = link.ask::<Reminder>(&origin, Call::Hook(event)).await.ok()?;
-        return text::reminder(&reminder, aside.project.as_deref(), is_edit);
-    }
-    let (briefing, aside) = link.ask::<Briefing>(&origin, Call::Hook(event)).await.ok()?;
-    let (text, ids) = text::briefing(&briefing, &aside)?;
+async fn context(connection: &mut Connection, event: HookEvent) -> Option<String> {
+    let options = RequestOptions::without_news("hook");
+    let trigger = match event {
+        HookEvent::Start { .. } => return briefing(connection, &options, event).await,
+        HookEvent::Edit { .. } => Trigger::Edit,
+        HookEvent::Prompt(_) | HookEvent::Saw { .. } => Trigger::Prompt,
+    };
+    let (reminder, meta) =
+        connection.request::<Reminder>(&options, Call::Hook(event)).await.ok()?;
+    text::reminder(&reminder, meta.project.as_deref(), trigger)
+}
+
+async fn briefing(
+    connection: &mut Connection,
+    options: &RequestOptions,
+    start: HookEvent,
+) -> Option<String> {
+    let (briefing, meta) = connection.request::<Briefing>(options, Call::Hook(start)).await.ok()?;
+    let (text, ids) = text::briefing(&briefing, &meta)?;
     // Only we know which entries fitted.
-    let _ = link.ask::<()>(&origin, Call::Hook(HookEvent::Saw { ids })).await;
+    let _ = connection.request::<()>(options, Call::Hook(HookEvent::Saw { ids })).await;
     Some(text)
 }

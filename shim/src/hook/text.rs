@@ -6,14 +6,29 @@ use protocol::{
 };
 
 use crate::{
-    link::Aside,
+    connection::ReplyMeta,
     quoting::{FRAME, item, label, quote},
+    results::budget,
 };
 
 const BRIEFING_BYTES: usize = 6000;
 /// Room for the headings and the closing lines.
 const RESERVED_BYTES: usize = 950;
 const LONGEST_ITEM: usize = 2200;
+/// An item is not cut below this to make it fit; it is left out.
+const SHORTEST_ITEM: usize = 400;
+const FOCUS_BYTES: usize = 800;
+const PATTERN_BYTES: usize = 160;
+const MOST_NOTES: usize = 2;
+const NOTE_BYTES: usize = 250;
+/// Texts cut shorter than this say nothing, so the entry is shown by its headline instead.
+const SHORTEST_QUOTE: usize = 50;
+const HEADLINE_BYTES: usize = 100;
+
+const HOW_TO_FILE: &str = "Unfiled entries have no project yet. If they are this one's, set_focus \
+    on their topic files them here.";
+const HOW_TO_USE: &str = "Where this bears on the request, say so in a line. Log new decisions \
+    and findings as they happen.";
 
 const HEADINGS: [(Section, &str); 5] = [
     (Section::NeedsReview, "Needs review (supersede, reaffirm or retire):"),
@@ -23,31 +38,43 @@ const HEADINGS: [(Section, &str); 5] = [
     (Section::Findings, "Findings:"),
 ];
 
+/// What a reminder answers.
+#[derive(Clone, Copy)]
+pub enum Trigger {
+    Prompt,
+    Edit,
+}
+
 /// The text, and the ids of the entries in it. `None` when nothing is on record.
-pub fn briefing(briefing: &Briefing, aside: &Aside) -> Option<(String, Vec<String>)> {
-    if briefing.focus.is_none() && briefing.entries.is_empty() && aside.notes.is_empty() {
+pub fn briefing(briefing: &Briefing, meta: &ReplyMeta) -> Option<(String, Vec<String>)> {
+    if briefing.focus.is_none() && briefing.entries.is_empty() && meta.notes.is_empty() {
         return None;
     }
-    let project = aside.project.as_deref();
+    let project = meta.project.as_deref();
     let mut lines = Vec::new();
     lines.extend(
-        briefing.focus.iter().map(|focus| format!("Focus:\n{}", fitted(focus, project, 800))),
+        briefing
+            .focus
+            .iter()
+            .map(|focus| format!("Focus:\n{}", fitted(focus, project, FOCUS_BYTES))),
     );
     let patterns = briefing.patterns.iter().map(|pattern| {
         let ids: Vec<_> = pattern.entries.iter().map(|entry| entry.id.short()).collect();
-        format!("\n- {} [{}]", quote(&pattern.summary, 160), ids.join(", "))
+        format!("\n- {} [{}]", quote(&pattern.summary, PATTERN_BYTES), ids.join(", "))
     });
     let patterns: String = patterns.collect();
     let mut closing =
         Vec::from_iter((!patterns.is_empty()).then(|| format!("Patterns:{patterns}")));
-    closing.extend(aside.notes.iter().take(2).map(|note| format!("Note: {}", quote(note, 250))));
+    closing.extend(
+        meta.notes.iter().take(MOST_NOTES).map(|note| format!("Note: {}", quote(note, NOTE_BYTES))),
+    );
 
     let used: usize = lines.iter().chain(&closing).map(|line| line.len() + 1).sum();
     let mut room = BRIEFING_BYTES.saturating_sub(RESERVED_BYTES + used);
     let mut items = Vec::new();
     let mut shown: Vec<&EntryView> = briefing.focus.iter().collect();
     for entry in &briefing.entries {
-        let line = fitted(entry, project, LONGEST_ITEM.min(room / 2).max(400));
+        let line = fitted(entry, project, LONGEST_ITEM.min(room / 2).max(SHORTEST_ITEM));
         if let Some(left) = room.checked_sub(line.len() + 1) {
             room = left;
             items.push((entry.section(), line));
@@ -55,9 +82,11 @@ pub fn briefing(briefing: &Briefing, aside: &Aside) -> Option<(String, Vec<Strin
         }
     }
     for (section, heading) in HEADINGS {
-        let own: String =
-            items.iter().filter(|it| it.0 == section).map(|it| format!("\n{}", it.1)).collect();
-        lines.extend((!own.is_empty()).then(|| format!("{heading}{own}")));
+        let own = items.iter().filter(|(own, _)| *own == section);
+        let own: String = own.map(|(_, line)| format!("\n{line}")).collect();
+        if !own.is_empty() {
+            lines.push(format!("{heading}{own}"));
+        }
     }
     lines.append(&mut closing);
 
@@ -67,27 +96,30 @@ pub fn briefing(briefing: &Briefing, aside: &Aside) -> Option<(String, Vec<Strin
         lines.push(format!("Left out: {omitted}. search_context and get_context reach them."));
     }
     if project.is_some() && shown.iter().any(|entry| entry.project.is_none()) {
-        lines.push("Unfiled entries have no project yet. If they are this one's, set_focus on their topic files them here.".into());
+        lines.push(HOW_TO_FILE.into());
     }
-    lines.push("Where this bears on the request, say so in a line. Log new decisions and findings as they happen.".into());
+    lines.push(HOW_TO_USE.into());
     Some((frame(project, &lines), shown.iter().map(|entry| entry.id.to_string()).collect()))
 }
 
 /// `None` when there is nothing to say, which is usual.
-pub fn reminder(reminder: &Reminder, project: Option<&str>, is_edit: bool) -> Option<String> {
+pub fn reminder(reminder: &Reminder, project: Option<&str>, trigger: Trigger) -> Option<String> {
     let entries = reminder.news.len() + reminder.relevant.len();
     let each = ((BRIEFING_BYTES - RESERVED_BYTES).checked_div(entries)?).min(LONGEST_ITEM);
-    let bearing =
-        if is_edit { "On record for this file:" } else { "Decisions that bear on this prompt:" };
+    let (bearing, filter) = match trigger {
+        Trigger::Edit => ("On record for this file:", " with `file`"),
+        Trigger::Prompt => ("Decisions that bear on this prompt:", ""),
+    };
     let mut lines = Vec::new();
     for (heading, entries) in
         [("New from other conversations:", &reminder.news), (bearing, &reminder.relevant)]
     {
-        lines.extend(entries.first().map(|_| heading.to_owned()));
+        if !entries.is_empty() {
+            lines.push(heading.to_owned());
+        }
         lines.extend(entries.iter().map(|entry| fitted(entry, project, each)));
     }
     if reminder.left_out > 0 {
-        let filter = if is_edit { " with `file`" } else { "" };
         lines.push(format!(
             "Left out: {} more. search_context{filter} lists them.",
             reminder.left_out
@@ -107,8 +139,7 @@ fn frame(project: Option<&str>, lines: &[String]) -> String {
 
 /// The entry within `bytes`, or else by its start alone.
 fn fitted(entry: &EntryView, project: Option<&str>, bytes: usize) -> String {
-    let limits =
-        std::iter::successors(Some(bytes), |limit| Some(limit * 2 / 3).filter(|&it| it > 50));
+    let limits = budget::shrinking_limits(bytes, SHORTEST_QUOTE, |limit| limit * 2 / 3);
     let whole = limits.map(|limit| item(entry, project, limit)).find(|line| line.len() <= bytes);
     whole.unwrap_or_else(|| {
         let bare = EntryView {
@@ -117,6 +148,6 @@ fn fitted(entry: &EntryView, project: Option<&str>, bytes: usize) -> String {
             links: Vec::new(),
             ..entry.clone()
         };
-        item(&bare, project, 100)
+        item(&bare, project, HEADLINE_BYTES)
     })
 }

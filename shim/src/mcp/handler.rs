@@ -9,18 +9,17 @@ use rmcp::{
     model::*,
     service::{NotificationContext, RequestContext, SubscriptionContext},
 };
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
 use tokio::{
     sync::{Mutex, MutexGuard, watch},
     task::JoinHandle,
 };
 
-use super::{peer::Peer, prompts, resources, subscriptions::Subscription};
+use super::{prompts, resources, subscriptions::Subscription};
 use crate::{
-    link::Link,
-    tools::{self, Group, Outcome},
-    whereabouts::Whereabouts,
+    connection::{Connection, WorkingDirectory},
+    peer::Peer,
+    toolkit::{Completed, Group, ToolCall, ToolError},
+    tools,
 };
 
 const INSTRUCTIONS: &str = include_str!("instructions.md");
@@ -30,7 +29,7 @@ type Context = RequestContext<RoleServer>;
 
 pub struct Handler {
     /// Fair, so calls take effect in the order sent.
-    link: Mutex<Link>,
+    connection: Mutex<Connection>,
     groups: Vec<Group>,
     input_ended: watch::Receiver<bool>,
     /// Whether the client's roots are yet to be asked for.
@@ -41,10 +40,14 @@ pub struct Handler {
 }
 
 impl Handler {
-    pub fn new(link: Link, groups: Vec<Group>, input_ended: watch::Receiver<bool>) -> Self {
-        let (link, roots_are_stale) = (Mutex::new(link), Mutex::new(true));
+    pub fn new(
+        connection: Connection,
+        groups: Vec<Group>,
+        input_ended: watch::Receiver<bool>,
+    ) -> Self {
+        let (connection, roots_are_stale) = (Mutex::new(connection), Mutex::new(true));
         Self {
-            link,
+            connection,
             groups,
             input_ended,
             roots_are_stale,
@@ -58,20 +61,20 @@ impl Handler {
     }
 
     /// Waits for the calls that were sent earlier.
-    async fn turn(&self, peer: &Peer) -> MutexGuard<'_, Link> {
-        let mut link = self.link.lock().await;
+    async fn turn(&self, peer: &Peer) -> MutexGuard<'_, Connection> {
+        let mut connection = self.connection.lock().await;
         if let Some(conversation) = peer.conversation() {
-            link.conversation = conversation;
+            connection.conversation = conversation;
         }
         // Editors often launch us in the home directory, and tell their folder only when asked.
-        if std::mem::take(&mut *self.roots_are_stale.lock().await) && link.pinned.is_none() {
-            let launched_in = std::env::current_dir().ok().filter(|it| Place::of(it).is_some());
-            link.whereabouts = Whereabouts::at(match launched_in {
+        if std::mem::take(&mut *self.roots_are_stale.lock().await) && connection.pinned.is_none() {
+            let launched_in = std::env::current_dir().ok().filter(|path| Place::of(path).is_some());
+            connection.directory = WorkingDirectory::at(match launched_in {
                 None => peer.root().await,
                 project => project,
             });
         }
-        link
+        connection
     }
 
     async fn subscription(&self, peer: &Peer, uri: &str) -> Result<Subscription, ErrorData> {
@@ -88,9 +91,10 @@ impl ServerHandler for Handler {
                     "thinking-partner",
                     protocol::hello::version(),
                 ));
-        match self.groups.contains(&Group::Memory) {
-            true => info.with_instructions(INSTRUCTIONS.trim()),
-            false => info,
+        if self.groups.contains(&Group::Memory) {
+            info.with_instructions(INSTRUCTIONS.trim())
+        } else {
+            info
         }
     }
 
@@ -100,9 +104,8 @@ impl ServerHandler for Handler {
         context: Context,
     ) -> Result<ListToolsResult, ErrorData> {
         let peer = self.peer(context);
-        typed(
-            json!({"tools": tools::offered(&self.groups).map(|tool| tool.describe(&peer)).collect::<Value>()}),
-        )
+        let tools = tools::offered(&self.groups).map(|tool| tool.describe(&peer));
+        Ok(ListToolsResult::with_all_items(tools.collect()))
     }
 
     async fn call_tool(
@@ -111,8 +114,9 @@ impl ServerHandler for Handler {
         context: Context,
     ) -> Result<CallToolResponse, ErrorData> {
         let received = Instant::now();
-        let Some(tool) = tools::offered(&self.groups).find(|tool| tool.name == request.name) else {
-            let names: Vec<_> = tools::offered(&self.groups).map(|tool| tool.name).collect();
+        let Some(tool) = tools::offered(&self.groups).find(|tool| tool.info.name == request.name)
+        else {
+            let names: Vec<_> = tools::offered(&self.groups).map(|tool| tool.info.name).collect();
             let name = protocol::text::headline(&request.name);
             return Err(ErrorData::invalid_params(
                 format!("No tool is called {name:?}. There are: {}.", names.join(", ")),
@@ -125,17 +129,16 @@ impl ServerHandler for Handler {
             ..self.peer(context)
         };
         let call = async {
-            let arguments = request.arguments.unwrap_or_default();
-            tool.call(self.turn(&peer).await, &peer, &self.groups, arguments, received).await
+            let mut call = ToolCall::new(self.turn(&peer).await, &peer, received);
+            call.can_resolve = self.groups.contains(&Group::Memory);
+            tool.run(request.arguments.unwrap_or_default(), call).await
         };
         let outcome = AssertUnwindSafe(call).catch_unwind().await;
-        let bug =
-            "This call failed inside thinking-partner, which is a bug. Other calls still work.";
-        Ok(match outcome.unwrap_or_else(|_| Err(bug.into())) {
-            Ok(Outcome::NextRound(round)) => CallToolResponse::InputRequired(round),
-            Ok(Outcome::Done(result)) => CallToolResponse::Complete(complete(&peer, result)?),
-            Err(refusal) => {
-                CallToolResult::error(vec![ContentBlock::text(tool.explain(&refusal))]).into()
+        Ok(match outcome.unwrap_or(Err(ToolError::Panicked)) {
+            Ok(completed) => success(&peer, completed).into(),
+            Err(ToolError::InputRequired(round)) => CallToolResponse::InputRequired(*round),
+            Err(error) => {
+                CallToolResult::error(vec![ContentBlock::text(tool.refusal(&error))]).into()
             }
         })
     }
@@ -145,7 +148,7 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         context: Context,
     ) -> Result<ListPromptsResult, ErrorData> {
-        typed(prompts::list(&self.groups, &self.peer(context)))
+        Ok(prompts::list(&self.groups, &self.peer(context)))
     }
 
     async fn get_prompt(
@@ -155,7 +158,7 @@ impl ServerHandler for Handler {
     ) -> Result<GetPromptResponse, ErrorData> {
         let prompt =
             prompts::get(&self.groups, &request.name, &request.arguments.unwrap_or_default())?;
-        typed::<GetPromptResult>(prompt).map(Into::into)
+        Ok(prompt.into())
     }
 
     async fn list_resources(
@@ -164,7 +167,7 @@ impl ServerHandler for Handler {
         context: Context,
     ) -> Result<ListResourcesResult, ErrorData> {
         let (peer, cursor) = (self.peer(context), page.and_then(|page| page.cursor));
-        typed(resources::list(&self.groups, cursor, self.turn(&peer)).await?)
+        resources::list(&self.groups, cursor, self.turn(&peer)).await
     }
 
     async fn list_resource_templates(
@@ -172,7 +175,7 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: Context,
     ) -> Result<ListResourceTemplatesResult, ErrorData> {
-        typed(resources::templates())
+        Ok(resources::templates())
     }
 
     async fn read_resource(
@@ -180,11 +183,8 @@ impl ServerHandler for Handler {
         request: ReadResourceRequestParams,
         context: Context,
     ) -> Result<ReadResourceResponse, ErrorData> {
-        let (body, _) =
-            resources::read(&mut *self.turn(&self.peer(context)).await, &request.uri).await?;
-        let content =
-            json!({"uri": request.uri, "mimeType": resources::MIME_TYPE, "text": body.to_string()});
-        typed::<ReadResourceResult>(json!({"contents": [content]})).map(Into::into)
+        let mut connection = self.turn(&self.peer(context)).await;
+        Ok(resources::read(&mut connection, &request.uri).await?.into())
     }
 
     async fn subscribe(
@@ -217,7 +217,7 @@ impl ServerHandler for Handler {
         request: UnsubscribeRequestParams,
         _: Context,
     ) -> Result<(), ErrorData> {
-        let _after_earlier_calls = self.link.lock().await;
+        let _after_earlier_calls = self.connection.lock().await;
         self.subscriptions.lock().await.remove(&request.uri).inspect(JoinHandle::abort);
         Ok(())
     }
@@ -261,17 +261,15 @@ impl ServerHandler for Handler {
 }
 
 /// Clients pick different halves of a result, so each half is whole.
-fn complete(peer: &Peer, result: Value) -> Result<CallToolResult, ErrorData> {
-    let mut content = vec![ContentBlock::text(serde_json::to_string(&result).unwrap_or_default())];
-    if let Some(thought) = result["thoughtId"].as_str().filter(|_| peer.knows_structure()) {
-        content.insert(0, typed(resources::link_to_thought(thought, &result["preview"]))?);
+fn success(peer: &Peer, Completed { result, thought }: Completed) -> CallToolResult {
+    let text = ContentBlock::text(serde_json::to_string(&result).unwrap_or_default());
+    let mut success = CallToolResult::success(vec![text]);
+    if peer.knows_structure() {
+        success.structured_content = Some(result);
+        if let Some(thought) = thought {
+            let resource = resources::describe_thought(&thought.id, &thought.preview);
+            success.content.insert(0, ContentBlock::resource_link(resource));
+        }
     }
-    let mut complete = CallToolResult::success(content);
-    complete.structured_content = peer.knows_structure().then_some(result);
-    Ok(complete)
-}
-
-fn typed<T: DeserializeOwned>(value: Value) -> Result<T, ErrorData> {
-    serde_json::from_value(value)
-        .map_err(|error| ErrorData::internal_error(error.to_string(), None))
+    success
 }

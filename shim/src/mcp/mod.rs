@@ -1,7 +1,6 @@
 //! MCP on stdio, in every revision from 2024-11-05 to 2026-07-28.
 
 mod handler;
-pub mod peer;
 mod prompts;
 mod resources;
 mod stdin;
@@ -12,15 +11,15 @@ use std::error::Error;
 
 use rmcp::{ServiceExt, service::ServerInitializeError};
 
-use crate::{link::Link, tools::Group};
+use crate::{connection::Connection, runtime, toolkit::Group};
 use handler::Handler;
 use transport::Stdio;
 
 pub fn serve(pinned: Option<String>, groups: Vec<Group>) -> Result<(), Box<dyn Error>> {
     // Returning drops the runtime and every call in it, which ends their child processes.
-    crate::runtime()?.block_on(async {
+    runtime::build()?.block_on(async {
         let stdio = Stdio::open()?;
-        let handler = Handler::new(Link::new(pinned), groups, stdio.watch_end());
+        let handler = Handler::new(Connection::new(pinned), groups, stdio.watch_end());
         let session = async {
             match handler.serve(stdio).await {
                 Ok(running) => Ok(running.waiting().await.map(drop)?),

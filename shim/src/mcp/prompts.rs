@@ -1,10 +1,16 @@
 //! The prompts. Each tells the model which tools to call, so none needs the broker.
 
-use rmcp::{ErrorData, model::JsonObject};
-use serde_json::{Value, json};
+use rmcp::{
+    ErrorData,
+    model::{
+        self, GetPromptResult, JsonObject, ListPromptsResult, PromptArgument, PromptMessage, Role,
+    },
+};
+use serde_json::Value;
 
-use super::peer::Peer;
-use crate::{quoting::quote, tools::Group};
+use crate::{peer::Peer, quoting::quote, toolkit::Group};
+
+const ARGUMENT_BYTES: usize = 2000;
 
 struct Prompt {
     name: &'static str,
@@ -23,8 +29,8 @@ const PROMPTS: [Prompt; 4] = [
         description: "Say where the work stands: what is decided, challenged and open",
         argument: "topic",
         needs: &[Group::Memory],
-        text: "Call get_context, passing the topic below as `query` if there is one. Then tell me in \
-            a few lines what the focus is, what needs review, which handoffs and questions are \
+        text: "Call get_context, passing the topic below as `query` if there is one. Then tell me \
+            in a few lines what the focus is, what needs review, which handoffs and questions are \
             open, and which decisions bear on the next step. End with the one thing that you \
             would do next.",
     },
@@ -46,10 +52,10 @@ const PROMPTS: [Prompt; 4] = [
         description: "Settle the decisions that findings or rivals have put under review",
         argument: "topic",
         needs: &[Group::Memory],
-        text: "Call get_context. For each decision under `needsReview`, read it and what challenges \
-            it with read_entries, and say whether its reason still holds. Recommend one of three \
-            things: supersede it (log_design_decision with `supersedes`), reaffirm it (resolve) or \
-            retire it (resolve with `retire`). Record each once I agree.",
+        text: "Call get_context. For each decision under `needsReview`, read it and what \
+            challenges it with read_entries, and say whether its reason still holds. Recommend one \
+            of three things: supersede it (log_design_decision with `supersedes`), reaffirm it \
+            (resolve) or retire it (resolve with `retire`). Record each once I agree.",
     },
     Prompt {
         name: "challenge",
@@ -64,20 +70,24 @@ const PROMPTS: [Prompt; 4] = [
     },
 ];
 
-pub fn list(groups: &[Group], peer: &Peer) -> Value {
+pub fn list(groups: &[Group], peer: &Peer) -> ListPromptsResult {
     let describe = |prompt: &Prompt| {
-        let arguments = [json!({"name": prompt.argument, "required": false})];
+        let arguments = vec![PromptArgument::new(prompt.argument).with_required(false)];
         let mut described =
-            json!({"name": prompt.name, "description": prompt.description, "arguments": arguments});
+            model::Prompt::new(prompt.name, Some(prompt.description), Some(arguments));
         if peer.knows_structure() {
-            described["title"] = json!(prompt.title);
+            described.title = Some(prompt.title.into());
         }
         described
     };
-    json!({"prompts": offered(groups).map(describe).collect::<Value>()})
+    ListPromptsResult::with_all_items(offered(groups).map(describe).collect())
 }
 
-pub fn get(groups: &[Group], name: &str, arguments: &JsonObject) -> Result<Value, ErrorData> {
+pub fn get(
+    groups: &[Group],
+    name: &str,
+    arguments: &JsonObject,
+) -> Result<GetPromptResult, ErrorData> {
     let Some(prompt) = offered(groups).find(|prompt| prompt.name == name) else {
         let names: Vec<_> = offered(groups).map(|prompt| prompt.name).collect();
         return Err(ErrorData::invalid_params(
@@ -88,10 +98,10 @@ pub fn get(groups: &[Group], name: &str, arguments: &JsonObject) -> Result<Value
     let mut text = prompt.text.to_owned();
     let given = arguments.get(prompt.argument).and_then(Value::as_str);
     if let Some(given) = given.filter(|given| !given.trim().is_empty()) {
-        text += &format!("\n\n{}: {}", prompt.argument, quote(given, 2000));
+        text += &format!("\n\n{}: {}", prompt.argument, quote(given, ARGUMENT_BYTES));
     }
-    let message = json!({"role": "user", "content": {"type": "text", "text": text}});
-    Ok(json!({"description": prompt.description, "messages": [message]}))
+    let message = PromptMessage::new_text(Role::User, text);
+    Ok(GetPromptResult::new(vec![message]).with_description(prompt.description))
 }
 
 fn offered(groups: &[Group]) -> impl Iterator<Item = &'static Prompt> {

@@ -3,11 +3,13 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use rmcp::model::{CallToolRequest, ClientJsonRpcMessage, JsonRpcRequest};
+use rmcp::model::{
+    CallToolRequest, CallToolResult, ClientJsonRpcMessage, ContentBlock, ErrorCode, JsonRpcRequest,
+};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use crate::repair;
+use crate::lenient_json;
 
 /// The largest entry is far smaller, even with every character escaped.
 const LONGEST_LINE: u64 = 4 << 20;
@@ -29,7 +31,7 @@ pub fn read_line(input: &mut impl BufRead) -> Option<Line> {
     if line.len() as u64 == LONGEST_LINE && !line.ends_with(b"\n") {
         return Some(single(Some(Err(refuse_long_line(&line, input)))));
     }
-    Some(match repair::parse(&line) {
+    Some(match lenient_json::parse(&line) {
         Ok(Value::Array(batch)) if !batch.is_empty() => {
             Line { messages: batch.into_iter().filter_map(mend).collect(), is_batch: true }
         }
@@ -39,7 +41,7 @@ pub fn read_line(input: &mut impl BufRead) -> Option<Line> {
             let id = serde_json::from_slice::<Addressed>(&line).unwrap_or_default().id;
             single(Some(Err(error(
                 id,
-                -32700,
+                ErrorCode::PARSE_ERROR,
                 &format!("The line cannot be read as JSON: {cause}"),
             ))))
         }
@@ -53,10 +55,14 @@ fn mend(mut message: Value) -> Option<Incoming> {
     }
     if let Some(params) = message.get_mut("params").and_then(Value::as_object_mut) {
         params.retain(|_, value| !value.is_null());
-        if let Some(arguments) = params.get_mut("arguments").filter(|it| is_call && !it.is_object())
+        if let Some(arguments) = params.get_mut("arguments")
+            && is_call
+            && !arguments.is_object()
         {
-            let inner = arguments.as_str().and_then(|json| repair::parse(json.as_bytes()).ok());
-            *arguments = inner.filter(Value::is_object).unwrap_or_else(|| json!({}));
+            let inner =
+                arguments.as_str().and_then(|json| lenient_json::parse(json.as_bytes()).ok());
+            *arguments =
+                inner.filter(Value::is_object).unwrap_or_else(|| Value::Object(Map::new()));
         }
     }
     let (id, has_method) = (message.get("id").cloned(), message.get("method").is_some());
@@ -66,16 +72,20 @@ fn mend(mut message: Value) -> Option<Incoming> {
         return Some(Ok(ClientJsonRpcMessage::request(call.request.into(), call.id)));
     }
     match (serde_json::from_value(message), id) {
-        (Ok(ClientJsonRpcMessage::Notification(_)), Some(_)) => {
-            Some(Err(error(Value::Null, -32600, "A request's id is a string or a whole number")))
-        }
+        (Ok(ClientJsonRpcMessage::Notification(_)), Some(_)) => Some(Err(error(
+            Value::Null,
+            ErrorCode::INVALID_REQUEST,
+            "A request's id is a string or a whole number",
+        ))),
         (Ok(message), _) => Some(Ok(message)),
         // Neither a notification nor a reply is ever answered.
         (Err(_), None) if has_method => None,
         (Err(_), _) if is_reply && !has_method => None,
-        (Err(_), id) => {
-            Some(Err(error(id.unwrap_or_default(), -32600, "This is no JSON-RPC 2.0 request")))
-        }
+        (Err(_), id) => Some(Err(error(
+            id.unwrap_or_default(),
+            ErrorCode::INVALID_REQUEST,
+            "This is no JSON-RPC 2.0 request",
+        ))),
     }
 }
 
@@ -95,9 +105,9 @@ fn refuse_long_line(start: &[u8], input: &mut impl BufRead) -> Value {
     let why = "Error: The request is over 4 MiB, and an entry holds at most 64 KiB (65536 bytes) \
                of text. Nothing was stored. Shorten it.";
     if method != "tools/call" || id.is_null() {
-        return error(id, -32600, why);
+        return error(id, ErrorCode::INVALID_REQUEST, why);
     }
-    let result = json!({"resultType": "complete", "content": [{"type": "text", "text": why}], "isError": true});
+    let result = CallToolResult::error(vec![ContentBlock::text(why)]);
     json!({"jsonrpc": "2.0", "id": id, "result": result})
 }
 
@@ -119,7 +129,7 @@ impl<R: BufRead> Read for RestOfLine<R> {
     }
 }
 
-pub fn error(id: Value, code: i32, message: &str) -> Value {
+fn error(id: Value, code: ErrorCode, message: &str) -> Value {
     let id = if id.is_string() || id.is_number() { id } else { Value::Null };
     json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}})
 }

@@ -65,8 +65,11 @@ impl Stdio {
                     batch.ids.push(request.id.clone());
                 }
                 Ok(JsonRpcMessage::Notification(message)) => {
-                    if let ClientNotification::CancelledNotification(it) = &message.notification {
-                        self.unanswered.retain(|id| Some(id) != it.params.request_id.as_ref());
+                    if let ClientNotification::CancelledNotification(cancelled) =
+                        &message.notification
+                    {
+                        self.unanswered
+                            .retain(|id| Some(id) != cancelled.params.request_id.as_ref());
                     }
                 }
                 Ok(_) => {}

@@ -4,257 +4,358 @@ use std::cmp::Reverse;
 
 use protocol::{
     text,
-    wire::{Briefing, BriefingScope, EntryView, Kind, Pattern, Status},
+    wire::{Briefing, BriefingScope, EntryView, Kind, Mention, Pattern, PatternKind, Status},
 };
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::{Map, Value};
 
 use super::{
-    RESULT_BYTES,
-    budget::{shrunk, size},
-    envelope, records,
+    budget::{Fitted, RESULT_BYTES, fit, size},
+    envelope::Envelope,
+    record::{Headline, Record, Texts},
 };
-use crate::link::Aside;
 
 /// The cursor that leads to the start of `all`.
 pub const FIRST_PAGE: &str = "all";
 const CURRENT_BYTES: usize = 6000;
 const FOCUS_BYTES: usize = 900;
 const MOST_CHALLENGERS: usize = 3;
+/// The length of the list that repeats some entries for one client.
 const MOST_REPEATED: usize = 3;
 /// On a page of `all`, earlier foci get this much ahead of the other entries.
 const FOCUS_HISTORY_BYTES: usize = 4000;
 /// Room for `omitted` and `nextCursor`.
 const RESERVED_BYTES: usize = 140;
+/// Room for the key `recentResolutions`, which appears only with its first item.
+const RESOLUTIONS_KEY_BYTES: usize = 24;
+/// The broker leads with the best of each kind. These come before patterns and the long tail.
+const LEADING_ENTRIES: usize = 6;
+/// What a long entry leaves for each leading one after it.
+const BYTES_PER_LEADING_ENTRY: usize = 350;
+/// A leading entry cut shorter than this would say too little.
+const SHORTEST_LEADING_ENTRY: usize = 500;
+/// After this many entries have failed to fit, the briefing counts as full.
+const MOST_MISSES: usize = 3;
+/// Room for the review item that may come with a page's first entry, which must always fit.
+const REVIEW_BYTES: usize = 1000;
 
-/// Each kind's list, and its key in `omitted`.
-const LISTS: [(Kind, &str, &str); 5] = [
-    (Kind::Decision, "recentDecisions", "decisions"),
-    (Kind::Finding, "recentDiscoveries", "findings"),
-    (Kind::Handoff, "conversationBridges", "handoffs"),
-    (Kind::Question, "openQuestions", "questions"),
-    (Kind::Focus, "focusHistory", "foci"),
-];
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct BriefingResult {
+    #[serde(flatten)]
+    envelope: Envelope,
+    #[schemars(with = "Fitted")]
+    context: Context,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_cursor: Option<String>,
+}
 
-pub struct Asked<'a> {
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Context {
+    current_focus: Option<Fitted>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    your_focus: Option<Fitted>,
+    needs_review: Vec<Review>,
+    recent_decisions: Vec<Fitted>,
+    recent_discoveries: Vec<Fitted>,
+    conversation_bridges: Vec<Fitted>,
+    open_questions: Vec<Fitted>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    focus_history: Option<Vec<Fitted>>,
+    patterns: Vec<PatternItem>,
+    /// For the client `code`: repeats the decisions on the focus's topic.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    implementation_relevant: Option<Vec<Headline>>,
+    /// For the client `desktop`: repeats the findings.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    implementation_findings: Option<Vec<Headline>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    recent_resolutions: Vec<Fitted>,
+    /// How many of each kind were left out, in the broker's order. Absent while packing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    omitted: Option<Map<String, Value>>,
+}
+
+/// A decision under review.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Review {
+    #[serde(flatten)]
+    decision: Headline,
+    challenged_by: Vec<Challenger>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    omitted: Option<usize>,
+}
+
+#[derive(Serialize)]
+struct Challenger {
+    id: String,
+    kind: Kind,
+    headline: String,
+}
+
+#[derive(Serialize)]
+struct PatternItem {
+    kind: PatternKind,
+    summary: String,
+    entries: Vec<String>,
+}
+
+/// What the caller asked for.
+pub struct BriefingRequest<'a> {
     pub scope: BriefingScope,
     pub cursor: Option<&'a str>,
     pub client: &'a str,
 }
 
-pub fn result(briefing: &Briefing, aside: &mut Aside, asked: &Asked) -> Value {
-    let unfiled = briefing.focus.iter().chain(&briefing.entries).filter(|it| it.project.is_none());
-    if let Some(topic) =
-        unfiled.filter_map(|it| it.topic.as_deref()).next().filter(|_| aside.project.is_some())
-    {
-        aside.notes.push(format!(
-            "Entries marked unfiled belong to no project yet. If {:?} is this project's work, \
-             set_focus on that topic files them here.",
-            text::one_line(topic, 80)
-        ));
+pub fn pack(briefing: &Briefing, envelope: Envelope, request: &BriefingRequest) -> BriefingResult {
+    let mut packer = Packer::new(briefing, envelope, request);
+    match request.scope {
+        BriefingScope::All => packer.pack_page(),
+        BriefingScope::Current | BriefingScope::Recent => packer.pack_best(),
     }
-    let project = aside.project.as_deref();
-    let mut packer = Packer::new(briefing, envelope("Context retrieved", aside), project, asked);
-    match asked.scope {
-        BriefingScope::All => packer.pack_page(briefing),
-        _ => packer.pack_best(briefing),
-    }
-    packer.finish(briefing)
+    packer.finish()
 }
 
 struct Packer<'a> {
-    result: Value,
-    project: Option<&'a str>,
-    asked: &'a Asked<'a>,
+    briefing: &'a Briefing,
+    request: &'a BriefingRequest<'a>,
+    result: BriefingResult,
     room: usize,
     /// The most that one entry may take.
     entry_bytes: usize,
-    /// The old list that repeats some entries for one client, with their kind and their topic.
-    second_list: Option<(&'static str, Kind, Option<String>)>,
-    shown: Vec<(&'a EntryView, Value)>,
+    shown: Vec<(&'a EntryView, Fitted)>,
 }
 
 impl<'a> Packer<'a> {
-    fn new(
-        briefing: &Briefing,
-        mut result: Value,
-        project: Option<&'a str>,
-        asked: &'a Asked,
-    ) -> Self {
-        let focus = |focus: &EntryView| shrunk(records::record(focus, project), FOCUS_BYTES);
-        let mut context = json!({"currentFocus": briefing.focus.as_ref().map(focus)});
-        if let Some(own) = &briefing.own_focus {
-            context["yourFocus"] = shrunk(focus(own), FOCUS_BYTES / 2);
-        }
-        let lists =
-            LISTS.iter().filter(|list| list.0 != Kind::Focus || asked.scope == BriefingScope::All);
-        for key in ["needsReview"].into_iter().chain(lists.map(|list| list.1)).chain(["patterns"]) {
-            context[key] = json!([]);
-        }
+    fn new(briefing: &'a Briefing, envelope: Envelope, request: &'a BriefingRequest) -> Self {
+        let project = envelope.project.as_deref();
+        let focus = |focus: &EntryView| fit(&Record::new(focus, project), FOCUS_BYTES);
         let has_findings = briefing.entries.iter().any(|entry| entry.kind == Kind::Finding);
-        let second_list = match (asked.client, &briefing.focus) {
-            ("code", Some(focus)) => {
-                Some(("implementationRelevant", Kind::Decision, Some(focus.text.to_lowercase())))
-            }
-            ("desktop", _) if has_findings => Some(("implementationFindings", Kind::Finding, None)),
-            _ => None,
+        let repeats_decisions = request.client == "code" && briefing.focus.is_some();
+        let repeats_findings = request.client == "desktop" && has_findings;
+        let context = Context {
+            current_focus: briefing.focus.as_ref().map(focus),
+            your_focus: briefing.own_focus.as_ref().map(|own| fit(&focus(own), FOCUS_BYTES / 2)),
+            focus_history: (request.scope == BriefingScope::All).then(Vec::new),
+            implementation_relevant: repeats_decisions.then(Vec::new),
+            implementation_findings: repeats_findings.then(Vec::new),
+            ..Context::default()
         };
-        if let Some((key, ..)) = second_list {
-            context[key] = json!([]);
-        }
-        result["context"] = context;
+        let result = BriefingResult { envelope, context, next_cursor: None };
         let budget =
-            if asked.scope == BriefingScope::Current { CURRENT_BYTES } else { RESULT_BYTES };
+            if request.scope == BriefingScope::Current { CURRENT_BYTES } else { RESULT_BYTES };
         let room = budget.saturating_sub(size(&result) + RESERVED_BYTES);
-        Self {
-            result,
-            project,
-            asked,
-            room,
-            entry_bytes: budget / 3,
-            second_list,
-            shown: Vec::new(),
-        }
+        Self { briefing, request, result, room, entry_bytes: budget / 3, shown: Vec::new() }
     }
 
-    fn pack_best(&mut self, briefing: &'a Briefing) {
-        // Patterns come after the first of each kind, and before the long tail.
-        let (first, rest) = briefing.entries.split_at(briefing.entries.len().min(6));
-        for (rank, entry) in first.iter().enumerate() {
-            // A long entry leaves some room for each of those that matter as much.
-            let reserved = 350 * (first.len() - rank - 1);
-            self.add(entry, self.room.saturating_sub(reserved).clamp(500, self.entry_bytes));
+    fn pack_best(&mut self) {
+        let entries = &self.briefing.entries;
+        let (leading, rest) = entries.split_at(entries.len().min(LEADING_ENTRIES));
+        for (rank, entry) in leading.iter().enumerate() {
+            let reserved = BYTES_PER_LEADING_ENTRY * (leading.len() - rank - 1);
+            let limit = self.room.saturating_sub(reserved);
+            self.add(entry, limit.clamp(SHORTEST_LEADING_ENTRY, self.entry_bytes));
         }
-        self.add_patterns(&briefing.patterns);
+        self.add_patterns();
         let mut misses = 0;
         for entry in rest {
-            misses += usize::from(!self.add(entry, self.entry_bytes));
-            if misses > 3 {
+            if !self.add(entry, self.entry_bytes) {
+                misses += 1;
+            }
+            if misses > MOST_MISSES {
                 break;
             }
         }
     }
 
     /// Skips nothing, so that the cursor reaches every entry once.
-    fn pack_page(&mut self, briefing: &'a Briefing) {
-        self.add_patterns(&briefing.patterns);
-        let others = match briefing.entries.is_empty() {
-            true => 0,
-            false => self.room.saturating_sub(FOCUS_HISTORY_BYTES).max(self.room / 2),
+    fn pack_page(&mut self) {
+        let Briefing { entries, earlier_foci, .. } = self.briefing;
+        self.add_patterns();
+        let for_entries = if entries.is_empty() {
+            0
+        } else {
+            self.room.saturating_sub(FOCUS_HISTORY_BYTES).max(self.room / 2)
         };
-        self.room -= others;
-        let _ = briefing.earlier_foci.iter().all(|focus| self.add(focus, FOCUS_BYTES));
-        self.room += others;
-        let entry_bytes = self.entry_bytes.min(self.room.saturating_sub(1000));
-        let _ = briefing.entries.iter().all(|entry| self.add(entry, entry_bytes));
+        self.room -= for_entries;
+        self.add_until_full(earlier_foci, FOCUS_BYTES);
+        self.room += for_entries;
+        self.add_until_full(entries, self.entry_bytes.min(self.room.saturating_sub(REVIEW_BYTES)));
+    }
+
+    fn add_until_full(&mut self, entries: &'a [EntryView], limit: usize) {
+        for entry in entries {
+            if !self.add(entry, limit) {
+                break;
+            }
+        }
     }
 
     /// Shows the entry, cut to `limit`, if there is room for it and for what comes with it.
     fn add(&mut self, entry: &'a EntryView, limit: usize) -> bool {
-        let mut record = records::record(entry, self.project);
-        // A list holds only what is in force, and a handoff's questions have a list of their own.
-        if matches!(entry.status, Status::Standing | Status::Open) && entry.kind != Kind::Focus {
-            record.as_object_mut().map(|fields| fields.shift_remove("status"));
-        }
-        for question in
-            record.get_mut("open_questions").and_then(Value::as_array_mut).into_iter().flatten()
-        {
-            *question = json!(text::headline(question.as_str().unwrap_or_default()));
-        }
-        let record = shrunk(record, limit);
-        let headline = || json!({"id": entry.id.short(), "headline": text::headline(&entry.text)});
-        let mut additions = Vec::new();
-        if entry.status == Status::Challenged {
-            additions.push(("needsReview", review(entry, headline())));
-        }
-        if let Some((key, kind, topic)) = &self.second_list
-            && entry.kind == *kind
-            && (topic.is_none() || *topic == entry.topic.as_deref().map(str::to_lowercase))
-            && self.result["context"][key].as_array().is_some_and(|it| it.len() < MOST_REPEATED)
-        {
-            additions.push((*key, headline()));
-        }
-        let key_bytes = if entry.kind == Kind::Resolution { 24 } else { 0 };
-        let bytes = size(&record)
-            + 1
-            + key_bytes
-            + additions.iter().map(|it| size(&it.1) + 1).sum::<usize>();
+        let record = fit(&listed(entry, self.result.envelope.project.as_deref()), limit);
+        let review = (entry.status == Status::Challenged).then(|| Review::new(entry));
+        let repeat = self.repeat_list(entry).is_some().then(|| headline(entry));
+
+        let key_bytes = if entry.kind == Kind::Resolution { RESOLUTIONS_KEY_BYTES } else { 0 };
+        let bytes = key_bytes
+            + item_size(&record)
+            + review.as_ref().map_or(0, item_size)
+            + repeat.as_ref().map_or(0, item_size);
         let Some(left) = self.room.checked_sub(bytes) else { return false };
         self.room = left;
-        additions.into_iter().for_each(|(key, item)| self.push(key, item));
+        self.result.context.needs_review.extend(review);
+        if let Some(list) = self.repeat_list(entry) {
+            list.extend(repeat);
+        }
         self.shown.push((entry, record));
         true
     }
 
-    fn add_patterns(&mut self, patterns: &[Pattern]) {
-        for pattern in patterns {
-            let ids: Value = pattern.entries.iter().map(|entry| entry.id.short()).collect();
-            let pattern = json!({"kind": pattern.kind, "summary": pattern.summary, "entries": ids});
-            if let Some(left) = self.room.checked_sub(size(&pattern) + 1) {
-                self.room = left;
-                self.push("patterns", pattern);
+    /// The list that repeats `entry` for this client, if there is one and it is not full.
+    fn repeat_list(&mut self, entry: &EntryView) -> Option<&mut Vec<Headline>> {
+        let context = &mut self.result.context;
+        let list = match entry.kind {
+            Kind::Finding => context.implementation_findings.as_mut()?,
+            Kind::Decision => {
+                let list = context.implementation_relevant.as_mut()?;
+                let focus = self.briefing.focus.as_ref()?;
+                if entry.topic.as_ref()?.to_lowercase() != focus.text.to_lowercase() {
+                    return None;
+                }
+                list
             }
-        }
-    }
-
-    fn push(&mut self, key: &str, item: Value) {
-        match &mut self.result["context"][key] {
-            Value::Array(list) => list.push(item),
-            absent => *absent = json!([item]),
-        }
-    }
-
-    fn finish(mut self, briefing: &Briefing) -> Value {
-        let mut omitted = json!({});
-        let count = |is: &dyn Fn(&EntryView) -> bool| {
-            self.shown.iter().filter(|it| is(it.0)).count() as u32
+            _ => return None,
         };
-        for (kind, total) in &briefing.totals {
-            if let Some((_, _, key)) = LISTS.iter().find(|list| list.0 == *kind) {
-                omitted[key] = json!(total.saturating_sub(count(&|entry| entry.kind == *kind)));
+        (list.len() < MOST_REPEATED).then_some(list)
+    }
+
+    fn add_patterns(&mut self) {
+        for pattern in self.briefing.patterns.iter().map(PatternItem::new) {
+            if let Some(left) = self.room.checked_sub(item_size(&pattern)) {
+                self.room = left;
+                self.result.context.patterns.push(pattern);
             }
         }
-        let unreviewed =
-            briefing.under_review.saturating_sub(count(&|it| it.status == Status::Challenged));
-        if unreviewed > 0 {
-            omitted["needsReview"] = json!(unreviewed);
-        }
-        let is_whole = omitted.as_object().into_iter().flatten().all(|(_, count)| count == 0);
-        let cursor = (!is_whole).then(|| self.next_cursor());
+    }
 
-        let mut shown = std::mem::take(&mut self.shown);
-        shown.sort_by_key(|(entry, _)| Reverse((entry.time, entry.id)));
-        for (entry, record) in shown {
-            let list = LISTS.iter().find(|list| list.0 == entry.kind);
-            self.push(list.map_or("recentResolutions", |list| list.1), record);
+    fn finish(mut self) -> BriefingResult {
+        let omitted = self.omitted();
+        if omitted.values().any(|count| count != 0) {
+            self.result.next_cursor = Some(self.next_cursor());
         }
-        self.result["context"]["omitted"] = omitted;
-        if let Some(cursor) = cursor {
-            self.result["nextCursor"] = json!(cursor);
+        self.result.context.omitted = Some(omitted);
+        self.shown.sort_by_key(|(entry, _)| Reverse((entry.time, entry.id)));
+        for (entry, record) in self.shown {
+            self.result.context.list_of(entry.kind).push(record);
         }
         self.result
     }
 
+    fn omitted(&self) -> Map<String, Value> {
+        let shown = || self.shown.iter().map(|(entry, _)| entry);
+        let mut omitted = Map::new();
+        for &(kind, total) in &self.briefing.totals {
+            if let Some(key) = omitted_key(kind) {
+                let count = shown().filter(|entry| entry.kind == kind).count();
+                omitted.insert(key.into(), (total as usize).saturating_sub(count).into());
+            }
+        }
+        let reviews = self.result.context.needs_review.len();
+        let unreviewed = (self.briefing.under_review as usize).saturating_sub(reviews);
+        if unreviewed > 0 {
+            omitted.insert("needsReview".into(), unreviewed.into());
+        }
+        omitted
+    }
+
     /// The last entry and the last focus that were shown. Other scopes lead to the start of `all`.
     fn next_cursor(&self) -> String {
-        if self.asked.scope != BriefingScope::All {
+        if self.request.scope != BriefingScope::All {
             return FIRST_PAGE.into();
         }
-        let before =
-            self.asked.cursor.and_then(|cursor| cursor.split_once('.')).unwrap_or_default();
-        let last = |is_focus: bool, before: &str| {
-            let last =
-                self.shown.iter().rev().find(|(entry, _)| (entry.kind == Kind::Focus) == is_focus);
-            last.map_or(before.to_owned(), |(entry, _)| entry.id.short())
-        };
-        format!("{}.{}", last(false, before.0), last(true, before.1))
+        let before = self.request.cursor.and_then(|cursor| cursor.split_once('.'));
+        let (entry_before, focus_before) = before.unwrap_or_default();
+        let (mut last_entry, mut last_focus) = (entry_before.to_owned(), focus_before.to_owned());
+        for (entry, _) in &self.shown {
+            let last = if entry.kind == Kind::Focus { &mut last_focus } else { &mut last_entry };
+            *last = entry.id.short();
+        }
+        format!("{last_entry}.{last_focus}")
     }
 }
 
-fn review(decision: &EntryView, mut item: Value) -> Value {
-    let describe = |it: &protocol::wire::Mention| json!({"id": it.id.short(), "kind": it.kind, "headline": it.headline});
-    item["challengedBy"] = decision.challengers().take(MOST_CHALLENGERS).map(describe).collect();
-    if let more @ 1.. = decision.challengers().skip(MOST_CHALLENGERS).count() {
-        item["omitted"] = json!(more);
+impl Context {
+    fn list_of(&mut self, kind: Kind) -> &mut Vec<Fitted> {
+        match kind {
+            Kind::Decision => &mut self.recent_decisions,
+            Kind::Finding => &mut self.recent_discoveries,
+            Kind::Handoff => &mut self.conversation_bridges,
+            Kind::Question => &mut self.open_questions,
+            Kind::Focus => self.focus_history.get_or_insert_default(),
+            Kind::Resolution | Kind::Thought | Kind::Reflection => &mut self.recent_resolutions,
+        }
     }
-    item
+}
+
+fn omitted_key(kind: Kind) -> Option<&'static str> {
+    match kind {
+        Kind::Decision => Some("decisions"),
+        Kind::Finding => Some("findings"),
+        Kind::Handoff => Some("handoffs"),
+        Kind::Question => Some("questions"),
+        Kind::Focus => Some("foci"),
+        Kind::Resolution | Kind::Thought | Kind::Reflection => None,
+    }
+}
+
+/// An entry without what its place in a briefing says already.
+fn listed<'a>(entry: &'a EntryView, project: Option<&str>) -> Record<'a> {
+    let mut record = Record::new(entry, project);
+    // A list holds only what is in force.
+    if matches!(entry.status, Status::Standing | Status::Open) {
+        record.status = None;
+    }
+    // A handoff's questions have a list of their own.
+    if let Texts::Handoff { open_questions, .. } = &mut record.texts {
+        for question in open_questions {
+            *question = text::headline(question);
+        }
+    }
+    record
+}
+
+/// With its comma.
+fn item_size(item: &impl Serialize) -> usize {
+    size(item) + 1
+}
+
+fn headline(entry: &EntryView) -> Headline {
+    Headline { id: entry.id.short(), headline: text::headline(&entry.text) }
+}
+
+impl Review {
+    fn new(decision: &EntryView) -> Self {
+        let challenger = |other: &Mention| Challenger {
+            id: other.id.short(),
+            kind: other.kind,
+            headline: other.headline.clone(),
+        };
+        let more = decision.challengers().skip(MOST_CHALLENGERS).count();
+        Self {
+            decision: headline(decision),
+            challenged_by: decision.challengers().take(MOST_CHALLENGERS).map(challenger).collect(),
+            omitted: (more > 0).then_some(more),
+        }
+    }
+}
+
+impl PatternItem {
+    fn new(pattern: &Pattern) -> Self {
+        let entries = pattern.entries.iter().map(|entry| entry.id.short()).collect();
+        Self { kind: pattern.kind, summary: pattern.summary.clone(), entries }
+    }
 }

@@ -11,14 +11,14 @@ use protocol::Place;
 const TRUSTED_FOR: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Default)]
-pub struct Whereabouts {
+pub struct WorkingDirectory {
     directory: Option<PathBuf>,
     place: Option<Place>,
     /// When the place was read, and when its git directory had last changed.
     read: Option<(Instant, SystemTime)>,
 }
 
-impl Whereabouts {
+impl WorkingDirectory {
     pub fn at(directory: Option<PathBuf>) -> Self {
         Self { directory, ..Self::default() }
     }
@@ -30,9 +30,8 @@ impl Whereabouts {
         if !self.read.is_some_and(is_fresh) {
             let directory = self.directory.as_deref()?;
             // A worktree may be deleted under its client, whose work still belongs to the project.
-            if let Some(place) =
-                Some(Place::of(directory)).filter(|it| it.is_some() || directory.exists())
-            {
+            let place = Place::of(directory);
+            if place.is_some() || directory.exists() {
                 self.place = place;
             }
             self.read = self.git_changed().map(|changed| (Instant::now(), changed));
@@ -43,6 +42,6 @@ impl Whereabouts {
     /// Git replaces `HEAD` and `config` by renaming, which touches their directory.
     fn git_changed(&self) -> Option<SystemTime> {
         let git = Path::new(&self.place.as_ref()?.root).join(".git").metadata().ok()?;
-        git.modified().ok().filter(|_| git.is_dir())
+        if git.is_dir() { git.modified().ok() } else { None }
     }
 }

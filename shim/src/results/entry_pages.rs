@@ -1,14 +1,24 @@
 //! Whole entries, page by page. An entry that outgrows a page goes on in the next: joining each
 //! field's parts gives the whole.
 
-use protocol::text::floor_boundary;
-use serde_json::{Value, json};
+use protocol::{text::floor_boundary, wire::EntryView};
+use serde_json::{Map, Value};
 
-use super::budget::{room, size};
-use crate::link::Refusal;
+use super::{
+    budget::{Fitted, Paging, size, to_json},
+    record::WholeRecord,
+};
 
 /// Even with every character escaped, a piece fits a page.
 const PIECE_BYTES: usize = 400;
+/// Room for `truncated`, which is added last.
+const MARK_BYTES: usize = 20;
+/// The quotes, colon, comma and brackets around a piece.
+const PUNCTUATION_BYTES: usize = 6;
+
+#[derive(Debug, thiserror::Error)]
+#[error("`cursor` does not fit these `ids`. Pass `nextCursor` as it came, with the same ids.")]
+pub struct BadCursor;
 
 /// A field's value, one item of its list, or part of either's text.
 struct Piece<'a> {
@@ -18,57 +28,70 @@ struct Piece<'a> {
     value: Value,
 }
 
-/// Adds `entries` to `result`. The cursor is `entry.piece`: where the last page stopped.
-pub fn fill(result: &mut Value, records: &[Value], cursor: Option<&str>) -> Result<(), Refusal> {
-    let parse = |cursor: &str| {
-        let (entry, piece) = cursor.split_once('.')?;
-        Some((entry.parse().ok().filter(|&at: &usize| at < records.len())?, piece.parse().ok()?))
+/// The page that starts at `cursor`, which is `entry.piece`: where the last page stopped.
+pub fn page(
+    entries: &[EntryView],
+    cursor: Option<&str>,
+    mut room: usize,
+) -> Result<(Vec<Fitted>, Paging), BadCursor> {
+    let (first, mut skipped) = match cursor {
+        Some(cursor) => parse_cursor(cursor, entries.len()).ok_or(BadCursor)?,
+        None => (0, 0),
     };
-    let (first, mut skipped) = cursor.map_or(Some((0, 0)), parse).ok_or(
-        "`cursor` does not fit these `ids`. Pass `nextCursor` as it came, with the same ids.",
-    )?;
-    let (mut room, mut page) = (room(result), Vec::new());
-    for (index, record) in records.iter().enumerate().skip(first) {
-        let stopped_at = if skipped == 0 && size(record) < room {
-            page.push(record.clone());
+    let mut page = Vec::new();
+    for (index, entry) in entries.iter().enumerate().skip(first) {
+        let record = to_json(&WholeRecord::new(entry));
+        let stopped_at = if skipped == 0 && size(&record) < room {
+            page.push(Fitted(record));
             None
         } else if page.is_empty() {
-            let (part, stopped_at) = part(record, std::mem::take(&mut skipped), room);
-            page.push(part);
+            let (part, stopped_at) = part(&record, std::mem::take(&mut skipped), room);
+            page.push(Fitted(part));
             stopped_at
         } else {
             Some(0)
         };
         if let Some(piece) = stopped_at {
-            result["omitted"] = json!(records.len() - index - usize::from(piece > 0));
-            result["nextCursor"] = json!(format!("{index}.{piece}"));
-            break;
+            let omitted = Some(entries.len() - index - usize::from(piece > 0));
+            return Ok((page, Paging { omitted, next_cursor: Some(format!("{index}.{piece}")) }));
         }
         room = room.saturating_sub(page.last().map_or(0, size) + 1);
     }
-    result["entries"] = Value::Array(page);
-    Ok(())
+    Ok((page, Paging::default()))
+}
+
+fn parse_cursor(cursor: &str, entries: usize) -> Option<(usize, usize)> {
+    let (entry, piece) = cursor.split_once('.')?;
+    let (entry, piece) = (entry.parse().ok()?, piece.parse().ok()?);
+    (entry < entries).then_some((entry, piece))
 }
 
 /// The pieces of `record` from `skipped` on that fit, and the number of the first that did not.
 fn part(record: &Value, skipped: usize, room: usize) -> (Value, Option<usize>) {
-    let mut part = json!({"id": record["id"], "kind": record["kind"]});
-    if skipped > 0 {
-        part["continued"] = json!(true);
+    let mut part = Value::Object(Map::new());
+    for key in ["id", "kind"] {
+        part[key] = record[key].clone();
     }
-    let (mut used, mut last) = (size(&part) + 20, None);
+    if skipped > 0 {
+        part["continued"] = true.into();
+    }
+    let (mut used, mut last) = (size(&part) + MARK_BYTES, None);
     for (number, piece) in pieces(record).into_iter().enumerate().skip(skipped) {
-        used += size(&piece.value) + piece.key.len() + 6;
+        used += size(&piece.value) + piece.key.len() + PUNCTUATION_BYTES;
         if used > room && number > skipped {
-            part["truncated"] = json!(true);
+            part["truncated"] = true.into();
             return (part, Some(number));
         }
         let goes_on = last.replace((piece.key, piece.item)) == Some((piece.key, piece.item));
         let mut field = &mut part[piece.key];
         if piece.item.is_some() {
-            *field = Some(field.take()).filter(Value::is_array).unwrap_or(json!([]));
+            if !field.is_array() {
+                *field = Value::Array(Vec::new());
+            }
             let list = field.as_array_mut().expect("it was just made a list");
-            list.extend((!goes_on).then_some(Value::Null));
+            if !goes_on {
+                list.push(Value::Null);
+            }
             field = list.last_mut().expect("the list has its item");
         }
         match (field, piece.value) {
@@ -97,7 +120,7 @@ fn pieces(record: &Value) -> Vec<Piece<'_>> {
             while !text.is_empty() {
                 let start;
                 (start, text) = text.split_at(floor_boundary(text, PIECE_BYTES));
-                pieces.push(Piece { key, item, value: json!(start) });
+                pieces.push(Piece { key, item, value: start.into() });
             }
         }
     }

@@ -1,0 +1,87 @@
+//! The fields that results share.
+
+use protocol::{
+    text,
+    wire::{Kind, Mention, News, Written},
+};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::connection::ReplyMeta;
+
+const MOST_NOTES: usize = 3;
+const NOTE_BYTES: usize = 300;
+
+/// What every result starts with.
+#[derive(Serialize, JsonSchema)]
+pub struct Envelope {
+    success: bool,
+    message: String,
+    pub project: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    news: Option<NewsSummary>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    notes: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct NewsSummary {
+    count: u32,
+    #[schemars(skip)]
+    headlines: Vec<NewsItem>,
+}
+
+#[derive(Serialize)]
+struct NewsItem {
+    id: String,
+    kind: Kind,
+    source: String,
+    headline: String,
+}
+
+/// What every write's result starts with.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Receipt {
+    #[serde(flatten)]
+    envelope: Envelope,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    redacted: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    suggested_projects: Vec<String>,
+}
+
+impl Envelope {
+    pub fn new(message: &str, meta: ReplyMeta) -> Self {
+        let notes = meta.notes.iter().take(MOST_NOTES);
+        Self {
+            success: true,
+            message: message.to_owned(),
+            project: meta.project,
+            news: meta.news.map(NewsSummary::new),
+            notes: notes.map(|note| text::one_line(note, NOTE_BYTES)).collect(),
+        }
+    }
+}
+
+impl NewsSummary {
+    fn new(news: News) -> Self {
+        let item = |entry: Mention| NewsItem {
+            id: entry.id.short(),
+            kind: entry.kind,
+            source: entry.client,
+            headline: entry.headline,
+        };
+        Self { count: news.count, headlines: news.latest.into_iter().map(item).collect() }
+    }
+}
+
+impl Receipt {
+    pub fn new(envelope: Envelope, written: &Written) -> Self {
+        Self {
+            envelope,
+            redacted: written.redacted.clone(),
+            suggested_projects: written.suggested_projects.clone(),
+        }
+    }
+}

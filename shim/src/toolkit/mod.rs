@@ -1,0 +1,12 @@
+//! What tools are built from. This module knows no particular tool; those are in `crate::tools`.
+
+mod arguments;
+mod call;
+mod error;
+mod schema;
+mod tool;
+
+pub use arguments::{Between, Choice, Ids, Limit};
+pub use call::{ToolCall, client_name};
+pub use error::ToolError;
+pub use tool::{AnyTool, Completed, Effect, Group, Loading, ThoughtLink, Tool, ToolInfo};

@@ -1,0 +1,115 @@
+//! `log_design_decision`: a decision, its reason, and the options that it turned down.
+
+use std::num::NonZeroU32;
+
+use protocol::wire::{Body, References, Rejection};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    results::{
+        budget::{self, Fitted},
+        envelope::Receipt,
+        record::{self, HeadlineWithStatus},
+    },
+    toolkit::{Effect, Group, Ids, Loading, Tool, ToolCall, ToolError, ToolInfo},
+};
+
+const LOGGED_BESIDE_RELATED: &str = "Decision logged. If it replaces a related one, repeat this \
+    call with `supersedes`; no duplicate remains.";
+
+#[derive(Deserialize, JsonSchema)]
+pub struct LogDesignDecision {
+    /// Name or path
+    project: Option<String>,
+    /// Default: the focus
+    topic: Option<String>,
+    /// Ids of decisions this replaces
+    #[serde(default)]
+    supersedes: Ids,
+    /// Ids of questions this answers
+    #[serde(default)]
+    answers: Ids,
+    /// Paths it concerns
+    #[serde(default)]
+    files: Vec<String>,
+    /// Options turned down
+    #[serde(default)]
+    alternatives: Vec<String>,
+    /// One sentence
+    decision: String,
+    /// Why
+    reasoning: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct DecisionLogged {
+    #[serde(flatten)]
+    receipt: Receipt,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    filed: Option<NonZeroU32>,
+    related: Vec<HeadlineWithStatus>,
+    rejected_before: Vec<RejectedBefore>,
+    decision: Fitted,
+}
+
+/// An earlier decision that turned down what this one chooses.
+#[derive(Serialize, JsonSchema)]
+struct RejectedBefore {
+    #[serde(flatten)]
+    decision: HeadlineWithStatus,
+    alternative: String,
+    reasoning: String,
+}
+
+impl Tool for LogDesignDecision {
+    const INFO: ToolInfo = ToolInfo {
+        name: "log_design_decision",
+        title: "Log a decision",
+        description: "Record a decision, unasked, as soon as the user settles one, so that their \
+            other clients know it. If the result's `related` shows one that this replaces, \
+            repeat the call with `supersedes`. Tell the user about `rejectedBefore`.",
+        group: Group::Memory,
+        effect: Effect::Adds,
+        loading: Loading::UpFront,
+    };
+    type Output = DecisionLogged;
+
+    async fn run(self, mut call: ToolCall<'_>) -> Result<Self::Output, ToolError> {
+        call.set_project(self.project);
+        let body = Body::Decision {
+            decision: self.decision,
+            reasoning: self.reasoning,
+            alternatives: self.alternatives,
+            references: References {
+                supersedes: self.supersedes.0,
+                challenges: Vec::new(),
+                answers: self.answers.0,
+                files: self.files,
+            },
+        };
+        let (written, meta) = call.write(self.topic, body).await?;
+        let message =
+            if written.related.is_empty() { "Decision logged" } else { LOGGED_BESIDE_RELATED };
+        let mut result = DecisionLogged {
+            receipt: call.receipt(message, &written, meta),
+            filed: NonZeroU32::new(written.filed),
+            related: written.related.iter().map(HeadlineWithStatus::new).collect(),
+            rejected_before: written.rejected_before.iter().map(RejectedBefore::new).collect(),
+            decision: Fitted::default(),
+        };
+        result.decision = record::echo(&written.entry, budget::room(&result));
+        Ok(result)
+    }
+}
+
+impl RejectedBefore {
+    fn new(rejection: &Rejection) -> Self {
+        Self {
+            decision: HeadlineWithStatus::new(&rejection.decision),
+            alternative: rejection.alternative.clone(),
+            reasoning: rejection.reasoning.clone(),
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! `resolve`: answers, closes, reaffirms or retires an entry.
+
+use std::num::NonZeroU32;
+
+use protocol::wire::{Body, Kind, Relation};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    results::{
+        budget::{self, Fitted},
+        envelope::Receipt,
+        record::{self, HeadlineWithStatus},
+    },
+    toolkit::{Effect, Group, Loading, Tool, ToolCall, ToolError, ToolInfo},
+};
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Resolve {
+    /// Name or path
+    project: Option<String>,
+    id: String,
+    /// Withdraw a decision or finding
+    #[serde(default)]
+    retire: bool,
+    /// The answer or the reason
+    resolution: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Resolved {
+    #[serde(flatten)]
+    receipt: Receipt,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    filed: Option<NonZeroU32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    resolved: Option<HeadlineWithStatus>,
+    resolution: Fitted,
+}
+
+impl Tool for Resolve {
+    const INFO: ToolInfo = ToolInfo {
+        name: "resolve",
+        title: "Resolve an entry",
+        description: "Call this unasked to answer a question, close a handoff that you took up, \
+            reaffirm a challenged decision, or keep the conclusion of a thought or reflection.",
+        group: Group::Memory,
+        effect: Effect::Adds,
+        loading: Loading::OnDemand,
+    };
+    type Output = Resolved;
+
+    async fn run(self, mut call: ToolCall<'_>) -> Result<Self::Output, ToolError> {
+        call.set_project(self.project);
+        let body =
+            Body::Resolution { of: self.id, resolution: self.resolution, retire: self.retire };
+        let (written, meta) = call.write(None, body).await?;
+        let relation = if self.retire { Relation::Retires } else { Relation::Resolves };
+        let target = written.entry.linked(relation).next();
+        let message = if self.retire {
+            "Retired"
+        } else if target.is_some_and(|target| target.kind == Kind::Decision) {
+            "Reaffirmed"
+        } else {
+            "Resolved"
+        };
+        let mut result = Resolved {
+            receipt: call.receipt(message, &written, meta),
+            filed: NonZeroU32::new(written.filed),
+            resolved: target.map(HeadlineWithStatus::new),
+            resolution: Fitted::default(),
+        };
+        result.resolution = record::echo(&written.entry, budget::room(&result));
+        Ok(result)
+    }
+}
