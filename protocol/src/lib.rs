@@ -11,6 +11,7 @@ pub mod hello;
 mod home;
 mod id;
 pub mod launch;
+pub mod limits;
 pub mod os;
 mod paths;
 mod place;

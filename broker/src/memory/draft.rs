@@ -28,9 +28,15 @@ impl Draft {
 
     /// A blank entry, later than the one before.
     pub fn entry(&mut self, id: EntryId, kind: Kind) -> Entry {
-        let entry = Entry { author: self.author.clone(), ..Entry::new(id, kind, self.time) };
-        self.time = self.time.next();
+        let mut entry = Entry::new(id, kind, self.time);
+        self.stamp(&mut entry);
         entry
+    }
+
+    /// Gives `entry` its author and its time.
+    pub fn stamp(&mut self, entry: &mut Entry) {
+        (entry.author, entry.time) = (self.author.clone(), self.time);
+        self.time = self.time.next();
     }
 
     /// Moves entries into `project`. The filings' ids follow from `cause`, so a retry adds none.
@@ -39,8 +45,8 @@ impl Draft {
             let id = EntryId::derive(&["filing", &cause.to_string(), &part.to_string()]);
             let mut filing = self.entry(id, Kind::Filing);
             // The latest filing wins, so this one must follow those from a clock that ran ahead.
-            let earlier = slots.iter().filter_map(|&slot| memory.latest_filing(slot));
-            filing.time = earlier.map(|earlier| earlier.time.next()).fold(filing.time, Time::max);
+            let earlier = slots.iter().filter_map(|&slot| memory[slot].filed);
+            filing.time = earlier.map(Time::next).fold(filing.time, Time::max);
             filing.project = Some(project);
             filing.links = slots.iter().map(|&slot| Rel::Files.to(memory[slot].entry.id)).collect();
             self.entries.push(filing);

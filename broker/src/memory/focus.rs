@@ -2,12 +2,9 @@
 
 use std::time::Duration;
 
-use protocol::{
-    Time,
-    wire::{Caller, Kind},
-};
+use protocol::Time;
 
-use super::{Memory, Slot, projects::Scope, shelf::List};
+use super::{Caller, Memory, Slot, entry::Kind, lists::List, projects::Scope};
 
 const OWN_FOCUS_LASTS: Duration = Duration::from_secs(12 * 60 * 60);
 
@@ -18,10 +15,10 @@ pub fn current(memory: &Memory, scope: &Scope) -> Option<Slot> {
 
 /// As [`current`], but an old unfiled focus no longer speaks for a project.
 pub fn current_at(memory: &Memory, scope: &Scope, now: Time) -> Option<Slot> {
-    scope.newest(memory, List::InForce(Kind::Focus)).without_strays(scope, now).next()
+    scope.newest(memory, List::InForce(Kind::Focus)).without_old_unfiled(scope, now).next()
 }
 
-/// The latest focus within reach that the caller set in the last twelve hours.
+/// The latest focus in scope that the caller set in the last twelve hours.
 pub fn own(memory: &Memory, scope: &Scope, caller: &Caller, now: Time) -> Option<Slot> {
     caller.own_foci.iter().filter_map(|&id| memory.slot(id)).find(|&slot| {
         scope.sees(&memory[slot]) && now.since(memory[slot].entry.time) < OWN_FOCUS_LASTS

@@ -1,170 +1,181 @@
-//! Every entry with its links and its derived state, kept current as entries arrive.
+//! A memory: the selected entries with their links and derived state. It follows the catalog.
 
-use std::{cmp::Ordering, collections::BTreeMap, ops::Index, sync::Arc};
+use std::{collections::BTreeMap, ops::Index, sync::Arc};
 
-use foldhash::{HashMap, HashSet};
-use protocol::{
-    EntryId, ProjectId, Time,
-    wire::{self, Status},
-};
+use foldhash::HashMap;
+use protocol::EntryId;
 
 use super::{
-    entry::{Author, Entry, Kind, Rel},
-    projects::Projects,
-    shelf::{Shelf, ShelfId, TopicKey},
-    standing,
+    Catalog, Node, Selection, Slot,
+    catalog::{Row, RowId, Version},
+    entry::Rel,
+    id_index::IdIndex,
+    lists::Lists,
+    projects::{ProjectKey, Projects},
+    selection, status,
 };
 
-/// An entry's place in one memory. It holds for as long as [`Memory::epoch`] stays the same.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Slot(pub u32);
-
-pub struct Node {
-    pub entry: Box<Entry>,
-    pub arrival: u64,
-    /// The entry's own, kept at hand for sorting.
-    pub time: Time,
-    /// Absent for bookkeeping.
-    pub kind: Option<wire::Kind>,
-    pub topic: Option<TopicKey>,
-    pub status: Status,
-    pub forgotten: bool,
-    /// The project that it is in now, after filings and merges.
-    pub shelf: ShelfId,
-    purged: bool,
-}
-
-#[derive(Default)]
 pub struct Memory {
-    /// In order of arrival.
+    selection: Selection,
+    /// Absent until it has first caught up.
+    version: Option<Version>,
+    epoch: u64,
     nodes: Vec<Node>,
-    slots: BTreeMap<EntryId, Slot>,
-    aliases: HashMap<String, Vec<Slot>>,
+    by_arrival: Vec<Slot>,
+    ids: IdIndex<Slot>,
     /// Keyed by id, so that a link to an entry that has not arrived waits here.
     incoming: HashMap<EntryId, Vec<(Rel, Slot)>>,
-    authors: HashSet<Arc<Author>>,
-    projects: Projects,
-    shelves: HashMap<ShelfId, Shelf>,
-    epoch: u64,
+    projects: Arc<Projects>,
+    lists: BTreeMap<ProjectKey, Lists>,
+}
+
+/// What a memory lacks, copied out so that the catalog's lock is free while it is applied.
+pub struct Update {
+    version: Version,
+    projects: Arc<Projects>,
+    rows: Vec<Row>,
+    starts_over: bool,
 }
 
 impl Memory {
-    /// Takes entries in, by rising arrival number. One whose id is known replaces the old.
-    pub fn add(&mut self, mut arrivals: Vec<(u64, Box<Entry>)>) {
-        let regroups = |entry: &Entry| matches!(entry.kind, Kind::Merge | Kind::Adoption);
-        if arrivals.iter().any(|(_, new)| regroups(new) || self.slots.contains_key(&new.id)) {
-            arrivals = self.start_over(arrivals);
+    pub fn new(selection: Selection) -> Self {
+        Self {
+            selection,
+            version: None,
+            epoch: 0,
+            nodes: Vec::new(),
+            by_arrival: Vec::new(),
+            ids: IdIndex::default(),
+            incoming: HashMap::default(),
+            projects: Arc::default(),
+            lists: BTreeMap::new(),
         }
-        self.projects.learn(arrivals.iter().map(|(_, entry)| &**entry));
-        self.nodes.reserve(arrivals.len());
-        let new: Vec<Slot> = arrivals.into_iter().map(|(at, entry)| self.push(at, entry)).collect();
-        // With all links in place first, few entries are shelved twice.
-        for &slot in &new {
-            self.nodes[slot.0 as usize].forgotten = standing::is_forgotten(self, slot);
-        }
-        new.iter().for_each(|&slot| self.shelve(slot));
-        self.settle(new.iter().flat_map(|&slot| standing::dependents(self, slot)).collect());
     }
 
-    /// Empties the memory, and returns what it held together with `arrivals`.
-    fn start_over(&mut self, arrivals: Vec<(u64, Box<Entry>)>) -> Vec<(u64, Box<Entry>)> {
-        let old = std::mem::replace(self, Self { epoch: self.epoch + 1, ..Self::default() });
-        let replaced: HashSet<EntryId> = arrivals.iter().map(|(_, entry)| entry.id).collect();
-        let kept = old.nodes.into_iter().filter(|node| !replaced.contains(&node.entry.id));
-        kept.map(|node| (node.arrival, node.entry)).chain(arrivals).collect()
+    pub fn is_current(&self, catalog: &Catalog) -> bool {
+        self.version == Some(catalog.version())
     }
 
-    fn push(&mut self, arrival: u64, mut entry: Box<Entry>) -> Slot {
+    pub fn update_from(&self, catalog: &Catalog) -> Update {
+        let projects = catalog.projects().clone();
+        let is_selected = |project| self.selection.includes(&projects, project);
+        let is_held = |row: RowId| self.slot(catalog[row].entry.id).is_some();
+        let changes = self.changes_in(catalog);
+        let rows = match changes {
+            Some(changes) => {
+                let is_wanted = |&row: &RowId| {
+                    is_selected(catalog[row].project) || is_held(row) || self.touches(&catalog[row])
+                };
+                selection::connected(catalog, changes.iter().copied().filter(is_wanted), is_held)
+            }
+            None => selection::connected(catalog, catalog.in_projects(is_selected), |_| false),
+        };
+        let rows = rows.into_iter().map(|row| catalog[row].clone()).collect();
+        Update { version: catalog.version(), projects, rows, starts_over: changes.is_none() }
+    }
+
+    /// `None` when it must start over: an entry was replaced, or one of its projects was merged.
+    fn changes_in<'a>(&self, catalog: &'a Catalog) -> Option<&'a [RowId]> {
+        let is_ours = |root| {
+            self.lists.contains_key(&Some(root))
+                || self.selection.includes(&self.projects, Some(root))
+        };
+        let projects = catalog.projects();
+        if !Arc::ptr_eq(projects, &self.projects)
+            && projects.regrouped_since(&self.projects).any(is_ours)
+        {
+            return None;
+        }
+        catalog.changes_since(self.version?)
+    }
+
+    /// Whether a link runs between `row` and an entry that is held.
+    fn touches(&self, row: &Row) -> bool {
+        self.incoming.contains_key(&row.entry.id)
+            || row.entry.links.iter().any(|link| self.slot(link.to).is_some())
+    }
+
+    pub fn apply(&mut self, update: Update) {
+        if update.starts_over {
+            *self = Self { epoch: self.epoch + 1, ..Self::new(self.selection.clone()) };
+        }
+        (self.version, self.projects) = (Some(update.version), update.projects);
+        let in_order = self.by_arrival.len();
+        self.nodes.reserve(update.rows.len());
+        let changed: Vec<Slot> = update.rows.into_iter().map(|row| self.take_in(row)).collect();
+        // A link can bring in an entry that arrived long ago.
+        let arrival = |slot: &Slot| self.nodes[slot.0 as usize].arrival;
+        if !self.by_arrival[in_order.saturating_sub(1)..].is_sorted_by_key(arrival) {
+            self.by_arrival.sort_by_key(arrival);
+        }
+        // With all links in place first, few entries are listed twice.
+        changed.iter().for_each(|&slot| self.list(slot));
+        self.settle(changed.iter().flat_map(|&slot| status::dependents(self, slot)).collect());
+    }
+
+    /// Adds or refreshes a node, and leaves it out of the lists.
+    fn take_in(&mut self, row: Row) -> Slot {
+        let node = Node::new(row, &self.projects);
+        if let Some(slot) = self.slot(node.entry.id) {
+            self.unlist(slot);
+            self.nodes[slot.0 as usize] = node;
+            return slot;
+        }
         let slot = Slot(self.nodes.len() as u32);
-        let last =
-            self.nodes.last().map(|node| &node.entry.author).filter(|it| **it == entry.author);
-        match last.or_else(|| self.authors.get(&entry.author)) {
-            Some(shared) => entry.author = shared.clone(),
-            None => drop(self.authors.insert(entry.author.clone())),
-        }
-        self.slots.insert(entry.id, slot);
-        if let Some(alias) = &entry.alias {
-            self.aliases.entry(alias.clone()).or_default().push(slot);
-        }
-        for link in &entry.links {
+        self.ids.insert(&node.entry, slot);
+        for link in &node.entry.links {
             let sources = self.incoming.entry(link.to).or_insert_with(|| Vec::with_capacity(1));
             sources.push((link.rel, slot));
         }
-        self.nodes.push(Node {
-            arrival,
-            time: entry.time,
-            kind: entry.kind.shown(),
-            topic: entry.topic.as_deref().map(TopicKey::of),
-            status: Status::Standing,
-            forgotten: false,
-            shelf: None,
-            purged: entry.purged,
-            entry,
-        });
+        self.by_arrival.push(slot);
+        self.nodes.push(node);
         slot
     }
 
-    /// Derives these entries' state again, and then that of whatever depends on one that changed.
+    /// Derives these entries' status again, and then that of whatever depends on one that changed.
     fn settle(&mut self, mut unsettled: Vec<Slot>) {
         unsettled.sort_unstable();
         unsettled.dedup();
         while let Some(slot) = unsettled.pop() {
-            let node = &self[slot];
-            let forgotten = standing::is_forgotten(self, slot);
-            let changed =
-                (forgotten, standing::status(self, slot)) != (node.forgotten, node.status);
-            if changed || self.shelf_for(slot) != node.shelf {
-                self.shelves.entry(node.shelf).or_default().take(&self.nodes, slot);
-                self.nodes[slot.0 as usize].forgotten = forgotten;
-                self.shelve(slot);
-            }
-            if changed {
-                unsettled.extend(standing::dependents(self, slot));
+            if status::derive(self, slot) != self[slot].status {
+                self.unlist(slot);
+                self.list(slot);
+                unsettled.extend(status::dependents(self, slot));
             }
         }
     }
 
-    fn shelve(&mut self, slot: Slot) {
-        let (status, shelf) = (standing::status(self, slot), self.shelf_for(slot));
-        let node = &mut self.nodes[slot.0 as usize];
-        (node.status, node.shelf) = (status, shelf);
-        self.shelves.entry(shelf).or_default().put(&self.nodes, slot);
+    fn list(&mut self, slot: Slot) {
+        self.nodes[slot.0 as usize].status = status::derive(self, slot);
+        let project = self[slot].project;
+        self.lists.entry(project).or_default().insert(&self.nodes, slot);
     }
 
-    fn shelf_for(&self, slot: Slot) -> ShelfId {
-        let placed_by = self.latest_filing(slot).unwrap_or(&self[slot].entry);
-        placed_by.project.map(|project| self.projects.root(project))
-    }
-
-    pub fn latest_filing(&self, slot: Slot) -> Option<&Entry> {
-        let filings = self.sources(slot, Rel::Files).map(|filing| &*self[filing].entry);
-        filings.max_by_key(|filing| filing.order())
-    }
-
-    pub fn get(&self, id: EntryId) -> Option<&Entry> {
-        self.slot(id).map(|slot| &*self[slot].entry)
+    fn unlist(&mut self, slot: Slot) {
+        let project = self[slot].project;
+        self.lists.entry(project).or_default().remove(&self.nodes, slot);
     }
 
     pub fn slot(&self, id: EntryId) -> Option<Slot> {
-        self.slots.get(&id).copied()
+        self.ids.get(id)
     }
 
-    /// Every entry, hidden ones and bookkeeping too, in order of arrival.
-    pub fn entries(&self) -> impl DoubleEndedIterator<Item = &Entry> + ExactSizeIterator {
-        self.nodes.iter().map(|node| &*node.entry)
+    /// The entries that `typed` could name: by id, the start of an id, or an imported id.
+    pub fn named_by(&self, typed: &str) -> Vec<Slot> {
+        self.ids.named_by(typed)
     }
 
-    /// What arrived after this arrival number, oldest first.
-    pub fn arrived_after(&self, arrival: u64) -> impl DoubleEndedIterator<Item = Slot> + use<> {
-        let first = self.nodes.partition_point(|node| node.arrival <= arrival);
-        (first as u32..self.nodes.len() as u32).map(Slot)
+    /// Every entry that is held, hidden ones too, in order of arrival.
+    pub fn slots(&self) -> impl DoubleEndedIterator<Item = Slot> + ExactSizeIterator {
+        self.by_arrival.iter().copied()
     }
 
+    /// The store's last arrival number when this memory last caught up.
     pub fn last_arrival(&self) -> u64 {
-        self.nodes.last().map_or(0, |node| node.arrival)
+        self.version.map_or(0, |version| version.last_arrival)
     }
 
-    /// Changes when slots are renumbered or regrouped, or a text is destroyed.
+    /// Changes when slots are numbered anew.
     pub fn epoch(&self) -> u64 {
         self.epoch
     }
@@ -173,24 +184,14 @@ impl Memory {
         &self.projects
     }
 
-    pub fn shelf(&self, id: ShelfId) -> Option<&Shelf> {
-        self.shelves.get(&id)
-    }
-
-    pub fn shelf_ids(&self) -> impl Iterator<Item = ShelfId> {
-        self.shelves.keys().copied()
+    /// Only the lists of selected projects are whole.
+    pub fn lists(&self) -> &BTreeMap<ProjectKey, Lists> {
+        &self.lists
     }
 
     /// The name of the project that an entry is in.
     pub fn project_name(&self, slot: Slot) -> Option<String> {
-        self[slot].shelf.map(|project: ProjectId| self.projects.name(project))
-    }
-
-    /// The entries that `text` could name: by its id, the start of its id, or an imported id.
-    pub fn named_by(&self, text: &str) -> Vec<Slot> {
-        let by_alias = self.aliases.get(text).into_iter().flatten();
-        let by_id = EntryId::starting_with(text).into_iter().flat_map(|ids| self.slots.range(ids));
-        by_alias.chain(by_id.map(|(_, slot)| slot)).copied().collect()
+        self[slot].project.map(|project| self.projects.name(project))
     }
 
     /// The links to `id` that count: forgetting an entry voids its own.
@@ -199,15 +200,23 @@ impl Memory {
         links.filter(|&(_, source)| !self[source].forgotten)
     }
 
-    /// The entries that point to `slot` with `rel`.
-    pub fn sources(&self, slot: Slot, rel: Rel) -> impl Iterator<Item = Slot> {
+    /// The entries that point to `slot` with `wanted`.
+    pub fn sources(&self, slot: Slot, wanted: Rel) -> impl Iterator<Item = Slot> {
         let links = self.links_to(self[slot].entry.id);
-        links.filter(move |&(how, _)| how == rel).map(|(_, source)| source)
+        links.filter(move |&(rel, _)| rel == wanted).map(|(_, source)| source)
     }
 
     /// The entries that `slot` points to with `rel`, as far as they have arrived.
     pub fn targets(&self, slot: Slot, rel: Rel) -> impl Iterator<Item = Slot> {
         self[slot].entry.linked(rel).filter_map(|id| self.slot(id))
+    }
+
+    pub fn visible(&self, slots: impl Iterator<Item = Slot>) -> impl Iterator<Item = Slot> {
+        slots.filter(|&slot| self[slot].is_visible())
+    }
+
+    pub fn ids(&self, slots: impl IntoIterator<Item = Slot>) -> Vec<EntryId> {
+        slots.into_iter().map(|slot| self[slot].entry.id).collect()
     }
 }
 
@@ -217,37 +226,5 @@ impl Index<Slot> for Memory {
     #[inline]
     fn index(&self, slot: Slot) -> &Node {
         &self.nodes[slot.0 as usize]
-    }
-}
-
-impl Node {
-    #[inline]
-    pub fn is_visible(&self) -> bool {
-        self.kind.is_some() && !self.forgotten && !self.purged
-    }
-
-    /// Whether it is visible and still counts.
-    pub fn in_force(&self) -> bool {
-        self.is_visible() && self.status.in_force()
-    }
-
-    pub fn is(&self, kind: wire::Kind) -> bool {
-        self.kind == Some(kind)
-    }
-
-    /// Thoughts and reflections are no facts, and are never told unasked.
-    pub fn is_speculative(&self) -> bool {
-        self.is(wire::Kind::Thought) || self.is(wire::Kind::Reflection)
-    }
-
-    /// Lists go by time, then id.
-    pub fn order(&self) -> (Time, EntryId) {
-        self.entry.order()
-    }
-
-    /// As comparing [`Self::order`], without reaching for the entries unless their times are equal.
-    #[inline]
-    pub fn compare(&self, other: &Self) -> Ordering {
-        self.time.cmp(&other.time).then_with(|| self.entry.id.cmp(&other.entry.id))
     }
 }

@@ -1,124 +1,107 @@
 //! Lists of entries by filter, newest first.
 
-use protocol::{
-    Time, Word,
-    wire::{Caller, FocusHistory, Hit, Kind, Page, Search, Status},
-};
+use protocol::Time;
 
 use super::{
-    Memory, Node, Refusal, Slot, focus, lookup, paths,
+    Memory, Node, Refusal, Slot, Status, TopicKey,
+    entry::{Kind, Thought},
+    focus,
+    lists::List,
+    lookup, paths,
     projects::Scope,
-    shelf::{List, TopicKey},
-    views::Extent,
-    writing,
 };
 
-/// A page of whole entries ends once it holds this many, or this much text.
-const WHOLE_PAGE_ENTRIES: usize = 5000;
-const WHOLE_PAGE_BYTES: usize = 4 << 20;
-
-/// The filters of a search, ready to test entries.
-pub struct Filter<'a> {
-    search: &'a Search,
-    topic: Option<TopicKey>,
-    file: Option<String>,
+/// The conditions combine with AND. One that is empty or absent admits everything.
+#[derive(Default)]
+pub struct Filter {
+    pub kinds: Vec<Kind>,
+    pub statuses: Vec<Status>,
+    pub topic: Option<TopicKey>,
+    /// A path as entries store it.
+    pub file: Option<String>,
+    pub since: Option<Time>,
+    pub thought: ThoughtFilter,
 }
 
-impl<'a> Filter<'a> {
-    pub fn new(search: &'a Search, caller: &Caller) -> Self {
-        let normalise = |file| paths::normalise(file, writing::worktree(caller));
-        let file = search.file.as_deref().and_then(normalise);
-        Self { search, topic: search.topic.as_deref().map(TopicKey::of), file }
-    }
+#[derive(Default, PartialEq)]
+pub struct ThoughtFilter {
+    pub branch: Option<String>,
+    pub rebellion: Option<bool>,
+    pub challenges_assumption: Option<bool>,
+}
 
+pub struct Page {
+    pub slots: Vec<Slot>,
+    /// How many match from this page on, those in `slots` included.
+    pub total: usize,
+}
+
+impl Filter {
     pub fn admits(&self, node: &Node) -> bool {
-        let Search { kinds, statuses, since, branch, rebellion, challenges_assumption, .. } =
-            self.search;
-        let thought = || node.entry.thought.as_deref();
-        let on_branch = |wanted: &String| {
-            thought().is_some_and(|it| {
-                it.branch.as_deref().unwrap_or("main").eq_ignore_ascii_case(wanted)
-            })
-        };
-        (kinds.is_empty() || kinds.iter().any(|&kind| node.is(kind)))
+        let Self { kinds, statuses, topic, file, since, thought } = self;
+        let is_tied_to =
+            |wanted: &String| node.entry.files.iter().any(|stored| paths::matches(stored, wanted));
+        (kinds.is_empty() || kinds.contains(&node.kind))
             && (statuses.is_empty() || statuses.contains(&node.status))
-            && self.topic.is_none_or(|topic| node.topic == Some(topic))
-            && since.is_none_or(|since: Time| node.entry.time >= since)
-            && self.file.as_ref().is_none_or(|wanted| {
-                node.entry.files.iter().any(|stored| paths::matches(stored, wanted))
-            })
-            && branch.as_ref().is_none_or(on_branch)
-            && rebellion.is_none_or(|wanted| thought().is_some_and(|it| it.rebellion == wanted))
-            && challenges_assumption
-                .is_none_or(|wanted| thought().is_some_and(|it| it.challenges_assumption == wanted))
+            && topic.is_none_or(|topic| node.topic == Some(topic))
+            && since.is_none_or(|since| node.time >= since)
+            && file.as_ref().is_none_or(is_tied_to)
+            && (thought.is_empty()
+                || node.entry.thought.as_ref().is_some_and(|own| thought.admits(own)))
     }
 
     /// Whether the kinds alone decide, so that a list's length is the count.
     fn is_by_kind_alone(&self) -> bool {
-        let Search { statuses, since, branch, rebellion, challenges_assumption, .. } = self.search;
-        let for_thoughts =
-            branch.is_some() || rebellion.is_some() || challenges_assumption.is_some();
+        let Self { kinds: _, statuses, topic, file, since, thought } = self;
         statuses.is_empty()
+            && topic.is_none()
+            && file.is_none()
             && since.is_none()
-            && self.topic.is_none()
-            && self.file.is_none()
-            && !for_thoughts
+            && thought.is_empty()
     }
 }
 
-/// A search without a query.
-pub fn newest(memory: &Memory, scope: &Scope, filter: &Filter) -> Result<Page, Refusal> {
-    let search = filter.search;
-    let place = search.cursor.as_deref().map(|it| lookup::place_of(memory, it)).transpose()?;
-    let kinds = Kind::ALL.iter().filter(|it| search.kinds.is_empty() || search.kinds.contains(it));
-    let listed =
-        || scope.newest_of(memory, kinds.clone().map(|&it| List::Visible(it))).after(place);
-    let admitted = || listed().filter(|&slot| filter.admits(&memory[slot]));
-    let total = if filter.is_by_kind_alone() { listed().len() } else { admitted().count() };
+impl ThoughtFilter {
+    fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
 
-    let mut bytes = 0;
-    let has_room = |&slot: &Slot| {
-        let had_room = bytes < WHOLE_PAGE_BYTES;
-        bytes += memory[slot].entry.text.len() + memory[slot].entry.detail.len();
-        had_room || !search.whole
-    };
-    let extent = if search.whole { Extent::WHOLE } else { Extent::GLANCE };
-    let most = if search.whole { WHOLE_PAGE_ENTRIES } else { usize::MAX };
-    let page = admitted().take(most.min(search.limit as usize)).take_while(has_room);
-    Ok(Page { hits: page.map(|slot| hit(memory, slot, extent)).collect(), total: total as u32 })
+    fn admits(&self, thought: &Thought) -> bool {
+        let branch = thought.branch.as_deref().unwrap_or("main");
+        self.branch.as_ref().is_none_or(|wanted| branch.eq_ignore_ascii_case(wanted))
+            && self.rebellion.is_none_or(|wanted| thought.rebellion == wanted)
+            && self.challenges_assumption.is_none_or(|wanted| thought.challenges_assumption == wanted)
+    }
 }
 
-/// Every focus but the current one is history, also when no later one of its project ended it.
-pub fn focus_history(
+/// A search without a query. The cursor is the id of the last entry shown.
+pub fn newest(
     memory: &Memory,
     scope: &Scope,
-    limit: u32,
+    filter: &Filter,
+    limit: usize,
     cursor: Option<&str>,
-) -> Result<FocusHistory, Refusal> {
-    let place = cursor.map(|cursor| lookup::place_of(memory, cursor)).transpose()?;
+) -> Result<Page, Refusal> {
+    let position = lookup::position(memory, cursor)?;
+    let is_wanted = |kind: &Kind| filter.kinds.is_empty() || filter.kinds.contains(kind);
+    let lists = Kind::SHOWN.into_iter().filter(is_wanted).map(List::Visible);
+    let listed = || scope.newest_of(memory, lists.clone()).after(position);
+    let admitted = || listed().filter(|&slot| filter.admits(&memory[slot]));
+    let total = if filter.is_by_kind_alone() { listed().len() } else { admitted().count() };
+    Ok(Page { slots: admitted().take(limit).collect(), total })
+}
+
+/// Every focus but the current one, also those that no later one of their project ended.
+pub fn earlier_foci(
+    memory: &Memory,
+    scope: &Scope,
+    limit: usize,
+    cursor: Option<&str>,
+) -> Result<Page, Refusal> {
+    let position = lookup::position(memory, cursor)?;
     let current = focus::current(memory, scope);
-    let foci = scope.newest(memory, List::Visible(Kind::Focus)).after(place);
-    let is_listed = |current: &Slot| place.is_none_or(|place| memory[*current].order() < place);
-    let total = (foci.len() - usize::from(current.filter(is_listed).is_some())) as u32;
-    let earlier = foci.filter(|&slot| Some(slot) != current).take(limit as usize);
-    let mut hits: Vec<Hit> = earlier.map(|slot| hit(memory, slot, Extent::RESULT)).collect();
-    hits.iter_mut().for_each(|hit| hit.entry.status = Status::Resolved);
-    let current = current.map(|slot| memory.view(slot, Extent::RESULT));
-    Ok(FocusHistory { current, earlier: Page { hits, total } })
+    let foci = scope.newest(memory, List::Visible(Kind::Focus)).after(position);
+    let is_listed = |slot: Slot| position.is_none_or(|position| memory[slot].order() < position);
+    let total = foci.len() - usize::from(current.is_some_and(is_listed));
+    Ok(Page { slots: foci.filter(|&slot| Some(slot) != current).take(limit).collect(), total })
 }
-
-/// An entry in a list that goes by time, with the start of its text as the excerpt.
-pub fn hit(memory: &Memory, slot: Slot, extent: Extent) -> Hit {
-    let entry = &memory[slot].entry;
-    Hit {
-        entry: memory.view(slot, extent),
-        excerpt: protocol::text::one_line(&entry.text, EXCERPT_BYTES),
-        successor: (memory[slot].status == Status::Superseded)
-            .then(|| memory.successor(slot))
-            .flatten()
-            .map(|successor| memory[successor].entry.id),
-        cursor: entry.id.short(),
-    }
-}
-
-pub const EXCERPT_BYTES: usize = 140;

@@ -1,41 +1,50 @@
-//! The rules of the record, as plain functions over plain values. Nothing here does I/O.
+//! The rules of the record, as plain functions over plain values. Nothing here does I/O or knows
+//! a wire message.
 //!
-//! Two memories that hold the same entries show the same state, in whatever order they arrived.
+//! The [`Catalog`] holds every entry. A [`Memory`] holds what one project's readers need, and
+//! derives its state. The same entries give the same state, in whatever order they arrived.
 
-pub mod arranging;
 pub mod briefing;
+mod caller;
+pub mod catalog;
 mod draft;
 pub mod entry;
 pub mod focus;
 mod graph;
+mod id_index;
 pub mod listing;
+pub mod lists;
 pub mod lookup;
 pub mod news;
+mod node;
 pub mod paths;
 pub mod patterns;
 pub mod projects;
-pub mod provoking;
+pub mod provocation;
 pub mod record;
 pub mod redaction;
-pub mod shelf;
-mod standing;
-pub mod views;
+mod refusal;
+mod selection;
+pub mod status;
 pub mod writing;
 
 #[cfg(test)]
 mod order_tests;
 
+pub use caller::Caller;
+pub use catalog::Catalog;
 pub use draft::Draft;
-pub use graph::{Memory, Node, Slot};
-
-/// Says why a call cannot be served and what to do instead. Nothing was stored.
-pub type Refusal = String;
+pub use graph::Memory;
+pub use node::{Node, Slot, Status, TopicKey};
+pub use refusal::Refusal;
+pub use selection::Selection;
 
 /// The form in which names and topics are compared.
 pub fn fold(name: &str) -> String {
     use unicode_normalization::UnicodeNormalization;
-    match name.is_ascii() {
-        true => name.trim().to_ascii_lowercase(),
-        false => name.trim().nfkc().collect::<String>().to_lowercase(),
+    if name.is_ascii() {
+        name.trim().to_ascii_lowercase()
+    } else {
+        name.trim().nfkc().collect::<String>().to_lowercase()
     }
 }

@@ -1,17 +1,19 @@
 //! The central property: the same entries give the same state, in whatever order they arrive.
 
-use protocol::{EntryId, ProjectId, Time, Word, wire};
+use std::{collections::BTreeSet, sync::Arc};
+
+use protocol::{EntryId, ProjectId, Time};
 
 use super::{
-    Memory, arranging,
-    briefing::{Briefer, Relevance},
+    Caller, Catalog, Memory, Selection,
+    briefing::{Briefer, Briefing, Relevance, Subject},
     entry::{Entry, Kind, Rel},
+    lists::List,
     patterns::{self, Depth},
-    projects::Scope,
-    shelf::List,
-    views::Extent,
+    projects::{Scope, manage},
 };
 
+const PROJECTS: u8 = 5;
 const ENTRIES: usize = 40;
 /// Each kind with the links that it makes. Targets are drawn at random, so some are of the wrong
 /// kind, some form circles and some never arrive.
@@ -33,19 +35,37 @@ const KINDS: [(Kind, &[Rel]); 14] = [
 ];
 
 #[test]
-fn any_arrival_order_gives_the_same_state() {
-    let mut statuses_seen = std::collections::BTreeSet::new();
+fn any_arrival_order_gives_the_same_state_in_every_memory() {
+    let mut statuses_seen = BTreeSet::new();
     for seed in 0..100 {
         let mut rng = fastrand::Rng::with_seed(seed);
         let mut entries: Vec<Entry> = (0..ENTRIES).map(|n| random_entry(&mut rng, n)).collect();
         let first = receive(&entries, ENTRIES);
-        statuses_seen.extend(first.arrived_after(0).map(|slot| first[slot].status));
+        statuses_seen.extend(first.whole.slots().map(|slot| first.whole[slot].status));
         for batch in [1, 1, 7] {
             rng.shuffle(&mut entries);
-            assert_eq!(state(&receive(&entries, batch)), state(&first), "seed {seed}");
+            let other = receive(&entries, batch);
+            assert_eq!(other.whole_state(), first.whole_state(), "seed {seed}");
+            for (n, memory) in (0..).zip(&other.by_project) {
+                let project = Some(project(n));
+                assert_eq!(state(memory, project), state(&first.whole, project), "seed {seed}");
+            }
         }
     }
-    assert_eq!(statuses_seen.len(), wire::Status::ALL.len(), "the histories reach every status");
+    assert_eq!(statuses_seen.len(), 6, "the histories reach every status");
+}
+
+#[test]
+fn a_project_holds_nothing_of_another_but_what_it_is_linked_to() {
+    let decision = |n, home, links| Entry {
+        project: Some(project(home)),
+        links,
+        ..Entry::new(id(n), Kind::Decision, Time::default())
+    };
+    let across = vec![Rel::Supersedes.to(id(0))];
+    let store = receive(&[decision(0, 0, vec![]), decision(1, 1, vec![]), decision(2, 1, across)], 1);
+    let memory = &store.by_project[0];
+    assert_eq!(memory.ids(memory.slots()), [id(0), id(2)]);
 }
 
 fn id(n: usize) -> EntryId {
@@ -63,8 +83,8 @@ fn random_entry(rng: &mut fastrand::Rng, n: usize) -> Entry {
     let target =
         |rng: &mut fastrand::Rng| id(rng.usize(..ENTRIES + 2).min(rng.usize(..ENTRIES + 2)));
     Entry {
-        project: rng.bool().then(|| project(rng.u8(..5))),
-        other: Some(project(rng.u8(..5))),
+        project: rng.bool().then(|| project(rng.u8(..PROJECTS))),
+        other: Some(project(rng.u8(..PROJECTS))),
         topic: Some(format!("topic {}", rng.u8(..3))),
         text: format!("text {n}"),
         files: vec![format!("file{}", rng.u8(..2))],
@@ -74,31 +94,66 @@ fn random_entry(rng: &mut fastrand::Rng, n: usize) -> Entry {
     }
 }
 
-fn receive(entries: &[Entry], batch: usize) -> Memory {
-    let mut memory = Memory::default();
-    for entries in entries.chunks(batch) {
-        let arrivals = memory.last_arrival() + 1..;
-        memory.add(arrivals.zip(entries.iter().cloned().map(Box::new)).collect());
-    }
-    memory
+struct Store {
+    catalog: Catalog,
+    whole: Memory,
+    by_project: Vec<Memory>,
 }
 
-/// All that any reader can see.
-fn state(memory: &Memory) -> String {
+/// Every memory catches up after each batch, as it would if it were being read.
+fn receive(entries: &[Entry], batch: usize) -> Store {
+    let of_project = |n| Memory::new(Selection::Projects(vec![project(n)]));
+    let mut store = Store {
+        catalog: Catalog::default(),
+        whole: Memory::new(Selection::Everything),
+        by_project: (0..PROJECTS).map(of_project).collect(),
+    };
+    for entries in entries.chunks(batch) {
+        let arrivals = store.catalog.last_arrival() + 1..;
+        store.catalog.add(arrivals.zip(entries.iter().cloned().map(Arc::new)).collect());
+        for memory in store.by_project.iter_mut().chain([&mut store.whole]) {
+            memory.apply(memory.update_from(&store.catalog));
+        }
+    }
+    store
+}
+
+impl Store {
+    fn whole_state(&self) -> String {
+        let findings: Vec<_> = self.catalog.standing_findings().map(|row| row.entry.id).collect();
+        let everything = Scope::new(self.whole.projects(), None);
+        let in_force = everything.newest(&self.whole, List::InForce(Kind::Finding));
+        assert_eq!(findings, self.whole.ids(in_force));
+        format!("{:#?}{}", manage::summaries(&self.whole), state(&self.whole, None))
+    }
+}
+
+/// All that a reader in `project` can see.
+fn state(memory: &Memory, project: Option<ProjectId>) -> String {
     let now = Time::from_millis(1000).unwrap();
-    let projects = (0..5).map(|n| Some(memory.projects().known(project(n))));
-    let mut state = format!("{:#?}", arranging::summaries(memory));
-    for scope in projects.chain([None]).map(|project| Scope::new(memory, project)) {
-        let visible = scope.newest_of(memory, wire::Kind::ALL.iter().map(|&it| List::Visible(it)));
-        let views: Vec<_> = visible.map(|slot| memory.view(slot, Extent::WHOLE)).collect();
-        let briefer = Briefer { memory, scope: &scope, caller: &Default::default(), now };
-        let current = briefer.current(&Relevance { scores: Vec::new(), is_query: false });
-        let patterns = patterns::find(memory, &scope, &[], now, Depth::REPORT);
-        state += &format!(
-            "{views:?}{current:?}{:?}{:?}{patterns:?}",
-            briefer.recent(),
-            briefer.all(None)
+    let scope = Scope::new(memory.projects(), project.map(|id| memory.projects().known(id)));
+    let mut state = String::new();
+    for slot in scope.newest_of(memory, Kind::SHOWN.map(List::Visible)) {
+        let node = &memory[slot];
+        let links = memory.links_to(node.entry.id).map(|(rel, from)| (rel, memory[from].entry.id));
+        let around = (
+            links.collect::<BTreeSet<_>>(),
+            memory.ids(memory.successor(slot)),
+            memory.ids(memory.challengers(slot)),
         );
+        state += &format!("{:?}\n", (&node.entry, node.status, memory.project_name(slot), around));
+    }
+
+    let briefer = Briefer { memory, scope: &scope, caller: &Caller::default(), now };
+    let current = briefer.current(&Relevance { scores: Vec::new(), to: Subject::Focus });
+    for briefing in [current, briefer.recent(), briefer.all(None).unwrap()] {
+        let Briefing { focus, entries, earlier_foci, totals, under_review, .. } = briefing;
+        let shown = memory.ids(focus.into_iter().chain(entries).chain(earlier_foci));
+        state += &format!("{:?}\n", (shown, totals, under_review));
+    }
+    for pattern in patterns::find(memory, &scope, &[], now, Depth::REPORT) {
+        let cited: Vec<_> = pattern.cited.iter().map(|node| node.entry.id).collect();
+        state += &format!("{:?}\n", (pattern.summary, cited));
     }
     state
 }

@@ -10,6 +10,7 @@ const EXTENSIONS: &str = "c cc cjs conf cpp cs css dart ex exs go gradle h hpp h
 /// Names of products that look like files.
 const PRODUCTS: [&str; 6] = ["node.js", "next.js", "vue.js", "nuxt.js", "three.js", "d3.js"];
 
+/// Bounds the work on a path of any length.
 const DEEPEST: usize = 64;
 
 /// `path` as it is stored. `None` when nothing is left of it.
@@ -45,9 +46,11 @@ pub fn mentioned(text: &str) -> impl Iterator<Item = &str> {
         let is_known = EXTENSIONS.split(' ').any(|known| known == ending);
         let is_plausible = ending.len() <= 6 && ending.bytes().all(|b| b.is_ascii_lowercase());
         let is_product = PRODUCTS.iter().any(|product| product.eq_ignore_ascii_case(word));
-        match name.len() < word.len() {
-            true => is_known || (is_plausible && !ending.is_empty()),
-            false => is_known && stem.len() > 1 && !is_product,
+        let has_directory = name.len() < word.len();
+        if has_directory {
+            is_known || (is_plausible && !ending.is_empty())
+        } else {
+            is_known && stem.len() > 1 && !is_product
         }
     })
 }

@@ -7,44 +7,69 @@ use foldhash::HashSet;
 use protocol::{
     DAY, Time,
     text::{count, headline},
-    wire::{Kind, Pattern, PatternKind},
 };
 
-use super::{Memory, Slot, entry::Rel, projects::Scope, shelf::List};
+use super::{
+    Memory, Node, Slot,
+    entry::{Kind, Rel},
+    lists::List,
+    projects::Scope,
+};
 
 const STALE_AFTER: Duration = DAY.saturating_mul(30);
 const FINDINGS_THAT_MEAN_TROUBLE: usize = 3;
+/// One change of mind is ordinary.
+const REVERSALS_WORTH_TELLING: usize = 2;
+
+pub struct Pattern {
+    pub kind: PatternKind,
+    pub summary: String,
+    /// The evidence, or its first part when `total` is larger. It may be another project's.
+    pub cited: Vec<Node>,
+    pub total: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum PatternKind {
+    RecurringFinding,
+    ReversedDecision,
+    TroubledFile,
+    StaleQuestion,
+}
 
 /// How far to look, and how much to say.
 #[derive(Clone, Copy)]
 pub struct Depth {
-    /// How many of a list's newest entries are examined.
-    pub examined: usize,
-    pub of_each_kind: usize,
-    pub cited: usize,
+    /// How many findings are compared with one another.
+    pub findings: usize,
+    decisions: usize,
+    files: usize,
+    of_each_kind: usize,
+    cited: usize,
 }
 
 impl Depth {
-    pub const BRIEFING: Self = Self { examined: 200, of_each_kind: 1, cited: 4 };
-    pub const REPORT: Self = Self { examined: 100_000, of_each_kind: 20, cited: 20 };
+    pub const BRIEFING: Self =
+        Self { findings: 200, decisions: 200, files: 20, of_each_kind: 1, cited: 4 };
+    pub const REPORT: Self =
+        Self { findings: 20_000, decisions: 100_000, files: 10_000, of_each_kind: 20, cited: 20 };
 }
 
 /// `alike` holds groups of findings that say the same thing, from any project, newest first.
 pub fn find(
     memory: &Memory,
     scope: &Scope,
-    alike: &[Vec<Slot>],
+    alike: &[Vec<Node>],
     now: Time,
     depth: Depth,
 ) -> Vec<Pattern> {
     let finder = Finder { memory, scope, depth };
-    [
-        finder.recurring(alike),
-        finder.reversals(),
-        finder.troubled_files(),
-        finder.stale_questions(now),
-    ]
-    .concat()
+    let recurring = alike.iter().filter_map(|group| finder.recurring(group));
+    let mut patterns: Vec<Pattern> = recurring.take(depth.of_each_kind).collect();
+    patterns.extend(finder.reversals());
+    patterns.extend(finder.troubled_files());
+    patterns.extend(finder.stale_questions(now));
+    patterns
 }
 
 struct Finder<'a> {
@@ -54,63 +79,61 @@ struct Finder<'a> {
 }
 
 impl Finder<'_> {
-    fn recurring(&self, alike: &[Vec<Slot>]) -> Vec<Pattern> {
-        let memory = self.memory;
-        let describe = |group: &Vec<Slot>| {
-            let own = group.iter().find(|&&slot| self.scope.sees(&memory[slot]))?;
-            let nodes = || group.iter().map(|&slot| &memory[slot]);
-            let topics = nodes().map(|node| node.topic).collect::<HashSet<_>>().len();
-            let projects = nodes().map(|node| node.shelf).collect::<HashSet<_>>().len();
-            let spread = match (projects, topics) {
-                (1, 1) => return None,
-                (1, _) => format!("{topics} topics"),
-                _ => format!("{projects} projects"),
-            };
-            let finding = headline(&memory[*own].entry.text);
-            let summary = format!("Found {} times, across {spread}: {finding}", group.len());
-            Some(self.pattern(PatternKind::RecurringFinding, summary, group))
+    fn recurring(&self, group: &[Node]) -> Option<Pattern> {
+        let own = group.iter().find(|node| self.scope.sees(node))?;
+        let topics = group.iter().map(|node| node.topic).collect::<HashSet<_>>().len();
+        let projects = group.iter().map(|node| node.project).collect::<HashSet<_>>().len();
+        let spread = match (projects, topics) {
+            (1, 1) => return None,
+            (1, _) => format!("{topics} topics"),
+            _ => format!("{projects} projects"),
         };
-        alike.iter().filter_map(describe).take(self.depth.of_each_kind).collect()
+        let (total, finding) = (group.len(), headline(&own.entry.text));
+        Some(Pattern {
+            kind: PatternKind::RecurringFinding,
+            summary: format!("Found {total} times, across {spread}: {finding}"),
+            cited: group.iter().take(self.depth.cited).cloned().collect(),
+            total,
+        })
     }
 
     fn reversals(&self) -> Vec<Pattern> {
-        let memory = self.memory;
-        let lineage = |latest: Slot| {
-            let mut chain = vec![latest];
-            while let Some(older) = memory
-                .visible(memory.targets(chain[chain.len() - 1], Rel::Supersedes))
-                .find(|older| !chain.contains(older))
-                .filter(|_| chain.len() < self.depth.examined)
-            {
-                chain.push(older);
-            }
-            chain
-        };
-        let latest = self.scope.newest(memory, List::Replacements).take(self.depth.examined);
-        let mut chains: Vec<_> = latest.map(lineage).filter(|chain| chain.len() > 2).collect();
+        let latest = self.scope.newest(self.memory, List::Replacements).take(self.depth.decisions);
+        let mut chains: Vec<_> = latest.map(|slot| self.lineage(slot)).collect();
+        chains.retain(|chain| chain.len() > REVERSALS_WORTH_TELLING);
         chains.sort_by_key(|chain| Reverse(chain.len()));
         let describe = |chain: &Vec<Slot>| {
-            let now = headline(&memory[chain[0]].entry.text);
+            let now = headline(&self.memory[chain[0]].entry.text);
             let summary = format!("Reversed {} times, and now: {now}", chain.len() - 1);
             self.pattern(PatternKind::ReversedDecision, summary, chain)
         };
         chains.iter().take(self.depth.of_each_kind).map(describe).collect()
     }
 
+    /// A decision and its predecessors, newest first.
+    fn lineage(&self, latest: Slot) -> Vec<Slot> {
+        let mut chain = vec![latest];
+        while chain.len() < self.depth.decisions {
+            let replaced = self.memory.targets(chain[chain.len() - 1], Rel::Supersedes);
+            let older = self.memory.visible(replaced).find(|older| !chain.contains(older));
+            let Some(older) = older else { break };
+            chain.push(older);
+        }
+        chain
+    }
+
     fn troubled_files(&self) -> Vec<Pattern> {
         let memory = self.memory;
-        let files = self.scope.each_shelf(memory).flat_map(|shelf| shelf.files());
-        let mut busy: Vec<_> =
-            files.filter(|it| it.1.len() >= FINDINGS_THAT_MEAN_TROUBLE).collect();
+        let mut busy: Vec<_> = self.scope.lists(memory).flat_map(|lists| lists.files()).collect();
+        busy.retain(|(_, tied)| tied.len() >= FINDINGS_THAT_MEAN_TROUBLE);
         busy.sort_unstable_by_key(|&(path, tied)| {
             (Reverse(tied.len()), path, memory[tied[0]].order())
         });
-        busy.truncate(self.depth.examined / 10);
+        busy.truncate(self.depth.files);
 
+        let is_finding = |&slot: &Slot| memory[slot].is(Kind::Finding) && memory[slot].in_force();
         let findings_in = |(path, tied): (_, &[Slot])| {
-            let findings =
-                tied.iter().rev().copied().filter(|&slot| memory[slot].is(Kind::Finding));
-            (path, findings.filter(|&slot| memory[slot].in_force()).collect::<Vec<_>>())
+            (path, tied.iter().rev().copied().filter(is_finding).collect::<Vec<_>>())
         };
         let mut troubled: Vec<_> = busy.into_iter().map(findings_in).collect();
         troubled.retain(|(_, findings)| findings.len() >= FINDINGS_THAT_MEAN_TROUBLE);
@@ -122,26 +145,26 @@ impl Finder<'_> {
         troubled.iter().take(self.depth.of_each_kind).map(describe).collect()
     }
 
-    fn stale_questions(&self, now: Time) -> Vec<Pattern> {
+    fn stale_questions(&self, now: Time) -> Option<Pattern> {
         let memory = self.memory;
         let open = self.scope.newest(memory, List::InForce(Kind::Question));
-        let age = |slot: Slot| now.since(memory[slot].entry.time);
-        let oldest = open.without_strays(self.scope, now).rev();
-        let stale: Vec<Slot> = oldest.take_while(|&slot| age(slot) > STALE_AFTER).collect();
-        let describe = |&oldest: &Slot| {
-            let summary = format!(
-                "{} been open for over 30 days, the oldest for {}: {}",
-                count(stale.len(), "question has", "questions have"),
-                age(oldest).as_secs() / DAY.as_secs(),
-                headline(&memory[oldest].entry.text)
-            );
-            self.pattern(PatternKind::StaleQuestion, summary, &stale)
-        };
-        stale.first().map(describe).into_iter().collect()
+        let age = |slot: Slot| now.since(memory[slot].time);
+        let oldest_first = open.without_old_unfiled(self.scope, now).rev();
+        let stale: Vec<Slot> = oldest_first.take_while(|&slot| age(slot) > STALE_AFTER).collect();
+        let oldest = *stale.first()?;
+        let days = |span: Duration| span.as_secs() / DAY.as_secs();
+        let summary = format!(
+            "{} been open for over {} days, the oldest for {}: {}",
+            count(stale.len(), "question has", "questions have"),
+            days(STALE_AFTER),
+            days(age(oldest)),
+            headline(&memory[oldest].entry.text)
+        );
+        Some(self.pattern(PatternKind::StaleQuestion, summary, &stale))
     }
 
     fn pattern(&self, kind: PatternKind, summary: String, evidence: &[Slot]) -> Pattern {
-        let cited = evidence.iter().take(self.depth.cited).map(|&slot| self.memory.mention(slot));
-        Pattern { kind, summary, entries: cited.collect(), total: evidence.len() as u32 }
+        let cited = evidence.iter().take(self.depth.cited).map(|&slot| self.memory[slot].clone());
+        Pattern { kind, summary, cited: cited.collect(), total: evidence.len() }
     }
 }

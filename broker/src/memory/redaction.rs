@@ -69,7 +69,7 @@ const SHAPES: &[Shape] = shapes! {
 
 /// Redacts every text of `entry`, and names the kinds of secret that it found.
 pub fn redact_entry(entry: &mut Entry) -> Vec<&'static str> {
-    let mut found: Vec<_> = entry.texts_mut().flat_map(redact).collect();
+    let mut found: Vec<_> = entry.texts_mut().flat_map(|(_, text)| redact(text)).collect();
     found.sort_unstable();
     found.dedup();
     found

@@ -7,8 +7,9 @@ use super::{
     vocabulary::{Term, Vocabulary},
     words::{self, is_unspaced},
 };
-use crate::memory::{entry::Entry, listing::EXCERPT_BYTES};
+use crate::memory::entry::Entry;
 
+pub const EXCERPT_BYTES: usize = 140;
 /// When the match is further in, the entry's own start still gets this much.
 const LEAD_BYTES: usize = 56;
 const PASSAGE_BYTES: usize = EXCERPT_BYTES - LEAD_BYTES;
@@ -16,14 +17,14 @@ const PASSAGE_BYTES: usize = EXCERPT_BYTES - LEAD_BYTES;
 const SEARCHED_BYTES: usize = 128 * 1024;
 
 /// What a query looks for.
-pub struct Sought<'a> {
+pub struct Query<'a> {
     vocabulary: &'a Vocabulary,
     terms: &'a [(Term, f32)],
     /// Every form of a word starts as the word does, which rules most others out at a glance.
     initials: Vec<u8>,
 }
 
-impl<'a> Sought<'a> {
+impl<'a> Query<'a> {
     pub fn new(vocabulary: &'a Vocabulary, query: &str, terms: &'a [(Term, f32)]) -> Self {
         let mut initials = Vec::new();
         words::split(query, |word, _| initials.extend(word.bytes().next()));
@@ -32,23 +33,23 @@ impl<'a> Sought<'a> {
 
     fn is_in(&self, text: &str) -> bool {
         let may_match =
-            |word: &str| word.bytes().next().is_some_and(|it| self.initials.contains(&it));
+            |word: &str| word.bytes().next().is_some_and(|first| self.initials.contains(&first));
         if text.trim_end().bytes().all(|byte| byte.is_ascii_lowercase()) && !may_match(text) {
             return false;
         }
         let mut found = false;
         words::split(text, |word, _| {
-            let term = Some(word)
-                .filter(|word| !found && may_match(word))
-                .and_then(|it| self.vocabulary.term(it));
-            found |= self.terms.iter().any(|wanted| Some(wanted.0) == term);
+            if !found && may_match(word) {
+                let term = self.vocabulary.term(word);
+                found = self.terms.iter().any(|&(wanted, _)| Some(wanted) == term);
+            }
         });
         found
     }
 }
 
-pub fn excerpt(entry: &Entry, sought: &Sought) -> String {
-    let matches = |text: &str| sought.is_in(text);
+pub fn excerpt(entry: &Entry, query: &Query) -> String {
+    let matches = |text: &str| query.is_in(text);
     let start = one_line(&entry.text, EXCERPT_BYTES);
     if matches(&start) {
         return start;
@@ -69,7 +70,7 @@ fn from_first_match(text: &str, matches: impl Fn(&str) -> bool) -> Option<&str> 
         starts = [starts[1], starts[2], at];
         // The next character completes a pair.
         let is_in_run = piece.ends_with(is_unspaced);
-        let next = searched[at + piece.len()..].chars().next().filter(|_| is_in_run);
+        let next = if is_in_run { searched[at + piece.len()..].chars().next() } else { None };
         if matches(piece)
             || next.is_some_and(|c| matches(&searched[at..at + piece.len() + c.len_utf8()]))
         {

@@ -1,12 +1,14 @@
 //! The inverted index, one shard for each project, and BM25 over it.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashMap;
 
 use super::{
     vocabulary::{Term, Vocabulary},
     words::Shape,
 };
-use crate::memory::{Memory, Node, Slot, entry::Entry, projects::Scope, shelf::ShelfId};
+use crate::memory::{Memory, Node, Slot, entry::{Entry, Role}, projects::{ProjectKey, Scope}};
 
 /// BM25 as it measures best on short notes: repeats add little, and length costs little.
 const K1: f32 = 0.9;
@@ -18,14 +20,14 @@ const PROPOSAL_BUDGET: usize = 1500;
 pub struct Index {
     pub vocabulary: Vocabulary,
     epoch: u64,
-    shards: HashMap<ShelfId, Shard>,
+    shards: BTreeMap<ProjectKey, Shard>,
     /// By slot. All zero between queries.
     scores: Vec<f32>,
 }
 
 #[derive(Default)]
 struct Shard {
-    /// How many of the shelf's members are indexed.
+    /// How many of the project's members are indexed.
     entries: usize,
     total_length: usize,
     postings: HashMap<Term, Vec<Posting>>,
@@ -44,7 +46,7 @@ impl Index {
         if self.epoch != memory.epoch() {
             *self = Self { epoch: memory.epoch(), ..Self::default() };
         }
-        let members: usize = scope.each_shelf(memory).map(|shelf| shelf.members().len()).sum();
+        let members: usize = scope.lists(memory).map(|lists| lists.members().len()).sum();
         members - self.entries(scope)
     }
 
@@ -52,10 +54,9 @@ impl Index {
         if self.backlog(memory, scope) == 0 {
             return;
         }
-        for &id in &scope.shelves {
-            let Some(shelf) = memory.shelf(id) else { continue };
-            let shard = self.shards.entry(id).or_default();
-            for &slot in shelf.members()[shard.entries..].iter().take(most) {
+        for (&project, lists) in scope.pick(memory.lists()) {
+            let shard = self.shards.entry(project).or_default();
+            for &slot in lists.members()[shard.entries..].iter().take(most) {
                 shard.add(&mut self.vocabulary, slot, &memory[slot].entry);
                 most -= 1;
             }
@@ -66,13 +67,13 @@ impl Index {
         self.each_shard(scope).map(|shard| shard.entries).sum()
     }
 
-    /// How many entries within reach hold `term`.
+    /// How many entries in scope hold `term`.
     pub fn frequency(&self, scope: &Scope, term: Term) -> usize {
         self.each_shard(scope).filter_map(|shard| shard.postings.get(&term)).map(Vec::len).sum()
     }
 
     fn each_shard(&self, scope: &Scope) -> impl Iterator<Item = &Shard> {
-        scope.shelves.iter().filter_map(|id| self.shards.get(id))
+        scope.pick(&self.shards).map(|(_, shard)| shard)
     }
 
     /// Scores the visible entries that hold any of the weighted `terms`, in no order.
@@ -85,8 +86,8 @@ impl Index {
         admits: impl Fn(&Node) -> bool,
     ) -> Vec<(Slot, f32)> {
         let mut scored = Vec::new();
-        self.each_match(memory, scope, terms, budget, |shelf, slot, score| {
-            if is_on(shelf, &memory[slot]) && admits(&memory[slot]) {
+        self.each_match(memory, scope, terms, budget, |project, slot, score| {
+            if is_in(project, &memory[slot]) && admits(&memory[slot]) {
                 scored.push((slot, score));
             }
         });
@@ -103,9 +104,9 @@ impl Index {
         admits: impl Fn(&Node) -> bool,
     ) -> Vec<Slot> {
         let mut best: Vec<(Slot, f32)> = Vec::with_capacity(most + 1);
-        self.each_match(memory, scope, terms, PROPOSAL_BUDGET, |shelf, slot, score| {
+        self.each_match(memory, scope, terms, PROPOSAL_BUDGET, |project, slot, score| {
             let is_better = best.get(most - 1).is_none_or(|&(_, least)| score > least);
-            if is_better && is_on(shelf, &memory[slot]) && admits(&memory[slot]) {
+            if is_better && is_in(project, &memory[slot]) && admits(&memory[slot]) {
                 best.insert(best.partition_point(|&(_, better)| better >= score), (slot, score));
                 best.truncate(most);
             }
@@ -120,7 +121,7 @@ impl Index {
         scope: &Scope,
         terms: &[(Term, f32)],
         mut budget: usize,
-        mut visit: impl FnMut(&ShelfId, Slot, f32),
+        mut visit: impl FnMut(ProjectKey, Slot, f32),
     ) {
         let entries = self.entries(scope) as f32;
         let words: usize = self.each_shard(scope).map(|shard| shard.total_length).sum();
@@ -138,9 +139,9 @@ impl Index {
         };
         let plan: Vec<_> = terms.into_iter().map(plan).collect();
 
-        self.scores.resize(memory.entries().len(), 0.0);
+        self.scores.resize(memory.slots().len(), 0.0);
         let mut touched = Vec::new();
-        for (id, shard) in scope.shelves.iter().filter_map(|id| Some((id, self.shards.get(id)?))) {
+        for (&project, shard) in scope.pick(&self.shards) {
             for (term, weight, most) in plan.iter().filter(|(_, _, most)| *most > 0) {
                 for posting in shard.postings.get(term).into_iter().flatten().rev().take(*most) {
                     let (count, length) = (f32::from(posting.count), f32::from(posting.length));
@@ -152,15 +153,15 @@ impl Index {
                 }
             }
             for slot in touched.drain(..) {
-                visit(id, slot, std::mem::take(&mut self.scores[slot.0 as usize]));
+                visit(project, slot, std::mem::take(&mut self.scores[slot.0 as usize]));
             }
         }
     }
 }
 
 /// An entry that was filed elsewhere stays in its old shard.
-fn is_on(shelf: &ShelfId, node: &Node) -> bool {
-    node.shelf == *shelf && node.is_visible()
+fn is_in(project: ProjectKey, node: &Node) -> bool {
+    node.project == project && node.is_visible()
 }
 
 impl Shard {
@@ -192,12 +193,9 @@ impl Shard {
 
 /// The texts of an entry that a search looks at, the main one first.
 pub fn searchable(entry: &Entry) -> impl Iterator<Item = &str> {
-    let topic = entry.topic.iter().filter(|topic| **topic != entry.text);
-    let files = entry.files.iter().filter(|path| !entry.detail.contains(path.as_str()));
-    let assumption = entry.thought.iter().filter_map(|thought| thought.assumption.as_ref());
-    let context = entry.reflection.iter().map(|reflection| &reflection.context);
-    let main = [&entry.text, &entry.detail].into_iter().chain(&entry.alternatives);
-    main.chain(files).chain(assumption).chain(context).chain(topic).map(String::as_str)
+    let texts = entry.texts().map(|(role, text)| (role, text.as_str()));
+    let searched = texts.filter(|&(role, text)| role != Role::Label && !entry.repeats(role, text));
+    searched.map(|(_, text)| text)
 }
 
 /// Keeps the best `most`, best first. Of equals, the newer comes first.

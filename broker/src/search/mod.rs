@@ -3,40 +3,37 @@
 
 mod excerpt;
 mod index;
-mod kinship;
 mod meaning;
 mod profile;
 mod ranking;
 mod recurring;
 mod rejections;
+mod related;
 mod vocabulary;
 mod words;
 
 use parking_lot::{Mutex, MutexGuard};
-use protocol::wire::{Page, Rejection, Search};
 
-use crate::memory::{Memory, Refusal, Slot, entry::Entry, listing::Filter, projects::Scope};
+use crate::memory::{Memory, Node, Refusal, Slot, entry::Entry, projects::Scope};
+pub use excerpt::EXCERPT_BYTES;
 use index::Index;
 pub use meaning::{Closeness, Meaning};
+pub use ranking::{Found, Hit, Search};
 use recurring::Recurrences;
+pub use rejections::Rejection;
 
 /// How many entries are indexed between two chances for others to go first.
 const STEP: usize = 128;
 
+/// The indexes of one memory.
 #[derive(Default)]
 pub struct Searcher {
     index: Mutex<Index>,
     recurrences: Mutex<Recurrences>,
 }
 
-pub struct Found {
-    pub page: Page,
-    /// Whether there are hits, and none shares a word with the query.
-    pub by_meaning_alone: bool,
-}
-
 impl Searcher {
-    /// How many entries within reach are not indexed yet.
+    /// How many entries in scope are not indexed yet.
     pub fn backlog(&self, memory: &Memory, scope: &Scope) -> usize {
         self.index.lock().backlog(memory, scope)
     }
@@ -56,10 +53,8 @@ impl Searcher {
         memory: &Memory,
         scope: &Scope,
         search: &Search,
-        filter: &Filter,
-        closeness: Option<&Closeness>,
     ) -> Result<Found, Refusal> {
-        ranking::page(&mut self.ready(memory, scope), memory, scope, search, filter, closeness)
+        ranking::page(&mut self.ready(memory, scope), memory, scope, search)
     }
 
     /// The entries in force that fit `text` well, best first, scored from 0 to 1.
@@ -75,22 +70,22 @@ impl Searcher {
 
     /// Up to three standing decisions on the same matter as `entry`, closest first.
     pub fn related(&self, memory: &Memory, scope: &Scope, entry: &Entry) -> Vec<Slot> {
-        kinship::related(&mut self.ready(memory, scope), memory, scope, entry)
+        related::find(&mut self.ready(memory, scope), memory, scope, entry)
     }
 
     /// Whether `text` shares more than a chance word with `entry`.
     pub fn is_about(&self, text: &str, entry: &Entry) -> bool {
-        kinship::is_about(&self.index.lock().vocabulary, text, entry)
+        related::is_about(&self.index.lock().vocabulary, text, entry)
     }
 
     /// Earlier decisions, in force or not, that turned down what `decision` chooses.
     pub fn rejections(&self, memory: &Memory, scope: &Scope, decision: &Entry) -> Vec<Rejection> {
-        rejections::of(&mut self.ready(memory, scope), memory, scope, decision)
+        rejections::find(&mut self.ready(memory, scope), memory, scope, decision)
     }
 
-    /// Groups of findings that say the same thing, among the newest `examined` of all projects.
-    pub fn recurring(&self, memory: &Memory, examined: usize) -> Vec<Vec<Slot>> {
-        self.recurrences.lock().groups(memory, examined)
+    /// Those of `findings` that say the same thing, in groups.
+    pub fn recurring(&self, memory: &Memory, findings: &[Node]) -> Vec<Vec<Node>> {
+        self.recurrences.lock().groups(findings, memory.epoch())
     }
 
     fn ready(&self, memory: &Memory, scope: &Scope) -> MutexGuard<'_, Index> {

@@ -50,7 +50,7 @@ impl Profile {
     }
 
     fn weight(&self, term: Term) -> Option<f32> {
-        self.0.binary_search_by_key(&term, |it| it.0).ok().map(|at| self.0[at].1)
+        self.0.binary_search_by_key(&term, |&(term, _)| term).ok().map(|at| self.0[at].1)
     }
 
     pub fn scaled(mut self, mut by: impl FnMut(Term) -> f32) -> Self {
@@ -63,8 +63,8 @@ impl Profile {
     }
 
     /// The cosine of the two, from 0 to 1.
-    pub fn likeness(&self, other: &Self) -> f32 {
-        let length = |profile: &Self| profile.0.iter().map(|it| it.1 * it.1).sum::<f32>().sqrt();
+    pub fn cosine(&self, other: &Self) -> f32 {
+        let length = |profile: &Self| profile.0.iter().map(|(_, weight)| weight * weight).sum::<f32>().sqrt();
         let products =
             self.0.iter().filter_map(|&(term, weight)| Some(weight * other.weight(term)?));
         products.sum::<f32>() / (length(self) * length(other)).max(f32::EPSILON)
@@ -72,7 +72,7 @@ impl Profile {
 
     /// The weight of this one's terms that `other` has too.
     pub fn shared_with(&self, other: &Self) -> f32 {
-        self.0.iter().filter(|&&(term, _)| other.has(term)).map(|it| it.1).sum()
+        self.0.iter().filter(|&&(term, _)| other.has(term)).map(|(_, weight)| weight).sum()
     }
 
     /// The share of this one that `other` has too, from 0 to 1.

@@ -1,25 +1,18 @@
 //! From a query to a page of hits. Any word may match, and no query is a syntax error.
 
 use foldhash::HashMap;
-use protocol::{
-    text,
-    wire::{Hit, Page, Search, Status},
-};
+use protocol::text;
 
 use super::{
-    Closeness, Found,
-    excerpt::{Sought, excerpt},
+    Closeness,
+    excerpt::{self, excerpt},
     index::{Index, keep_best, searchable},
     meaning::fusion,
     vocabulary::Term,
     words::{self, Shape},
 };
 use crate::memory::{
-    Memory, Node, Refusal, Slot, fold,
-    listing::{self, Filter},
-    lookup,
-    projects::Scope,
-    views::Extent,
+    Memory, Node, Refusal, Slot, Status, briefing::BRIEFED, fold, listing::Filter, projects::Scope,
 };
 
 const LONGEST_QUERY: usize = 4096;
@@ -30,46 +23,75 @@ const RELEVANCE_BUDGET: usize = 6000;
 const MOST_RELEVANT: usize = 48;
 /// Below this share of the best score, a match is by chance.
 const CHANCE: f32 = 0.3;
+/// Each word that is completed costs a scan of the vocabulary.
+const MOST_COMPLETED_WORDS: usize = 8;
+/// Anything shorter starts too many other words.
+const SHORTEST_COMPLETED_WORD: usize = 5;
+/// What a longer word counts for, when its start was typed.
+const COMPLETION_WEIGHT: f32 = 0.5;
+
+pub struct Search<'a> {
+    pub query: &'a str,
+    pub filter: &'a Filter,
+    pub limit: usize,
+    pub cursor: Option<&'a str>,
+    pub closeness: Option<&'a Closeness>,
+}
+
+pub struct Found {
+    pub hits: Vec<Hit>,
+    /// How many match from this page on, those in `hits` included.
+    pub total: usize,
+    /// Whether there are hits, and none shares a word with the query.
+    pub by_meaning_alone: bool,
+}
+
+pub struct Hit {
+    pub slot: Slot,
+    pub excerpt: String,
+    /// Continues the list after this hit.
+    pub cursor: String,
+}
 
 pub fn page(
     index: &mut Index,
     memory: &Memory,
     scope: &Scope,
     search: &Search,
-    filter: &Filter,
-    closeness: Option<&Closeness>,
 ) -> Result<Found, Refusal> {
-    let query = text::clip(search.query.as_deref().unwrap_or_default(), LONGEST_QUERY);
+    let query = text::clip(search.query, LONGEST_QUERY);
     // The cursor leaves out later arrivals, which would shift the ranks.
-    let (skipped, through) = match &search.cursor {
-        Some(cursor) => parse_cursor(cursor).ok_or_else(lookup::bad_cursor)?,
+    let (skipped, through) = match search.cursor {
+        Some(cursor) => parse_cursor(cursor).ok_or(Refusal::BadCursor)?,
         None => (0, memory.last_arrival()),
     };
-    let admits = |node: &Node| node.arrival <= through && filter.admits(node);
-    let terms = query_terms(index, scope, &query);
-    let mut scored = match terms.is_empty() {
-        true => containing(memory, scope, &query, admits),
-        false => index.score(memory, scope, &terms, usize::MAX, admits),
-    };
+    let admits = |node: &Node| node.arrival <= through && search.filter.admits(node);
     let is_eligible = |node: &Node| scope.sees(node) && admits(node);
+    let terms = query_terms(index, scope, &query);
+    let mut scored = if terms.is_empty() {
+        containing(memory, &query, is_eligible)
+    } else {
+        index.score(memory, scope, &terms, usize::MAX, admits)
+    };
     let shares_no_word = scored.is_empty();
-    if let Some(closeness) = closeness.filter(|_| !terms.is_empty()) {
+    if let Some(closeness) = search.closeness
+        && !terms.is_empty()
+    {
         scored = fusion::fuse(memory, scored, closeness, is_eligible);
         fusion::lift_exact(index, memory, scope, &query, &mut scored);
     }
     rank_successors_first(memory, &mut scored, is_eligible);
 
-    let total = scored.len().saturating_sub(skipped) as u32;
-    keep_best(memory, &mut scored, skipped.saturating_add(search.limit as usize));
-    let extent = if search.whole { Extent::WHOLE } else { Extent::GLANCE };
-    let sought = Sought::new(&index.vocabulary, &query, &terms);
+    let total = scored.len().saturating_sub(skipped);
+    keep_best(memory, &mut scored, skipped.saturating_add(search.limit));
+    let query = excerpt::Query::new(&index.vocabulary, &query, &terms);
     let hit = |(rank, (slot, _)): (usize, (Slot, f32))| Hit {
-        excerpt: excerpt(&memory[slot].entry, &sought),
-        cursor: format!("{}-{through}", rank + 1),
-        ..listing::hit(memory, slot, extent)
+        slot,
+        excerpt: excerpt(&memory[slot].entry, &query),
+        cursor: format!("{rank}-{through}"),
     };
-    let hits = scored.into_iter().enumerate().skip(skipped).map(hit).collect();
-    Ok(Found { page: Page { hits, total }, by_meaning_alone: shares_no_word && total > 0 })
+    let hits = (1..).zip(scored).skip(skipped).map(hit).collect();
+    Ok(Found { hits, total, by_meaning_alone: shares_no_word && total > 0 })
 }
 
 pub fn relevant(
@@ -81,10 +103,7 @@ pub fn relevant(
 ) -> Vec<(Slot, f32)> {
     let mut terms = query_terms(index, scope, &text::clip(text, LONGEST_QUERY));
     terms.retain(|(term, _)| !term.is_filler());
-    let is_fact = |node: &Node| {
-        use protocol::wire::Kind::{Decision, Finding, Handoff, Question};
-        matches!(node.kind, Some(Decision | Finding | Question | Handoff)) && node.in_force()
-    };
+    let is_fact = |node: &Node| BRIEFED.contains(&node.kind) && node.in_force();
     let mut scored = index.score(memory, scope, &terms, RELEVANCE_BUDGET, is_fact);
     if let Some(closeness) = closeness {
         scored = fusion::fuse(memory, scored, closeness, |node| scope.sees(node) && is_fact(node));
@@ -102,20 +121,22 @@ fn parse_cursor(cursor: &str) -> Option<(usize, u64)> {
 
 fn query_terms(index: &Index, scope: &Scope, query: &str) -> Vec<(Term, f32)> {
     let mut terms: Vec<(Term, f32)> = Vec::new();
-    let mut may_complete = 8;
+    let mut may_complete = MOST_COMPLETED_WORDS;
     words::split(query, |word, shape| {
-        let Some(term) = index.vocabulary.term(word).filter(|_| shape != Shape::Tail) else {
+        if shape == Shape::Tail {
             return;
-        };
+        }
+        let Some(term) = index.vocabulary.term(word) else { return };
         terms.push((term, 1.0));
         // One character is found inside pairs, and an unknown word may be the start of a known one.
         let is_lone = shape == Shape::Pair && word.chars().count() == 1;
-        let is_unknown = word.len() >= 5
+        let is_unknown = word.len() >= SHORTEST_COMPLETED_WORD
             && word.bytes().all(|byte| byte.is_ascii_lowercase())
             && index.frequency(scope, term) == 0;
         if (is_lone || is_unknown) && may_complete > 0 {
             may_complete -= 1;
-            terms.extend(index.vocabulary.completions(word).into_iter().map(|term| (term, 0.5)));
+            let completions = index.vocabulary.completions(word);
+            terms.extend(completions.into_iter().map(|term| (term, COMPLETION_WEIGHT)));
         }
     });
     terms.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
@@ -126,7 +147,6 @@ fn query_terms(index: &Index, scope: &Scope, query: &str) -> Vec<(Term, f32)> {
 /// A query of nothing but stop words or signs is looked for as it is.
 fn containing(
     memory: &Memory,
-    scope: &Scope,
     query: &str,
     admits: impl Fn(&Node) -> bool,
 ) -> Vec<(Slot, f32)> {
@@ -142,9 +162,9 @@ fn containing(
         };
         text.match_indices(&query).any(|(at, _)| !is_inside_word(at))
     };
-    let matching = memory.arrived_after(0).filter(|&slot| {
+    let matching = memory.slots().filter(|&slot| {
         let node = &memory[slot];
-        scope.sees(node) && admits(node) && searchable(&node.entry).any(holds_query)
+        admits(node) && searchable(&node.entry).any(holds_query)
     });
     matching.map(|slot| (slot, 1.0)).collect()
 }
@@ -159,7 +179,7 @@ fn rank_successors_first(
     for (slot, score) in scored.iter_mut() {
         if matches!(memory[*slot].status, Status::Superseded | Status::Retired) {
             *score *= OUTDATED;
-            if let Some(successor) = memory.successor(*slot).filter(|&it| admits(&memory[it])) {
+            if let Some(successor) = memory.successor(*slot).filter(|&new| admits(&memory[new])) {
                 let least = successors.entry(successor).or_default();
                 *least = least.max(score.next_up());
             }

@@ -4,16 +4,20 @@
 use std::cmp::Reverse;
 
 use foldhash::HashMap;
-use protocol::{text::clip, wire::Kind};
+use protocol::{EntryId, text::clip};
 
 use super::{
     profile::Profile,
     vocabulary::{Term, Vocabulary},
 };
-use crate::memory::{Memory, Slot, projects::Scope, shelf::List};
+use crate::memory::{Node, entry::Entry};
 
-const LEAST_LIKENESS: f32 = 0.45;
-const LEAST_SHARED: f32 = 1.9;
+/// Findings this similar share about half of their words.
+const MIN_COSINE: f32 = 0.45;
+/// Two plain words, since two short findings can be similar by one.
+const MIN_SHARED_WEIGHT: f32 = 1.9;
+/// The start of a finding says what was found.
+const READ_BYTES: usize = 300;
 const SMALLEST_GROUP: usize = 3;
 /// How many groups a finding is compared with for each of its words.
 const MOST_COMPARED: usize = 4;
@@ -22,68 +26,66 @@ const MOST_COMPARED: usize = 4;
 pub struct Recurrences {
     epoch: u64,
     vocabulary: Vocabulary,
-    profiles: HashMap<Slot, Profile>,
-    /// The findings last examined, and their groups.
-    last: (Vec<Slot>, Vec<Vec<Slot>>),
+    profiles: HashMap<EntryId, Profile>,
+    /// The findings last examined.
+    examined: Vec<EntryId>,
+    /// Their groups, as positions in `examined`.
+    groups: Vec<Vec<usize>>,
 }
 
 impl Recurrences {
-    /// The largest group first, and in each the newest finding.
-    pub fn groups(&mut self, memory: &Memory, examined: usize) -> Vec<Vec<Slot>> {
-        if self.epoch != memory.epoch() {
-            *self = Self { epoch: memory.epoch(), ..Self::default() };
+    /// The largest group first. `findings` and each group are newest first. A new `epoch` says
+    /// that an id may now have another text.
+    pub fn groups(&mut self, findings: &[Node], epoch: u64) -> Vec<Vec<Node>> {
+        if self.epoch != epoch {
+            *self = Self { epoch, ..Self::default() };
         }
-        let everywhere = Scope::new(memory, None);
-        let findings: Vec<Slot> =
-            everywhere.newest(memory, List::InForce(Kind::Finding)).take(examined).collect();
-        if findings != self.last.0 {
+        let ids: Vec<EntryId> = findings.iter().map(|node| node.entry.id).collect();
+        if ids != self.examined {
             let mut earlier = std::mem::take(&mut self.profiles);
-            for &slot in &findings {
-                let profile = earlier.remove(&slot).unwrap_or_else(|| self.profile(memory, slot));
-                self.profiles.insert(slot, profile);
+            for Node { entry, .. } in findings {
+                let profile = earlier.remove(&entry.id).unwrap_or_else(|| self.profile(entry));
+                self.profiles.insert(entry.id, profile);
             }
-            let groups = self.group(&findings);
-            self.last = (findings, groups);
+            self.groups = group(&ids.iter().map(|id| &self.profiles[id]).collect::<Vec<_>>());
+            self.examined = ids;
         }
-        self.last.1.clone()
+        let nodes = |group: &Vec<usize>| group.iter().map(|&at| findings[at].clone()).collect();
+        self.groups.iter().map(nodes).collect()
     }
 
-    fn profile(&mut self, memory: &Memory, slot: Slot) -> Profile {
-        let text = clip(&memory[slot].entry.text, 300);
+    fn profile(&mut self, finding: &Entry) -> Profile {
+        let text = clip(&finding.text, READ_BYTES);
         self.vocabulary.learn(&text, |_, _| {});
         Profile::of(&self.vocabulary, [(&*text, 1.0)])
     }
+}
 
-    fn group(&self, findings: &[Slot]) -> Vec<Vec<Slot>> {
-        let mut groups: Vec<Vec<Slot>> = Vec::new();
-        let mut groups_with = HashMap::<Term, Vec<usize>>::default();
-        let mut near = Vec::new();
-        for &slot in findings {
-            let profile = &self.profiles[&slot];
-            let sharing = profile.terms().iter().filter_map(|(term, _)| groups_with.get(term));
-            near.clear();
-            near.extend(
-                sharing.flat_map(|groups| groups.iter().rev().take(MOST_COMPARED).copied()),
-            );
-            near.sort_unstable();
-            let is_alike = |&group: &usize| {
-                let first = &self.profiles[&groups[group][0]];
-                profile.shared_with(first) >= LEAST_SHARED
-                    && profile.likeness(first) >= LEAST_LIKENESS
-            };
-            let sharing_two = near.chunk_by(usize::eq).filter(|same| same.len() > 1);
-            match sharing_two.map(|same| same[0]).find(is_alike) {
-                Some(group) => groups[group].push(slot),
-                None => {
-                    for &(term, _) in profile.terms() {
-                        groups_with.entry(term).or_default().push(groups.len());
-                    }
-                    groups.push(vec![slot]);
+fn group(profiles: &[&Profile]) -> Vec<Vec<usize>> {
+    let mut groups: Vec<Vec<usize>> = Vec::new();
+    let mut groups_with = HashMap::<Term, Vec<usize>>::default();
+    let mut near = Vec::new();
+    for (position, profile) in profiles.iter().enumerate() {
+        let sharing = profile.terms().iter().filter_map(|(term, _)| groups_with.get(term));
+        near.clear();
+        near.extend(sharing.flat_map(|groups| groups.iter().rev().take(MOST_COMPARED).copied()));
+        near.sort_unstable();
+        let is_alike = |&group: &usize| {
+            let first = profiles[groups[group][0]];
+            profile.shared_with(first) >= MIN_SHARED_WEIGHT && profile.cosine(first) >= MIN_COSINE
+        };
+        let sharing_two = near.chunk_by(usize::eq).filter(|same| same.len() > 1);
+        match sharing_two.map(|same| same[0]).find(is_alike) {
+            Some(group) => groups[group].push(position),
+            None => {
+                for &(term, _) in profile.terms() {
+                    groups_with.entry(term).or_default().push(groups.len());
                 }
+                groups.push(vec![position]);
             }
         }
-        groups.retain(|group| group.len() >= SMALLEST_GROUP);
-        groups.sort_by_key(|group| Reverse(group.len()));
-        groups
     }
+    groups.retain(|group| group.len() >= SMALLEST_GROUP);
+    groups.sort_by_key(|group| Reverse(group.len()));
+    groups
 }

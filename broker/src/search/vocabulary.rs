@@ -77,7 +77,11 @@ impl Vocabulary {
     /// Visits the terms of any text, and keeps nothing of it.
     pub fn read(&self, text: &str, mut visit: impl FnMut(Term, Shape)) {
         words::split(text, |word, shape| {
-            self.term(word).filter(|_| shape != Shape::Tail).inspect(|&term| visit(term, shape));
+            if shape != Shape::Tail
+                && let Some(term) = self.term(word)
+            {
+                visit(term, shape);
+            }
         });
     }
 
@@ -102,9 +106,10 @@ fn analyse(word: &str) -> Option<Term> {
 }
 
 fn stem(word: &str) -> u64 {
-    match word.bytes().all(|byte| byte.is_ascii_lowercase()) {
-        true => hash(&Stemmer::create(Algorithm::English).stem(word)),
-        false => hash(word),
+    if word.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        hash(&Stemmer::create(Algorithm::English).stem(word))
+    } else {
+        hash(word)
     }
 }
 

@@ -23,6 +23,13 @@ pub enum Shape {
     Tail,
 }
 
+/// A capital letter marks a name only inside a sentence.
+#[derive(Clone, Copy, PartialEq)]
+enum Position {
+    SentenceStart,
+    Inside,
+}
+
 /// Calls `visit` with each word in lower case.
 pub fn split(text: &str, mut visit: impl FnMut(&str, Shape)) {
     let mut lower = String::new();
@@ -35,19 +42,21 @@ pub fn split(text: &str, mut visit: impl FnMut(&str, Shape)) {
         lower.extend(word.chars().flat_map(char::to_lowercase));
         visit(&lower, shape);
     };
-    let mut starts_sentence = true;
+    let mut position = Position::SentenceStart;
     for chunk in fold(text).split_whitespace() {
         if chunk.bytes().all(|byte| byte.is_ascii_lowercase()) {
             emit(chunk, Shape::Plain);
         } else {
             for run in runs(chunk) {
-                match run.starts_with(is_unspaced) {
-                    true => pairs(run, &mut emit),
-                    false => spaced(run, starts_sentence, &mut emit),
+                if run.starts_with(is_unspaced) {
+                    pairs(run, &mut emit);
+                } else {
+                    spaced(run, position, &mut emit);
                 }
             }
         }
-        starts_sentence = chunk.ends_with(['.', '!', '?', ':']);
+        let ends_sentence = chunk.ends_with(['.', '!', '?', ':']);
+        position = if ends_sentence { Position::SentenceStart } else { Position::Inside };
     }
 }
 
@@ -103,7 +112,7 @@ fn pairs(run: &str, emit: &mut impl FnMut(&str, Shape)) {
     emit(&run[last..], if last == 0 { Shape::Pair } else { Shape::Tail });
 }
 
-fn spaced(run: &str, starts_sentence: bool, emit: &mut impl FnMut(&str, Shape)) {
+fn spaced(run: &str, position: Position, emit: &mut impl FnMut(&str, Shape)) {
     for token in run.split(|c: char| !is_letter(c) && !is_joiner(c)) {
         let mut start = 0;
         // The sign in C++ or F# belongs to the word before it.
@@ -113,16 +122,16 @@ fn spaced(run: &str, starts_sentence: bool, emit: &mut impl FnMut(&str, Shape)) 
                 || (sign == "#" && !token[end..].starts_with(is_letter));
             if is_sign && token[..at].ends_with(is_letter) {
                 let word = start + token[start..at].rfind(is_joiner).map_or(0, |joiner| joiner + 1);
-                compound(&token[start..word], starts_sentence, emit);
+                compound(&token[start..word], position, emit);
                 emit(&token[word..end], Shape::Name);
                 start = end;
             }
         }
-        compound(&token[start..], starts_sentence, emit);
+        compound(&token[start..], position, emit);
     }
 }
 
-fn compound(token: &str, starts_sentence: bool, emit: &mut impl FnMut(&str, Shape)) {
+fn compound(token: &str, position: Position, emit: &mut impl FnMut(&str, Shape)) {
     let core = token.trim_matches(is_joiner);
     let core = core.strip_suffix("'s").unwrap_or(core);
     if core.contains(|c| is_joiner(c) && c != '\'') {
@@ -130,9 +139,9 @@ fn compound(token: &str, starts_sentence: bool, emit: &mut impl FnMut(&str, Shap
         let name = core.rsplit(['/', '\\']).next().filter(|name| name.len() < core.len());
         name.filter(|name| name.contains(is_joiner)).inspect(|name| emit(name, Shape::Whole));
         let parts = core.split(is_joiner).filter(|part| !part.is_empty());
-        parts.for_each(|part| humps(part, starts_sentence, emit));
+        parts.for_each(|part| humps(part, position, emit));
     } else if !core.is_empty() {
-        humps(core, starts_sentence, emit);
+        humps(core, position, emit);
     }
 }
 
@@ -146,22 +155,25 @@ fn is_letter(c: char) -> bool {
 }
 
 /// Emits a word, and its parts too when it is in camel case.
-fn humps(word: &str, starts_sentence: bool, emit: &mut impl FnMut(&str, Shape)) {
+fn humps(word: &str, position: Position, emit: &mut impl FnMut(&str, Shape)) {
     let mut letters = word.chars();
-    let is_capitalised = letters.next().is_some_and(char::is_uppercase) && !starts_sentence;
+    let is_capitalised = letters.next().is_some_and(char::is_uppercase) && position == Position::Inside;
     let is_odd = letters.any(|c| c.is_uppercase() || c.is_ascii_digit());
     emit(word, if is_capitalised || is_odd { Shape::Name } else { Shape::Plain });
+    if !is_odd {
+        return;
+    }
 
     let bytes = word.as_bytes();
     let starts_part = |&at: &usize| {
         let goes_on_small =
-            bytes[at + 1..].iter().take(2).filter(|it| it.is_ascii_lowercase()).count() == 2;
+            bytes[at + 1..].iter().take(2).filter(|byte| byte.is_ascii_lowercase()).count() == 2;
         bytes[at].is_ascii_uppercase()
             && (bytes[at - 1].is_ascii_lowercase()
                 || (bytes[at - 1].is_ascii_uppercase() && goes_on_small))
     };
     let mut start = 0;
-    for at in (1..bytes.len()).filter(|_| is_odd).filter(starts_part) {
+    for at in (1..bytes.len()).filter(starts_part) {
         emit(&word[start..at], Shape::Hump);
         start = at;
     }

@@ -22,7 +22,7 @@ use tokio::{
     time::timeout,
 };
 
-use super::{service::Service, sessions::Session};
+use super::{error::CallError, handlers, service::Service, sessions::Session};
 
 const HELLO_LIMIT: Duration = Duration::from_secs(10);
 
@@ -58,7 +58,7 @@ async fn talk(
         if let Call::Watch { after } = request.call {
             let mut arrivals = service.arrivals.subscribe();
             tokio::select! {
-                _ = arrivals.wait_for(|_| service.store.memory().last_arrival() != after) => {}
+                _ = arrivals.wait_for(|_| service.store.catalog().last_arrival() != after) => {}
                 _ = connection.fill_buf() => return Ok(()),
             }
         }
@@ -68,12 +68,9 @@ async fn talk(
             service.stop_request.notify_one();
             return Ok(());
         }
-        let handled = catch_unwind(AssertUnwindSafe(|| service.handle(session, request)));
-        let response: Response = handled.unwrap_or_else(|_| {
-            Err("The broker failed on this call, which is a bug; broker.log says where. Other \
-                 calls still work."
-                .into())
-        });
+        let handle = || handlers::handle(service, session, request);
+        let handled = catch_unwind(AssertUnwindSafe(handle)).unwrap_or(Err(CallError::Panicked));
+        let response: Response = handled.map_err(|error| error.to_string());
         frame::send(&mut connection, &response).await?;
     }
 }

@@ -4,12 +4,15 @@ use std::{
     collections::{BTreeMap, BTreeSet},
     fs,
     path::PathBuf,
+    time::Duration,
 };
 
 use protocol::{EntryId, Home, Time};
 use serde::{Deserialize, Serialize};
 
 const MOST_CONVERSATIONS: usize = 200;
+/// A client runs the hooks of one event together.
+const SAME_EVENT: Duration = Duration::from_secs(10);
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Conversations {
@@ -24,10 +27,34 @@ pub struct Conversation {
     pub heard: u64,
     pub seen: BTreeSet<EntryId>,
     pub told_before_edit: BTreeSet<EntryId>,
-    /// When it was last briefed, why, and whether through a plugin.
     #[serde(skip)]
-    pub briefed: Option<(Time, String, bool)>,
+    last_start: Option<Start>,
     used: Time,
+}
+
+/// A run of the hook at a conversation's start.
+pub struct Start {
+    pub time: Time,
+    /// Why it starts, in the client's word.
+    pub source: String,
+    /// A plugin and `setup` may each have installed the hook.
+    pub via_plugin: bool,
+}
+
+impl Conversation {
+    /// Forgets what it was told. False when the other copy of the hook has just done so.
+    pub fn restart(&mut self, start: Start, last_arrival: u64) -> bool {
+        let is_repeat = self.last_start.take().is_some_and(|last| {
+            start.time.since(last.time) < SAME_EVENT
+                && last.source == start.source
+                && last.via_plugin != start.via_plugin
+        });
+        if !is_repeat {
+            let (heard, last_start) = (last_arrival, Some(start));
+            *self = Self { heard, last_start, used: self.used, ..Self::default() };
+        }
+        !is_repeat
+    }
 }
 
 impl Conversations {

@@ -11,7 +11,11 @@ use protocol::Home;
 /// A log that outgrows this becomes `broker.log.1`, in place of the one before.
 const MOST_BYTES: u64 = 512 * 1024;
 
-pub fn start(home: &Home, also_on_stderr: bool) {
+/// Asks for each line on standard error too.
+pub struct Echo;
+
+pub fn start(home: &Home, echo: Option<Echo>) {
+    let also_on_stderr = echo.is_some();
     let path = home.log();
     let writer = move || Log { path: path.clone(), also_on_stderr };
     let _ = tracing_subscriber::fmt().with_target(false).with_writer(writer).try_init();

@@ -1,18 +1,18 @@
 //! The broker's life: take the lock, bind the socket, open the store, serve, and leave when idle.
 
+mod clock;
 mod connection;
+mod context;
 mod conversations;
-mod hooks;
+mod convert;
+mod error;
+mod handlers;
 mod lock;
 mod log;
-mod reads;
+mod partitions;
 mod service;
 mod sessions;
 mod signals;
-mod syncing;
-mod thinking;
-mod transfer;
-mod writes;
 
 use std::{fs, sync::Arc, time::Duration};
 
@@ -24,14 +24,22 @@ use lock::Lock;
 use service::Service;
 use signals::{Signal, Signals};
 
-/// Serves until it is stopped or idle. A `detached` broker leaves quietly when another has the lock.
-pub fn run(home: &Home, detached: bool) -> Result<()> {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    /// Started by a person. It logs to the terminal too.
+    Foreground,
+    /// Spawned by a client. It leaves quietly when another broker has the lock.
+    Detached,
+}
+
+/// Serves until it is stopped or idle.
+pub fn run(home: &Home, mode: Mode) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let Started { lock, listener, service, signals } = match runtime
-        .block_on(async { start(home, detached) })
+        .block_on(async { start(home, mode) })
     {
         Ok(Some(started)) => started,
-        Ok(None) if detached => return Ok(()),
+        Ok(None) if mode == Mode::Detached => return Ok(()),
         Ok(None) => {
             bail!("a broker is already running in {}; `broker stop` ends it", home.path().display())
         }
@@ -60,11 +68,11 @@ struct Started {
 }
 
 /// `None` when another broker holds the lock.
-fn start(home: &Home, detached: bool) -> Result<Option<Started>> {
+fn start(home: &Home, mode: Mode) -> Result<Option<Started>> {
     home.prepare()?;
     let signals = Signals::listen()?;
     let Some(lock) = Lock::take(home)? else { return Ok(None) };
-    log::start(home, !detached);
+    log::start(home, (mode == Mode::Foreground).then_some(log::Echo));
     // Clients queue on the socket while the store opens.
     let listener = os::listen(home).context("cannot listen")?;
     let service = Service::open(home).inspect_err(|_| os::unlisten(home))?;
@@ -85,7 +93,7 @@ async fn serve(
         let is_idle = *connected.borrow_and_update() == 0;
         let idle_limit = async {
             tokio::time::sleep(service.idle_limit()).await;
-            syncing::push_before_idle_exit(service).await;
+            service.push_before_idle_exit().await;
         };
         tokio::select! {
             accepted = listener.accept() => {

@@ -64,13 +64,13 @@ impl Session {
     pub fn others(&self) -> Vec<ClientReport> {
         let open = self.sessions.0.open.lock();
         let others = open.iter().filter(|(number, _)| **number != self.number);
-        others.map(|(_, state)| state.report.clone()).filter(|it| !it.name.is_empty()).collect()
+        others.map(|(_, state)| state.report.clone()).filter(|report| !report.name.is_empty()).collect()
     }
 
     /// Notes that this client may run the model command, unless `most` others are doing so.
     pub fn ask_model_until(&self, until: Instant, most: usize) -> bool {
         let is_asking =
-            |state: &&State| state.asks_model_until.is_some_and(|it| it > Instant::now());
+            |state: &&State| state.asks_model_until.is_some_and(|until| until > Instant::now());
         let has_room = self.sessions.0.open.lock().values().filter(is_asking).count() < most;
         self.update(|state| state.asks_model_until = has_room.then_some(until));
         has_room

@@ -3,6 +3,7 @@
 use std::{
     fs, io, panic,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use anyhow::{Context, Result, bail};
@@ -11,7 +12,7 @@ use redb::Error;
 
 use super::file::StoreFile;
 use crate::memory::{
-    Memory,
+    Catalog,
     record::{Record, read_entry},
 };
 
@@ -21,35 +22,36 @@ pub struct SetAside {
     pub cause: String,
 }
 
-pub fn open_or_set_aside(path: &Path) -> Result<(StoreFile, Memory, Option<SetAside>)> {
+pub fn open_or_set_aside(path: &Path) -> Result<(StoreFile, Catalog, Option<SetAside>)> {
     let cannot_open = || format!("cannot open {}", path.display());
     let opened = panic::catch_unwind(|| load(path));
     let cause = match opened.unwrap_or_else(|_| Err(Error::Corrupted("it is malformed".into()))) {
         Ok((file, _)) if file.is_from_a_later_release() => {
             bail!("{} was written by a later release; upgrade thinking-partner", path.display())
         }
-        Ok((file, memory)) => return Ok((file, memory, None)),
+        Ok((file, catalog)) => return Ok((file, catalog, None)),
         Err(error) if is_the_files_fault(&error) && path.exists() => error.to_string(),
         Err(error) => return Err(error).with_context(cannot_open),
     };
     let aside = path.with_file_name(format!("store.damaged-{}.redb", Time::now().millis()));
     fs::rename(path, &aside).with_context(|| format!("cannot set {} aside", path.display()))?;
     tracing::error!("the store is damaged ({cause}); it is kept as {}", aside.display());
-    let (file, memory) = load(path).with_context(cannot_open)?;
-    Ok((file, memory, Some(SetAside { path: aside, cause })))
+    let (file, catalog) = load(path).with_context(cannot_open)?;
+    Ok((file, catalog, Some(SetAside { path: aside, cause })))
 }
 
-fn load(path: &Path) -> Result<(StoreFile, Memory), Error> {
+fn load(path: &Path) -> Result<(StoreFile, Catalog), Error> {
     let file = StoreFile::open(path)?;
-    let memory = if file.is_from_a_later_release() { Memory::default() } else { remember(&file)? };
-    Ok((file, memory))
+    let catalog =
+        if file.is_from_a_later_release() { Catalog::default() } else { read_catalog(&file)? };
+    Ok((file, catalog))
 }
 
-pub fn remember(file: &StoreFile) -> Result<Memory, Error> {
+pub fn read_catalog(file: &StoreFile) -> Result<Catalog, Error> {
     let (mut entries, mut unreadable) = (Vec::new(), None);
     file.scan(0, |arrival, bytes| {
         match read_entry(bytes) {
-            Ok(entry) => entries.push((arrival, Box::new(entry))),
+            Ok(entry) => entries.push((arrival, Arc::new(entry))),
             Err(cause) => unreadable = Some(format!("row {arrival} is {cause}")),
         }
         unreadable.is_none()
@@ -57,9 +59,9 @@ pub fn remember(file: &StoreFile) -> Result<Memory, Error> {
     if let Some(cause) = unreadable {
         return Err(Error::Corrupted(cause));
     }
-    let mut memory = Memory::default();
-    memory.add(entries);
-    Ok(memory)
+    let mut catalog = Catalog::default();
+    catalog.add(entries);
+    Ok(catalog)
 }
 
 /// A full disk or a want of memory says nothing about the file.

@@ -13,7 +13,7 @@ const ENTRIES: TableDefinition<u64, &[u8]> = TableDefinition::new("entries");
 /// Holds `format` and `identity`.
 const ABOUT: TableDefinition<&str, &str> = TableDefinition::new("about");
 const FORMAT: u32 = 1;
-/// Readers use the memory, so the cache only has to hold the tree's growing edge.
+/// Readers use the catalog, so the cache only has to hold the tree's growing edge.
 const CACHE_BYTES: usize = 1 << 20;
 
 pub struct StoreFile {
@@ -46,7 +46,7 @@ impl StoreFile {
 
     fn over(database: Database, path: &Path) -> Result<Self, Error> {
         let about = database.begin_read()?.open_table(ABOUT)?;
-        let value = |key| Ok::<_, Error>(about.get(key)?.map(|it| it.value().to_owned()));
+        let value = |key| Ok::<_, Error>(about.get(key)?.map(|value| value.value().to_owned()));
         let format = value("format")?.and_then(|format| format.parse().ok());
         let (Some(format), Some(identity)) = (format, value("identity")?) else {
             return Err(Error::Corrupted("it does not state its format".into()));

@@ -14,11 +14,12 @@ use std::{
 
 use anyhow::{Context, Result, anyhow};
 use parking_lot::{Mutex, RwLock, RwLockReadGuard};
-use protocol::{EntryId, Home, wire::Imported};
+use protocol::{EntryId, Home};
 
-use crate::memory::{Memory, record::Record};
+use crate::memory::{Catalog, record::Record};
 pub use damage::SetAside;
 use file::StoreFile;
+pub use writer::WriteError;
 use writer::{Conflict, Job};
 
 pub struct Store {
@@ -31,24 +32,32 @@ pub struct Store {
 
 struct Shared {
     file: RwLock<StoreFile>,
-    memory: RwLock<Memory>,
+    catalog: RwLock<Catalog>,
     listeners: RwLock<Vec<Box<dyn Fn() + Send + Sync>>>,
 }
 
+/// How many of the records were of the kinds that users see.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Counts {
+    pub added: u32,
+    /// Those already held, or purged.
+    pub known: u32,
+}
+
 /// A commit that is on its way to the disk.
-pub struct Pending(mpsc::Receiver<Result<Imported, String>>);
+pub struct Pending(mpsc::Receiver<Result<Counts, WriteError>>);
 
 impl Store {
     /// Opens or creates the store. A damaged one is set aside, and an empty one takes its place.
     pub fn open(home: &Home) -> Result<Self> {
-        let (file, memory, set_aside) = damage::open_or_set_aside(&home.store())?;
-        Self::start(file, memory, set_aside)
+        let (file, catalog, set_aside) = damage::open_or_set_aside(&home.store())?;
+        Self::start(file, catalog, set_aside)
     }
 
-    fn start(file: StoreFile, memory: Memory, set_aside: Option<SetAside>) -> Result<Self> {
+    fn start(file: StoreFile, catalog: Catalog, set_aside: Option<SetAside>) -> Result<Self> {
         let identity = file.identity().to_owned();
-        let (file, memory) = (RwLock::new(file), RwLock::new(memory));
-        let shared = Arc::new(Shared { file, memory, listeners: RwLock::default() });
+        let (file, catalog) = (RwLock::new(file), RwLock::new(catalog));
+        let shared = Arc::new(Shared { file, catalog, listeners: RwLock::default() });
         let (jobs, queue) = mpsc::channel();
         let for_writer = shared.clone();
         let thread = thread::Builder::new()
@@ -59,8 +68,8 @@ impl Store {
     }
 
     /// Commits wait while this is held, and holding two at once can deadlock.
-    pub fn memory(&self) -> RwLockReadGuard<'_, Memory> {
-        self.shared.memory.read()
+    pub fn catalog(&self) -> RwLockReadGuard<'_, Catalog> {
+        self.shared.catalog.read()
     }
 
     /// Queues entries written here, to be stored together. A known id is skipped, so a retry
@@ -72,8 +81,8 @@ impl Store {
     /// Stores entries from elsewhere. Of two contents under one id, the one that
     /// [`Record::beats`] the other stays, and a replacement gets a new arrival number.
     /// Text that a tombstone replaces is gone from the file when this returns.
-    pub fn absorb(&self, records: Vec<Record>) -> Result<Imported> {
-        self.queue(records, Conflict::KeepWinner).wait()
+    pub fn absorb(&self, records: Vec<Record>) -> Result<Counts> {
+        Ok(self.queue(records, Conflict::KeepWinner).wait()?)
     }
 
     fn queue(&self, records: Vec<Record>, conflict: Conflict) -> Pending {
@@ -86,7 +95,7 @@ impl Store {
 
     /// The stored bytes of what arrived after `arrival`, until they exceed `byte_budget`.
     pub fn rows_after(&self, arrival: u64, byte_budget: usize) -> Result<Vec<(u64, Vec<u8>)>> {
-        let through = self.memory().last_arrival();
+        let through = self.catalog().last_arrival();
         let (mut rows, mut bytes) = (Vec::new(), 0);
         self.shared.read(|file| {
             file.scan(arrival, |arrival, row| {
@@ -151,9 +160,7 @@ impl Shared {
     }
 
     fn record(&self, id: EntryId) -> Result<Option<Record>> {
-        let memory = self.memory.read();
-        let arrival = memory.slot(id).map(|slot| memory[slot].arrival);
-        drop(memory);
+        let arrival = self.catalog.read().row(id).map(|row| row.arrival);
         let Some(arrival) = arrival else { return Ok(None) };
         let bytes = self.read(|file| file.row(arrival))?;
         Ok(bytes.map(|bytes| Record::parse(&bytes)).transpose()?)
@@ -161,8 +168,7 @@ impl Shared {
 }
 
 impl Pending {
-    pub fn wait(self) -> Result<Imported> {
-        let stopping = |_| anyhow!("the broker is stopping, and nothing was stored; try again");
-        self.0.recv().map_err(stopping)?.map_err(anyhow::Error::msg)
+    pub fn wait(self) -> Result<Counts, WriteError> {
+        self.0.recv().unwrap_or(Err(WriteError::Stopping))
     }
 }

@@ -109,8 +109,8 @@ fn every_acknowledged_entry_survives_a_power_cut() {
         });
 
         let file = StoreFile::on_backend(Disk::holding(disk.remains(&mut rng))).unwrap();
-        let memory = damage::remember(&file).unwrap();
-        assert!(acknowledged.iter().all(|&id| memory.get(id).is_some()), "seed {seed}");
+        let catalog = damage::read_catalog(&file).unwrap();
+        assert!(acknowledged.iter().all(|&id| catalog.get(id).is_some()), "seed {seed}");
         acknowledged_in_all += acknowledged.len();
     }
     assert!(acknowledged_in_all > 100);

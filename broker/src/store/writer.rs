@@ -4,20 +4,36 @@
 use std::{
     collections::hash_map,
     io,
-    sync::mpsc::{Receiver, SyncSender},
+    sync::{Arc, mpsc::{Receiver, SyncSender}},
 };
 
 use anyhow::Result;
 use foldhash::HashMap;
-use protocol::{EntryId, wire::Imported};
+use protocol::EntryId;
 
-use super::{Shared, file::Change};
+use super::{Counts, Shared, file::Change};
 use crate::memory::record::Record;
 
 pub struct Job {
     pub records: Vec<Record>,
     pub conflict: Conflict,
-    pub done: SyncSender<Result<Imported, String>>,
+    pub done: SyncSender<Result<Counts, WriteError>>,
+}
+
+/// Nothing was stored.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum WriteError {
+    #[error("The disk is full ({0}), so nothing was stored. Free some space and try again.")]
+    DiskFull(Arc<io::Error>),
+    #[error(
+        "The store cannot be written ({0}), so nothing was stored. Try again; if that fails, run \
+         `broker doctor`."
+    )]
+    Unwritable(Arc<redb::Error>),
+    #[error("{0:#}")]
+    Unreadable(Arc<anyhow::Error>),
+    #[error("the broker is stopping, and nothing was stored; try again")]
+    Stopping,
 }
 
 /// What to do with an id that is stored already.
@@ -46,9 +62,10 @@ pub fn run(shared: &Shared, queue: &Receiver<Job>) {
 
         let is_change = !batch.records.is_empty();
         let committed = if is_change { batch.commit(shared, &mut has_failed) } else { Ok(()) };
-        let committed = committed.map_err(|error| explain(&error));
+        let committed = committed.map_err(classify);
         for (counts, done) in waiting {
-            let _ = done.send(committed.clone().and(counts.map_err(|error| format!("{error:#}"))));
+            let counts = counts.map_err(|error| WriteError::Unreadable(error.into()));
+            let _ = done.send(committed.clone().and(counts));
         }
         if is_change && committed.is_ok() {
             shared.listeners.read().iter().for_each(|listener| listener());
@@ -62,13 +79,14 @@ impl Batch {
         shared: &Shared,
         records: Vec<Record>,
         conflict: Conflict,
-    ) -> Result<Imported> {
-        let mut counts = Imported::default();
+    ) -> Result<Counts> {
+        let mut counts = Counts::default();
         for record in records {
             let is_shown = u32::from(record.entry.is_shown());
-            match self.take(shared, record, conflict)? {
-                true => counts.added += is_shown,
-                false => counts.known += is_shown,
+            if self.take(shared, record, conflict)? {
+                counts.added += is_shown;
+            } else {
+                counts.known += is_shown;
             }
         }
         Ok(counts)
@@ -87,9 +105,7 @@ impl Batch {
                 return Ok(false);
             }
         };
-        let memory = shared.memory.read();
-        let stored = memory.slot(id).map(|slot| memory[slot].arrival);
-        drop(memory);
+        let stored = shared.catalog.read().row(id).map(|row| row.arrival);
         if let Some(arrival) = stored {
             if !may_replace || !shared.record(id)?.is_some_and(|stored| record.beats(&stored)) {
                 return Ok(false);
@@ -102,7 +118,7 @@ impl Batch {
     }
 
     fn commit(self, shared: &Shared, has_failed: &mut bool) -> Result<(), redb::Error> {
-        let last = shared.memory.read().last_arrival();
+        let last = shared.catalog.read().last_arrival();
         let added = (last + 1..).zip(self.records.iter().map(|record| record.bytes.as_slice()));
         let change = Change { added: added.collect(), removed: self.replaced };
         let store = || {
@@ -113,39 +129,35 @@ impl Batch {
                 shared.file.read().discard_after(last)?;
             }
             // What is replaced may be purged text, which only a fresh file is rid of.
-            match change.removed.is_empty() {
-                true => shared.file.read().commit(&change),
-                false => shared.file.write().rewrite(&change),
+            if change.removed.is_empty() {
+                shared.file.read().commit(&change)
+            } else {
+                shared.file.write().rewrite(&change)
             }
         };
         let stored = store().inspect_err(|_| shared.file.read().spoil());
         *has_failed = stored.is_err();
         stored?;
-        let entries = self.records.into_iter().map(|record| Box::new(record.entry));
-        shared.memory.write().add((last + 1..).zip(entries).collect());
+        let entries = self.records.into_iter().map(|record| Arc::new(record.entry));
+        shared.catalog.write().add((last + 1..).zip(entries).collect());
         Ok(())
     }
 }
 
-fn explain(error: &redb::Error) -> String {
+fn classify(error: redb::Error) -> WriteError {
     use io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
     tracing::error!("a commit failed: {error}");
     match error {
         redb::Error::Io(cause)
             if matches!(cause.kind(), StorageFull | QuotaExceeded | FileTooLarge) =>
         {
-            format!(
-                "The disk is full ({cause}), so nothing was stored. Free some space and try again."
-            )
+            WriteError::DiskFull(cause.into())
         }
-        _ => format!(
-            "The store cannot be written ({error}), so nothing was stored. Try again; if that \
-             fails, run `broker doctor`."
-        ),
+        other => WriteError::Unwritable(other.into()),
     }
 }
 
-/// After a panic here the memory may differ from the file. Clients respawn the broker and retry.
+/// After a panic here the catalog may differ from the file. Clients respawn the broker and retry.
 struct ExitOnPanic;
 
 impl Drop for ExitOnPanic {

@@ -55,7 +55,7 @@ impl Journal {
     /// from a backup is known by its last arrival number being too low.
     pub fn replay(&mut self) -> Result<()> {
         let is_same_store = self.manifest.store == self.store.identity()
-            && self.manifest.through <= self.store.memory().last_arrival();
+            && self.manifest.through <= self.store.catalog().last_arrival();
         let present = self.list().with_context(|| self.cannot("read"))?;
         // A file that is gone matters only when the store cannot stand in for it.
         let is_lost = |name: &&String| !is_same_store && !present.contains_key(*name);
@@ -88,7 +88,7 @@ impl Journal {
         if !self.replayed {
             self.replay()?;
         }
-        if self.store.memory().last_arrival() == self.manifest.through {
+        if self.store.catalog().last_arrival() == self.manifest.through {
             return Ok(());
         }
         self.catch_up().with_context(|| self.cannot("write"))
@@ -103,7 +103,7 @@ impl Journal {
             self.replay()?;
         }
         let mut files = self.manifest.files.clone();
-        let through = self.store.memory().last_arrival();
+        let through = self.store.catalog().last_arrival();
         let purged = self.copy(self.manifest.through, through, &mut files)?;
         let is_sound = self.join_small(&mut files)?;
         if (purged && self.manifest.through > 0) || !is_sound {

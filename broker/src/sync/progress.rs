@@ -16,7 +16,7 @@ use super::{
     old_server::OldServer,
     remote::Remote,
 };
-use crate::{files, memory::Memory, store::Store};
+use crate::{files, memory::Catalog, store::Store};
 
 const MOST_FILES_NAMED: usize = 5;
 const MOST_PATH_BYTES: usize = 120;
@@ -77,8 +77,8 @@ impl Progress {
     }
 
     /// How many entries the remote lacks, as far as we know.
-    pub fn waiting(&self, memory: &Memory) -> usize {
-        self.unsent.len() + memory.arrived_after(self.through).count()
+    pub fn waiting(&self, catalog: &Catalog) -> usize {
+        self.unsent.len() + catalog.count_arrived_after(self.through)
     }
 
     pub fn notes(&self) -> Vec<String> {
@@ -113,7 +113,7 @@ impl ProgressFile {
         let identity = store.identity().to_string();
         let saved = fs::read(&path).ok().and_then(|json| serde_json::from_slice(&json).ok());
         let saved = saved.filter(|saved: &Progress| {
-            saved.store == identity && saved.through <= store.memory().last_arrival()
+            saved.store == identity && saved.through <= store.catalog().last_arrival()
         });
         let saved = saved.unwrap_or_else(|| {
             let _ = fs::remove_file(&path);

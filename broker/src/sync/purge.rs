@@ -29,7 +29,7 @@ impl Syncer {
         flushed.and(self.discard_repository()).context(
             "the text has left the store but not yet every file; purge again once this is cured",
         )?;
-        let quoted_by = quotes::find(&targets, &self.store.memory())?;
+        let quoted_by = quotes::find(&targets, &self.store.catalog())?;
         Ok(Purged { ids, quoted_by, remaining_files: self.remaining_files(), remote })
     }
 

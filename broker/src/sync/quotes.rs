@@ -5,8 +5,8 @@ use anyhow::Result;
 use protocol::EntryId;
 
 use crate::memory::{
-    Memory,
-    entry::{Entry, Rel},
+    Catalog,
+    entry::{Entry, Rel, Role},
 };
 
 /// Anything shorter turns up by chance.
@@ -15,15 +15,15 @@ const SHORTEST_SENTENCE: usize = 24;
 const SHORTEST_TOKEN: usize = 10;
 
 /// Hidden entries count too, since their text is still stored.
-pub fn find(purged: &[Entry], memory: &Memory) -> Result<Vec<EntryId>> {
-    let whole = purged.iter().map(|entry| entry.text.trim()).filter(|it| it.len() >= SHORTEST_TEXT);
+pub fn find(purged: &[Entry], catalog: &Catalog) -> Result<Vec<EntryId>> {
+    let whole = purged.iter().map(|entry| entry.text.trim()).filter(|text| text.len() >= SHORTEST_TEXT);
     let pieces = whole.chain(purged.iter().flat_map(prose).flat_map(telling_pieces));
     let pieces = AhoCorasick::builder().ascii_case_insensitive(true).build(pieces)?;
     let raised: Vec<_> = purged.iter().flat_map(|entry| entry.linked(Rel::Raises)).collect();
     let quotes = |entry: &Entry| {
-        prose(entry).chain(entry.topic.as_deref()).any(|text| pieces.is_match(text))
+        prose(entry).chain(entry.texts_in(&[Role::Topic])).any(|text| pieces.is_match(text))
     };
-    let shown = memory.entries().filter(|entry| entry.is_shown());
+    let shown = catalog.entries().filter(|entry| entry.is_shown());
     Ok(shown
         .filter(|entry| quotes(entry) || raised.contains(&entry.id))
         .map(|entry| entry.id)
@@ -31,12 +31,7 @@ pub fn find(purged: &[Entry], memory: &Memory) -> Result<Vec<EntryId>> {
 }
 
 fn prose(entry: &Entry) -> impl Iterator<Item = &str> {
-    [&entry.text, &entry.detail]
-        .into_iter()
-        .chain(&entry.alternatives)
-        .chain(entry.thought.as_ref().and_then(|thought| thought.assumption.as_ref()))
-        .chain(entry.reflection.as_ref().map(|reflection| &reflection.context))
-        .map(String::as_str)
+    entry.texts_in(&[Role::Statement, Role::Background])
 }
 
 /// Its sentences, and its words that look like keys or passwords.

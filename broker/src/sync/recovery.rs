@@ -91,9 +91,9 @@ impl<'a> Replay<'a> {
     /// Adds only what the store lacks. These records have no valid checksum, so they must not
     /// replace a stored copy.
     fn add_missing(&self, mut records: Vec<Record>) -> Result<usize> {
-        let memory = self.store.memory();
-        records.retain(|record| record.entry.purged || memory.get(record.entry.id).is_none());
-        drop(memory);
+        let catalog = self.store.catalog();
+        records.retain(|record| record.entry.purged || catalog.get(record.entry.id).is_none());
+        drop(catalog);
         self.absorb(records)
     }
 
@@ -132,7 +132,7 @@ pub fn report(home: &Home) -> Option<String> {
 /// because a purge that arrives from another machine prints nothing here.
 pub fn purge_note(home: &Home, store: &Store) -> Option<String> {
     let files = damaged_files(home);
-    if files.is_empty() || !store.memory().entries().any(|entry| entry.purged) {
+    if files.is_empty() || !store.catalog().entries().any(|entry| entry.purged) {
         return None;
     }
     let files = files.join(", ");

@@ -113,7 +113,7 @@ impl Syncer {
             remote: Some(git.remote.to_string()),
             auto: git.settings.auto,
             last_success: progress.last_success,
-            waiting: progress.waiting(&self.store.memory()) as u64,
+            waiting: progress.waiting(&self.store.catalog()) as u64,
             notes: [notes, progress.notes()].concat(),
             last_error: progress.last_error,
         }
@@ -200,7 +200,7 @@ impl Syncer {
 
     pub(super) fn has_backlog(&self) -> bool {
         let saved = self.progress_file.saved();
-        !saved.unsent.is_empty() || saved.through < self.store.memory().last_arrival()
+        !saved.unsent.is_empty() || saved.through < self.store.catalog().last_arrival()
     }
 
     /// Takes the client's ssh agent, and its remote when none is set.

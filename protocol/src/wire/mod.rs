@@ -10,4 +10,6 @@ pub use reply::*;
 pub use request::*;
 pub use view::*;
 
+pub use crate::limits::*;
+
 pub use crate::ProjectRef;

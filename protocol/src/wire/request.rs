@@ -5,10 +5,6 @@ use serde::{Deserialize, Serialize};
 use super::{Kind, Status};
 use crate::{EntryId, Place, ProjectRef, Time};
 
-/// The most text that one write may hold, over all its fields.
-pub const MAX_ENTRY_TEXT: usize = 64 * 1024;
-pub const MAX_LIST_ITEMS: usize = 100;
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Request {
     pub caller: Caller,

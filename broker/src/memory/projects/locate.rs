@@ -1,19 +1,18 @@
 //! From a directory or a name to a project. Reading stores nothing, so what a write would have to
 //! record first is returned as a plan.
 
-use protocol::{
-    EntryId, Place, ProjectId, text,
-    wire::{Caller, ProjectRef},
-};
+use protocol::{EntryId, Place, ProjectId, ProjectRef, text};
 
 use super::{Project, Projects};
 use crate::memory::{
-    Draft, Refusal,
+    Caller, Draft, Refusal,
     entry::{Entry, Kind, Location},
     fold, redaction,
 };
 
 const LONGEST_NAME: usize = 200;
+/// How many projects a refusal lists.
+const MOST_CANDIDATES: usize = 10;
 
 /// A project as one call found it.
 #[derive(Clone, Debug)]
@@ -52,8 +51,12 @@ impl Projects {
                     here.map(|place| self.at(place)).filter(|own| fold(&own.name) == fold(name));
                 let found = own.map_or_else(|| self.called(name), Ok)?;
                 // A checkout's folder may be called otherwise than its remote.
-                let folder = here.filter(|place| found.is_new && is_folder(&place.path, name));
-                Ok(Some(folder.map_or(found, |place| self.at(place))))
+                match here {
+                    Some(place) if found.is_new && is_folder(&place.path, name) => {
+                        Ok(Some(self.at(place)))
+                    }
+                    _ => Ok(Some(found)),
+                }
             }
         }
     }
@@ -78,13 +81,13 @@ impl Projects {
         let own = self.get(id);
         let is_on_record =
             own.is_some_and(|own| own.locations.iter().any(|(_, at)| *at == location));
-        let earlier = if is_on_record { Vec::new() } else { self.earlier_lives(id, &location) };
+        let earlier = if is_on_record { Vec::new() } else { self.earlier_identities(id, &location) };
 
         let former = earlier.iter().filter_map(|&id| self.get(id));
-        let mut lives = own.into_iter().chain(former);
+        let mut identities = own.into_iter().chain(former);
         let keeps_its_name =
-            |life: &&Project| is_on_record || life.named.is_some() || location.remote.is_none();
-        let name = lives.find(keeps_its_name).map_or(place.name(), |life| &life.name).to_owned();
+            |known: &&Project| is_on_record || known.named.is_some() || location.remote.is_none();
+        let name = identities.find(keeps_its_name).map_or(place.name(), |known| &known.name).to_owned();
         let mut joins: Vec<_> = earlier.into_iter().map(|id| (Kind::Merge, id)).collect();
         joins.extend(self.adoptable(&name));
         Located {
@@ -97,7 +100,7 @@ impl Projects {
     }
 
     /// What this checkout was before it moved, gained a remote, changed it, or became a repository.
-    fn earlier_lives(&self, id: ProjectId, now: &Location) -> Vec<ProjectId> {
+    fn earlier_identities(&self, id: ProjectId, now: &Location) -> Vec<ProjectId> {
         let locations = || {
             self.all().flat_map(|(id, project)| project.locations.iter().map(move |at| (id, at)))
         };
@@ -112,11 +115,11 @@ impl Projects {
         let last_here = here.max_by_key(|(_, (time, _))| *time);
         let as_plain_directory = last_here.filter(|(_, (_, then))| then.stamp.is_none());
         let same = locations().filter(|(_, (_, then))| is_same_checkout(then));
-        let mut lives: Vec<_> = same.chain(as_plain_directory).map(|(id, _)| id).collect();
-        lives.retain(|&life| life != self.root(id));
-        lives.sort();
-        lives.dedup();
-        lives
+        let mut identities: Vec<_> = same.chain(as_plain_directory).map(|(id, _)| id).collect();
+        identities.retain(|&earlier| earlier != self.root(id));
+        identities.sort();
+        identities.dedup();
+        identities
     }
 
     /// Projects of this name that were created by name alone.
@@ -175,7 +178,7 @@ fn by_name_alone(name: &str) -> Result<Located, Refusal> {
 pub fn usable_name(name: &str) -> Result<String, Refusal> {
     let mut name = name.trim().to_owned();
     if name.is_empty() || name.len() > LONGEST_NAME {
-        return Err(format!("A project's name has 1 to {LONGEST_NAME} bytes. Give another."));
+        return Err(Refusal::UnusableProjectName { most: LONGEST_NAME });
     }
     redaction::redact(&mut name);
     Ok(name)
@@ -185,13 +188,12 @@ fn ambiguous(name: &str, candidates: &[(ProjectId, &Project)]) -> Refusal {
     let describe = |(id, project): &(ProjectId, &Project)| {
         format!("{} ({})", id.short(), text::one_line(&project.places().join(", "), 300))
     };
-    let listed: Vec<String> = candidates.iter().take(10).map(describe).collect();
-    format!(
-        "`project` {:?} fits {} projects: {}. Give the path or the id of the one that you mean.",
-        text::headline(name),
-        candidates.len(),
-        listed.join("; ")
-    )
+    let listed: Vec<String> = candidates.iter().take(MOST_CANDIDATES).map(describe).collect();
+    Refusal::AmbiguousProject {
+        name: text::headline(name),
+        count: candidates.len(),
+        candidates: listed.join("; "),
+    }
 }
 
 impl Located {

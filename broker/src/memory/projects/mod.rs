@@ -1,6 +1,7 @@
 //! Which project is which. Misfiling hides a memory, so nothing here guesses.
 
 mod locate;
+pub mod manage;
 mod scope;
 
 use std::collections::BTreeMap;
@@ -12,8 +13,11 @@ use super::entry::{Entry, Kind, Location};
 pub use locate::{Located, usable_name};
 pub use scope::{RECENTLY, Scope};
 
+/// The id that stands for a project after merges, or `None` for the unfiled entries.
+pub type ProjectKey = Option<ProjectId>;
+
 /// The projects that the bookkeeping entries describe.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Projects {
     /// Oldest first.
     entries: Vec<Entry>,
@@ -22,7 +26,7 @@ pub struct Projects {
     by_root: BTreeMap<ProjectId, Project>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Project {
     pub name: String,
     /// Every name that it has had, folded.
@@ -34,17 +38,21 @@ pub struct Project {
 }
 
 impl Projects {
-    pub(super) fn learn<'a>(&mut self, arrivals: impl Iterator<Item = &'a Entry>) {
-        let known = self.entries.len();
-        let is_ours = |entry: &&Entry| {
-            matches!(entry.kind, Kind::Project | Kind::Naming | Kind::Merge | Kind::Adoption)
-        };
-        self.entries.extend(arrivals.filter(is_ours).cloned());
-        if self.entries.len() > known {
-            self.entries.sort_by_key(Entry::order);
-            self.join();
-            self.describe();
-        }
+    pub(super) fn are_described_by(entry: &Entry) -> bool {
+        matches!(entry.kind, Kind::Project | Kind::Naming | Kind::Merge | Kind::Adoption)
+    }
+
+    pub(super) fn learn(&mut self, entries: Vec<Entry>) {
+        self.entries.extend(entries);
+        self.entries.sort_by_key(Entry::order);
+        self.join();
+        self.describe();
+    }
+
+    /// The roots, as they were and as they are, of the projects that were joined since `earlier`.
+    pub(super) fn regrouped_since(&self, earlier: &Self) -> impl Iterator<Item = ProjectId> {
+        let joined = self.joined_to.keys().chain(earlier.joined_to.keys());
+        joined.map(|&id| [earlier.root(id), self.root(id)]).filter(|[was, is]| was != is).flatten()
     }
 
     fn join(&mut self) {
@@ -114,7 +122,7 @@ impl Project {
     /// Its remotes and paths, newest first.
     pub fn places(&self) -> Vec<String> {
         let seen = || self.locations.iter().rev().map(|(_, location)| location);
-        let all = seen().filter_map(|at| at.remote.clone()).chain(seen().map(|at| at.path.clone()));
+        let all = seen().filter_map(|seen| seen.remote.clone()).chain(seen().map(|seen| seen.path.clone()));
         let mut listed = HashSet::default();
         all.filter(|place| listed.insert(place.clone())).collect()
     }

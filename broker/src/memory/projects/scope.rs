@@ -1,13 +1,13 @@
 //! What one reader sees: its project and the unfiled entries, or everything.
 
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
 use protocol::{DAY, EntryId, Time};
 
-use super::Located;
+use super::{Located, ProjectKey, Projects};
 use crate::memory::{
-    Memory, Node, Slot,
-    shelf::{List, Shelf, ShelfId},
+    Memory, Node, Selection, Slot,
+    lists::{List, Lists},
 };
 
 /// How long an unfiled entry is offered to every project.
@@ -17,38 +17,57 @@ pub const RECENTLY: Duration = DAY.saturating_mul(14);
 pub struct Scope {
     /// Absent when the reader sees all projects.
     pub project: Option<Located>,
-    pub shelves: Vec<ShelfId>,
+    /// Sorted. Empty when the reader sees all projects.
+    keys: Vec<ProjectKey>,
 }
 
 impl Scope {
-    pub fn new(memory: &Memory, project: Option<Located>) -> Self {
-        let mut shelves: Vec<ShelfId> = match &project {
-            Some(project) => {
-                let roots = project.identities().map(|id| Some(memory.projects().root(id)));
-                roots.chain([None]).collect()
-            }
-            None => memory.shelf_ids().collect(),
-        };
-        shelves.sort();
-        shelves.dedup();
-        Self { project, shelves }
+    pub fn new(projects: &Projects, project: Option<Located>) -> Self {
+        let mut keys = Vec::new();
+        if let Some(project) = &project {
+            keys.extend(project.identities().map(|id| Some(projects.root(id))).chain([None]));
+        }
+        keys.sort();
+        keys.dedup();
+        Self { project, keys }
+    }
+
+    /// The least that a memory must hold to serve this scope.
+    pub fn selection(&self, projects: &Projects) -> Selection {
+        match &self.project {
+            Some(project) => Selection::of(projects, project.identities()),
+            None => Selection::Everything,
+        }
+    }
+
+    pub fn includes(&self, project: ProjectKey) -> bool {
+        self.project.is_none() || self.keys.contains(&project)
     }
 
     pub fn sees(&self, node: &Node) -> bool {
-        node.is_visible() && (self.project.is_none() || self.shelves.contains(&node.shelf))
+        node.is_visible() && self.includes(node.project)
     }
 
     /// Whether an entry is unfiled and too old to show in a project unless it is relevant.
-    pub fn is_stray(&self, node: &Node, now: Time) -> bool {
-        self.project.is_some() && node.shelf.is_none() && now.since(node.entry.time) > RECENTLY
+    pub fn is_old_unfiled(&self, node: &Node, now: Time) -> bool {
+        self.project.is_some() && node.project.is_none() && now.since(node.time) > RECENTLY
     }
 
-    pub fn each_shelf<'a>(&self, memory: &'a Memory) -> impl Iterator<Item = &'a Shelf> {
-        self.shelves.iter().filter_map(|&id| memory.shelf(id))
+    /// The values of the projects in scope.
+    pub fn pick<'a, T>(
+        &self,
+        by_project: &'a BTreeMap<ProjectKey, T>,
+    ) -> impl Iterator<Item = (&'a ProjectKey, &'a T)> {
+        let all = self.project.is_none().then(|| by_project.iter()).into_iter().flatten();
+        all.chain(self.keys.iter().filter_map(|key| by_project.get_key_value(key)))
+    }
+
+    pub fn lists<'a>(&self, memory: &'a Memory) -> impl Iterator<Item = &'a Lists> {
+        self.pick(memory.lists()).map(|(_, lists)| lists)
     }
 
     pub fn count(&self, memory: &Memory, list: List) -> usize {
-        self.each_shelf(memory).map(|shelf| shelf.list(list).len()).sum()
+        self.lists(memory).map(|lists| lists.get(list).len()).sum()
     }
 
     pub fn newest<'a>(&self, memory: &'a Memory, list: List) -> Newest<'a> {
@@ -61,8 +80,8 @@ impl Scope {
         memory: &'a Memory,
         lists: impl IntoIterator<Item = List>,
     ) -> Newest<'a> {
-        let on_each_shelf = |list| self.each_shelf(memory).map(move |shelf| shelf.list(list));
-        let lists = lists.into_iter().flat_map(on_each_shelf).filter(|list| !list.is_empty());
+        let in_each_project = |list| self.lists(memory).map(move |lists| lists.get(list));
+        let lists = lists.into_iter().flat_map(in_each_project).filter(|list| !list.is_empty());
         Newest { memory, lists: lists.collect() }
     }
 }
@@ -74,18 +93,18 @@ pub struct Newest<'a> {
 }
 
 impl Newest<'_> {
-    /// Skips to what comes after this place in the order.
-    pub fn after(self, place: Option<(Time, EntryId)>) -> Self {
-        let Some(place) = place else { return self };
-        let older = |list: &[Slot]| list.partition_point(|&slot| self.memory[slot].order() < place);
+    /// Skips to what comes after this position in the order.
+    pub fn after(self, position: Option<(Time, EntryId)>) -> Self {
+        let Some(position) = position else { return self };
+        let older =
+            |list: &[Slot]| list.partition_point(|&slot| self.memory[slot].order() < position);
         Self { lists: self.lists.iter().map(|list| &list[..older(list)]).collect(), ..self }
     }
 
-    /// Leaves out what [`Scope::is_stray`] names.
-    pub fn without_strays(self, scope: &Scope, now: Time) -> Self {
-        let strays =
-            |list: &[Slot]| list.partition_point(|&slot| scope.is_stray(&self.memory[slot], now));
-        Self { lists: self.lists.iter().map(|list| &list[strays(list)..]).collect(), ..self }
+    pub fn without_old_unfiled(self, scope: &Scope, now: Time) -> Self {
+        let is_old = |slot: &Slot| scope.is_old_unfiled(&self.memory[*slot], now);
+        let lists = self.lists.iter().map(|list| &list[list.partition_point(is_old)..]);
+        Self { lists: lists.collect(), ..self }
     }
 }
 

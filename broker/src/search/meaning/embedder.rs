@@ -1,6 +1,6 @@
 //! Embeds entries in the background, newest first, and queries as they come.
 //!
-//! Its lock is taken before the memory's, so nobody may call it while holding the memory.
+//! Its lock is taken before the catalog's, so nobody may call it while holding the catalog.
 
 use std::{
     sync::{Arc, OnceLock},
@@ -15,7 +15,7 @@ use protocol::{Home, wire::ModelReport};
 use super::{
     Closeness,
     ledger::Job,
-    priority::at_leisure,
+    priority::at_low_priority,
     state::{State, cache_fault},
 };
 use crate::{
@@ -115,7 +115,7 @@ impl Meaning {
 
     fn next_job(&self) -> Option<(Arc<Model>, Job)> {
         let mut state = self.current();
-        let job = state.ledger.as_ref()?.next(&self.store.memory())?;
+        let job = state.ledger.as_ref()?.next(&self.store.catalog())?;
         Some((state.model()?, job))
     }
 
@@ -123,7 +123,7 @@ impl Meaning {
     fn embed(&self, model: &Arc<Model>, job: &Job) -> Option<()> {
         let mut vectors = Vec::new();
         for passage in model.passages(&job.text) {
-            let vector = at_leisure(|| model.embed(&passage));
+            let vector = at_low_priority(|| model.embed(&passage));
             let mut state = self.current_for(model)?;
             vectors.extend(state.attempt(vector)?);
             state.ledger.as_ref().filter(|ledger| ledger.wants(job))?;

@@ -28,7 +28,7 @@ pub fn fuse(
     admits: impl Fn(&Node) -> bool,
 ) -> Vec<(Slot, f32)> {
     let Closeness { similarities, weight, floor } = closeness;
-    let admitted = memory.arrived_after(0).filter(|&slot| admits(&memory[slot]));
+    let admitted = memory.slots().filter(|&slot| admits(&memory[slot]));
     let mut close: HashMap<Slot, f32> = admitted
         .filter_map(|slot| Some((slot, *similarities.get(&memory[slot].entry.id)?)))
         .collect();
@@ -89,7 +89,8 @@ fn is_code(chunk: &str) -> bool {
 fn whole_term(index: &Index, chunk: &str) -> Option<Term> {
     let mut first = None;
     words::split(chunk, |word, shape| {
-        first.get_or_insert_with(|| index.vocabulary.term(word).filter(|_| shape != Shape::Pair));
+        let whole = || if shape == Shape::Pair { None } else { index.vocabulary.term(word) };
+        first.get_or_insert_with(whole);
     });
     first?
 }

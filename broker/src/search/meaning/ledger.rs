@@ -1,4 +1,4 @@
-//! Keeps the vectors in step with the memory: every visible entry is embedded or waiting, and no
+//! Keeps the vectors in step with the catalog: every visible entry is embedded or waiting, and no
 //! other entry has a vector.
 
 use std::{collections::BTreeSet, io};
@@ -8,15 +8,17 @@ use protocol::{EntryId, Time};
 
 use super::vectors::{Vectors, hash};
 use crate::memory::{
-    Memory, Slot,
-    entry::{Entry, Rel},
+    Catalog,
+    catalog::{Row, Version},
+    entry::{Entry, Role},
 };
 
 pub struct Ledger {
     pub vectors: Vectors,
     waiting: BTreeSet<(Time, EntryId)>,
-    /// The memory's epoch and last arrival when it was last looked at.
-    followed: Option<(u64, u64)>,
+    followed: Option<Version>,
+    /// Rises whenever an entry may have been replaced.
+    epoch: u64,
 }
 
 /// An entry to embed.
@@ -29,51 +31,54 @@ pub struct Job {
 
 impl Ledger {
     pub fn new(vectors: Vectors) -> Self {
-        Self { vectors, waiting: BTreeSet::new(), followed: None }
+        Self { vectors, waiting: BTreeSet::new(), followed: None, epoch: 0 }
     }
 
     pub fn waiting(&self) -> usize {
         self.waiting.len()
     }
 
-    /// Lets go of the memory before it touches the disk, so that no write waits for that.
-    pub fn follow(&mut self, memory: RwLockReadGuard<Memory>) -> io::Result<()> {
+    /// Lets go of the catalog before it touches the disk, so that no write waits for that.
+    pub fn follow(&mut self, catalog: RwLockReadGuard<Catalog>) -> io::Result<()> {
         let mut stale = Vec::new();
-        let followed = self.followed.replace((memory.epoch(), memory.last_arrival()));
-        let after = match followed {
-            Some((epoch, arrival)) if epoch == memory.epoch() => arrival,
-            _ => {
+        let followed = self.followed.replace(catalog.version());
+        match followed.and_then(|version| catalog.changes_since(version)) {
+            Some(changes) => changes.iter().for_each(|&row| self.review(&catalog[row], &mut stale)),
+            None => {
+                self.epoch += 1;
                 self.waiting.clear();
-                stale.extend(self.vectors.ids().filter(|&id| memory.slot(id).is_none()));
-                0
-            }
-        };
-        let with_targets = |slot: Slot| memory.targets(slot, Rel::Forgets).chain([slot]);
-        for node in memory.arrived_after(after).flat_map(with_targets).map(|slot| &memory[slot]) {
-            let held = self.vectors.fingerprint(node.entry.id);
-            if !node.is_visible() {
-                self.waiting.remove(&node.order());
-                stale.extend(held.map(|_| node.entry.id));
-            } else if held.is_none_or(|held| held != fingerprint(&node.entry)) {
-                self.waiting.insert(node.order());
-                stale.extend(held.map(|_| node.entry.id));
+                stale.extend(self.vectors.ids().filter(|&id| catalog.row(id).is_none()));
+                catalog.rows().iter().for_each(|row| self.review(row, &mut stale));
             }
         }
-        drop(memory);
+        drop(catalog);
         self.vectors.remove(&stale)
     }
 
+    /// Queues the entry if it needs a vector, and adds it to `stale` if its present one must go.
+    fn review(&mut self, row: &Row, stale: &mut Vec<EntryId>) {
+        let held = self.vectors.fingerprint(row.entry.id);
+        if !row.is_visible() {
+            self.waiting.remove(&row.entry.order());
+        } else if held.is_none_or(|held| held != fingerprint(&row.entry)) {
+            self.waiting.insert(row.entry.order());
+        } else {
+            return;
+        }
+        stale.extend(held.map(|_| row.entry.id));
+    }
+
     /// The newest entry that is waiting. It goes on waiting until it is finished.
-    pub fn next(&self, memory: &Memory) -> Option<Job> {
-        let entry = memory.get(self.waiting.last()?.1)?;
+    pub fn next(&self, catalog: &Catalog) -> Option<Job> {
+        let entry = catalog.get(self.waiting.last()?.1)?;
         let text = words(entry).collect::<Vec<_>>().join("\n");
         let (order, fingerprint) = (entry.order(), fingerprint(entry));
-        Some(Job { text, order, fingerprint, epoch: memory.epoch() })
+        Some(Job { text, order, fingerprint, epoch: self.epoch })
     }
 
     /// False once the entry has been hidden or may have been replaced.
     pub fn wants(&self, job: &Job) -> bool {
-        self.followed.is_some_and(|(epoch, _)| epoch == job.epoch)
+        self.epoch == job.epoch
             && self.waiting.contains(&job.order)
     }
 
@@ -88,7 +93,7 @@ impl Ledger {
 
 /// The topic is left out: it is mostly inherited, and would make all its entries look alike.
 fn words(entry: &Entry) -> impl Iterator<Item = &str> {
-    [&entry.text, &entry.detail].into_iter().chain(&entry.alternatives).map(String::as_str)
+    entry.texts_in(&[Role::Statement])
 }
 
 fn fingerprint(entry: &Entry) -> u64 {

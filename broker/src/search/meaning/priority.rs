@@ -5,7 +5,7 @@ use std::thread;
 use anyhow::{Result, anyhow};
 
 /// `work` must take no lock, since whoever needed it would wait at this priority too.
-pub fn at_leisure<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+pub fn at_low_priority<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     thread::scope(|scope| {
         let lowered = || {
             lower();

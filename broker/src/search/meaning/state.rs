@@ -31,7 +31,7 @@ pub struct State {
 }
 
 impl State {
-    /// Catches up with the model's folder and with the memory.
+    /// Catches up with the model's folder and with the catalog.
     pub fn refresh(&mut self, home: &Home, store: &Store) {
         let glance = Some(FolderStamp::take(home));
         let may_retry = self.problem.as_ref().is_some_and(|(_, at)| at.elapsed() > RETRY_AFTER);
@@ -43,7 +43,7 @@ impl State {
             }
             self.attempt(opened);
         }
-        let followed = self.ledger.as_mut().map(|ledger| ledger.follow(store.memory()));
+        let followed = self.ledger.as_mut().map(|ledger| ledger.follow(store.catalog()));
         self.attempt(followed.transpose().with_context(|| cache_fault(home)));
     }
 
@@ -57,7 +57,10 @@ impl State {
 
     /// The model, loaded if need be, unless there is none or something is wrong.
     pub fn model(&mut self) -> Option<Arc<Model>> {
-        let installed = self.installed.as_ref().filter(|_| self.problem.is_none())?;
+        let installed = self.installed.as_ref()?;
+        if self.problem.is_some() {
+            return None;
+        }
         let model = match self.loaded.take() {
             Some((model, _)) => model,
             None => {

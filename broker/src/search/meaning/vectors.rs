@@ -60,8 +60,9 @@ impl Vectors {
         vectors.scan(|index, head, row| {
             unused[index] = row.iter().any(|&byte| byte != 0);
             let is_sealed = head.seal == vectors.seal(row);
-            let start = index.checked_sub(head.part.into()).filter(|_| is_sealed);
-            run = start.filter(|_| head.part == 0 || run == start);
+            let start = index.checked_sub(head.part.into());
+            let continues = head.part == 0 || run == start;
+            run = if is_sealed && continues { start } else { None };
             if let (Some(start), Some(id)) = (run, head.id())
                 && index + 1 == start + usize::from(head.parts)
             {

@@ -85,14 +85,14 @@ impl Round<'_> {
                 next.unsent.remove(&id);
             }
         }
-        let memory = self.store.memory();
-        let is_purged = |&id: &EntryId| memory.get(id).is_some_and(|entry| entry.purged);
+        let catalog = self.store.catalog();
+        let is_purged = |&id: &EntryId| catalog.get(id).is_some_and(|entry| entry.purged);
         if seen.texts.iter().any(is_purged) {
             // Sending a tombstone is what clears its text from the branch.
             next.unsent.extend(seen.texts.iter().copied().filter(is_purged));
             next.must_discard = true;
         }
-        drop(memory);
+        drop(catalog);
         self.progress = self.with_arrivals(next, &seen)?;
         Ok(())
     }
@@ -137,7 +137,7 @@ impl Round<'_> {
 
     /// Moves `through` to the store's end. The entries in between are unsent, unless just `seen`.
     fn with_arrivals(&self, mut progress: Progress, seen: &Seen) -> Result<Progress> {
-        let through = self.store.memory().last_arrival();
+        let through = self.store.catalog().last_arrival();
         lines::each_batch(self.store, progress.through, through, |records| {
             for record in records {
                 progress.must_discard |= record.entry.purged;

@@ -84,10 +84,10 @@ impl Round<'_> {
     }
 
     fn remove_purged_text(&self, draft: &mut Draft) -> Result<()> {
-        let memory = self.store.memory();
+        let catalog = self.store.catalog();
         let purged: HashSet<EntryId> =
-            memory.entries().filter(|entry| entry.purged).map(|entry| entry.id).collect();
-        drop(memory);
+            catalog.entries().filter(|entry| entry.purged).map(|entry| entry.id).collect();
+        drop(catalog);
         let is_purged_text = |line: &[u8]| match read_entry(line) {
             Ok(entry) => !entry.purged && purged.contains(&entry.id),
             Err(_) => id_in_broken(line).is_some_and(|id| purged.contains(&id)),

@@ -3,10 +3,13 @@
 //! Imported entries must get the same bytes from every release, so existing fields keep their
 //! names, order and defaults. A new field is optional and left out when empty.
 
-use std::sync::Arc;
+mod text;
 
-use protocol::{EntryId, ProjectId, Time, wire};
+use std::{fmt, sync::Arc};
+
+use protocol::{EntryId, ProjectId, Time};
 use serde::{Deserialize, Serialize};
+pub use text::Role;
 
 pub const FORMAT: u32 = 1;
 
@@ -139,6 +142,7 @@ pub enum Rel {
     Unknown,
 }
 
+/// Its closed sets are stored as words, so that one from a later release is still shown.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Thought {
@@ -227,38 +231,30 @@ impl Entry {
     pub fn order(&self) -> (Time, EntryId) {
         (self.time, self.id)
     }
-
-    /// Every field that holds a person's or a model's words.
-    pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
-        [&mut self.text, &mut self.detail]
-            .into_iter()
-            .chain(&mut self.topic)
-            .chain(&mut self.to)
-            .chain(&mut self.alternatives)
-            .chain(&mut self.files)
-            .chain(self.thought.as_mut().and_then(|thought| thought.assumption.as_mut()))
-            .chain(self.reflection.as_mut().map(|reflection| &mut reflection.context))
-    }
 }
 
 impl Kind {
-    /// The kind as users see it. The others are bookkeeping.
-    pub fn shown(self) -> Option<wire::Kind> {
-        Some(match self {
-            Self::Focus => wire::Kind::Focus,
-            Self::Decision => wire::Kind::Decision,
-            Self::Finding => wire::Kind::Finding,
-            Self::Question => wire::Kind::Question,
-            Self::Handoff => wire::Kind::Handoff,
-            Self::Thought => wire::Kind::Thought,
-            Self::Reflection => wire::Kind::Reflection,
-            Self::Resolution => wire::Kind::Resolution,
-            _ => return None,
-        })
-    }
+    /// The kinds that users see. The others are bookkeeping.
+    pub const SHOWN: [Self; 8] = [
+        Self::Focus,
+        Self::Decision,
+        Self::Finding,
+        Self::Question,
+        Self::Handoff,
+        Self::Thought,
+        Self::Reflection,
+        Self::Resolution,
+    ];
 
     pub fn is_shown(self) -> bool {
-        self.shown().is_some()
+        Self::SHOWN.contains(&self)
+    }
+}
+
+/// The word under which it is stored.
+impl fmt::Display for Kind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
     }
 }
 

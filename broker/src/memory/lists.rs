@@ -1,27 +1,13 @@
-//! One project's entries, in the lists that readers need, so that no read scans the whole store.
+//! One project's entries, in the lists that readers need, so that no read scans them all.
 
-use std::{cmp::Ordering, hash::BuildHasher};
+use std::cmp::Ordering;
 
 use foldhash::{HashMap, HashSet};
-use protocol::{
-    ProjectId,
-    wire::{Kind, Status},
+
+use super::{
+    Node, Slot, Status, TopicKey,
+    entry::{Kind, Rel},
 };
-
-use super::{Node, Slot, fold};
-
-/// A project after merges, or `None` for the unfiled entries.
-pub type ShelfId = Option<ProjectId>;
-
-/// Stands for a topic in any letter case.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct TopicKey(u64);
-
-impl TopicKey {
-    pub fn of(topic: &str) -> Self {
-        Self(foldhash::quality::FixedState::default().hash_one(fold(topic)))
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum List {
@@ -36,7 +22,7 @@ pub enum List {
 
 /// Every list is oldest first.
 #[derive(Default)]
-pub struct Shelf {
+pub struct Lists {
     lists: HashMap<List, Vec<Slot>>,
     /// The decisions and findings tied to each path, in force or not.
     files: HashMap<String, Vec<Slot>>,
@@ -44,9 +30,13 @@ pub struct Shelf {
     ever_held: HashSet<Slot>,
 }
 
-impl Shelf {
-    pub fn list(&self, list: List) -> &[Slot] {
+impl Lists {
+    pub fn get(&self, list: List) -> &[Slot] {
         self.lists.get(&list).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn visible(&self) -> impl Iterator<Item = Slot> {
+        Kind::SHOWN.into_iter().flat_map(|kind| self.get(List::Visible(kind))).copied()
     }
 
     pub fn tied_to(&self, path: &str) -> &[Slot] {
@@ -62,26 +52,26 @@ impl Shelf {
         &self.members
     }
 
-    pub(super) fn put(&mut self, nodes: &[Node], slot: Slot) {
+    pub(super) fn insert(&mut self, nodes: &[Node], slot: Slot) {
         if nodes[slot.0 as usize].is_visible() && self.ever_held.insert(slot) {
             self.members.push(slot);
         }
-        self.edit(nodes, slot, |list, place| {
-            if let Err(index) = place {
+        self.edit(nodes, slot, |list, position| {
+            if let Err(index) = position {
                 list.insert(index, slot);
             }
         });
     }
 
-    pub(super) fn take(&mut self, nodes: &[Node], slot: Slot) {
-        self.edit(nodes, slot, |list, place| {
-            if let Ok(index) = place {
+    pub(super) fn remove(&mut self, nodes: &[Node], slot: Slot) {
+        self.edit(nodes, slot, |list, position| {
+            if let Ok(index) = position {
                 list.remove(index);
             }
         });
     }
 
-    /// Hands `change` each list that the entry belongs in, with its place there.
+    /// Hands `change` each list that the entry belongs in, with its position there.
     fn edit(
         &mut self,
         nodes: &[Node],
@@ -89,16 +79,19 @@ impl Shelf {
         change: impl Fn(&mut Vec<Slot>, Result<usize, usize>),
     ) {
         let node = &nodes[slot.0 as usize];
+        if !node.is_visible() {
+            return;
+        }
         let compare = |other: &Slot| nodes[other.0 as usize].compare(node);
         let edit_one = |list: &mut Vec<Slot>| {
-            let place = match list.last().map(compare) {
+            // Most entries are the newest of their list.
+            let position = match list.last().map(compare) {
                 Some(Ordering::Less) => Err(list.len()),
                 _ => list.binary_search_by(compare),
             };
-            change(list, place);
+            change(list, position);
         };
-        let Some(kind) = node.kind.filter(|_| node.is_visible()) else { return };
-        for list in lists_of(node, kind) {
+        for list in lists_of(node) {
             edit_one(self.lists.entry(list).or_default());
         }
         for path in &node.entry.files {
@@ -107,13 +100,13 @@ impl Shelf {
     }
 }
 
-fn lists_of(node: &Node, kind: Kind) -> impl Iterator<Item = List> {
-    let in_force = node.status.in_force();
-    let replaces = || node.entry.linked(super::entry::Rel::Supersedes).next().is_some();
+fn lists_of(node: &Node) -> impl Iterator<Item = List> {
+    let (kind, in_force) = (node.kind, node.status.in_force());
+    let replaces = || node.entry.linked(Rel::Supersedes).next().is_some();
     let lists = [
         Some(List::Visible(kind)),
         in_force.then_some(List::InForce(kind)),
-        node.topic.filter(|_| in_force).map(|topic| List::OnTopic(kind, topic)),
+        node.topic.and_then(|topic| in_force.then_some(List::OnTopic(kind, topic))),
         (node.status == Status::Challenged).then_some(List::UnderReview),
         (in_force && kind == Kind::Decision && replaces()).then_some(List::Replacements),
     ];

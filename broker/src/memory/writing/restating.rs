@@ -1,12 +1,12 @@
-//! Writes that take an earlier one back, and what then stands.
+//! A decision that is logged again with `supersedes` takes the place of its first copy.
 
-use protocol::{EntryId, wire};
+use protocol::EntryId;
 
 use crate::memory::{
     Draft, Memory, Slot,
     entry::{Entry, Kind, Rel},
     projects::Scope,
-    shelf::List,
+    lists::List,
 };
 
 /// How far back a writer's own first copy is looked for.
@@ -14,22 +14,24 @@ const NEWEST_DECISIONS: usize = 50;
 
 /// A writer learns from `related` what its decision replaces only after storing it. It then sends
 /// the decision again with `supersedes`, and this finds the first copy.
-pub fn restated(memory: &Memory, scope: &Scope, new: &Entry) -> Option<Slot> {
-    new.linked(Rel::Supersedes).next().filter(|_| new.kind == Kind::Decision)?;
+pub fn first_copy(memory: &Memory, scope: &Scope, new: &Entry) -> Option<Slot> {
+    if new.kind != Kind::Decision || new.linked(Rel::Supersedes).next().is_none() {
+        return None;
+    }
     let is_copy = |&slot: &Slot| {
         let old = &memory[slot].entry;
         (&old.text, &old.detail, &old.author) == (&new.text, &new.detail, &new.author)
             && old.id != new.id
             && old.linked(Rel::Supersedes).next().is_none()
             && new.links.iter().all(|link| link.to != old.id)
-            && memory.links_to(old.id).all(|(rel, _)| rel == Rel::Files)
+            && memory.links_to(old.id).next().is_none()
     };
-    scope.newest(memory, List::InForce(wire::Kind::Decision)).take(NEWEST_DECISIONS).find(is_copy)
+    scope.newest(memory, List::InForce(Kind::Decision)).take(NEWEST_DECISIONS).find(is_copy)
 }
 
 /// Hides the first copy of a restated decision, and keeps all that it held in the new one.
 pub fn replace_copy(memory: &Memory, scope: &Scope, new: &mut Entry, draft: &mut Draft) {
-    let Some(copy) = restated(memory, scope, new).map(|slot| &memory[slot].entry) else { return };
+    let Some(copy) = first_copy(memory, scope, new).map(|slot| &memory[slot].entry) else { return };
     add_missing(&mut new.alternatives, &copy.alternatives);
     add_missing(&mut new.files, &copy.files);
     add_missing(&mut new.links, &copy.links);
@@ -42,14 +44,4 @@ pub fn replace_copy(memory: &Memory, scope: &Scope, new: &mut Entry, draft: &mut
 fn add_missing<T: Clone + PartialEq>(list: &mut Vec<T>, more: &[T]) {
     let missing: Vec<T> = more.iter().filter(|item| !list.contains(item)).cloned().collect();
     list.extend(missing);
-}
-
-/// Says what a stored forgetting has put back in force by voiding links.
-pub fn revived(memory: &Memory, forgetting: &Entry) -> Option<String> {
-    let forgotten = memory.slot(forgetting.linked(Rel::Forgets).next()?)?;
-    let closing = [Rel::Supersedes, Rel::Retires, Rel::Answers];
-    let targets = closing.into_iter().flat_map(|rel| memory.targets(forgotten, rel));
-    let ids: Vec<_> =
-        targets.filter(|&it| memory[it].in_force()).map(|it| memory[it].entry.id.short()).collect();
-    (!ids.is_empty()).then(|| format!("Without it, these are in force again: {}.", ids.join(", ")))
 }

@@ -1,34 +1,29 @@
 //! What stands. An entry's status follows from the links to it, and never from clocks.
 
-use protocol::wire::{Kind, Status};
-
-use super::{Memory, Slot, entry::Rel};
+use super::{
+    Memory, Slot, Status,
+    entry::{Kind, Rel},
+};
 
 /// A chain of successors is followed this far, so that a circle in imported data ends.
 const LONGEST_LINEAGE: usize = 1000;
 
-pub fn status(memory: &Memory, slot: Slot) -> Status {
-    let incoming =
-        memory.links_to(memory[slot].entry.id).fold(0u32, |set, (rel, _)| set | 1 << rel as u32);
-    let has = |rel: Rel| incoming & 1 << rel as u32 != 0;
+pub fn derive(memory: &Memory, slot: Slot) -> Status {
+    let bit = |rel: Rel| 1u32 << rel as u32;
+    let incoming = memory.links_to(memory[slot].entry.id).fold(0, |set, (rel, _)| set | bit(rel));
+    let has = |rel: Rel| incoming & bit(rel) != 0;
     let under_review = || {
         (has(Rel::Challenges) && challenges(memory, slot).next().is_some())
             || rivals(memory, slot).next().is_some()
     };
     match memory[slot].kind {
-        Some(Kind::Decision | Kind::Finding) if has(Rel::Supersedes) => Status::Superseded,
-        Some(Kind::Decision | Kind::Finding) if has(Rel::Retires) => Status::Retired,
-        Some(Kind::Decision) if under_review() => Status::Challenged,
-        Some(Kind::Decision | Kind::Finding | Kind::Resolution) | None => Status::Standing,
-        Some(_) if has(Rel::Resolves) || has(Rel::Answers) || has(Rel::Ends) => Status::Resolved,
-        Some(_) => Status::Open,
+        Kind::Decision | Kind::Finding if has(Rel::Supersedes) => Status::Superseded,
+        Kind::Decision | Kind::Finding if has(Rel::Retires) => Status::Retired,
+        Kind::Decision if under_review() => Status::Challenged,
+        Kind::Decision | Kind::Finding | Kind::Resolution => Status::Standing,
+        _ if has(Rel::Resolves) || has(Rel::Answers) || has(Rel::Ends) => Status::Resolved,
+        _ => Status::Open,
     }
-}
-
-/// Bookkeeping cannot be forgotten, so a forgetting is final and needs no ordering.
-pub fn is_forgotten(memory: &Memory, slot: Slot) -> bool {
-    let is_bookkeeping = |slot: Slot| memory[slot].kind.is_none();
-    !is_bookkeeping(slot) && memory.sources(slot, Rel::Forgets).any(is_bookkeeping)
 }
 
 /// The findings that challenge `decision` and that nobody has weighed or withdrawn.
@@ -41,7 +36,7 @@ pub fn challenges(memory: &Memory, decision: Slot) -> impl Iterator<Item = Slot>
 
 /// The decisions in force that supersede the same one, until either is reaffirmed over the other.
 pub fn rivals(memory: &Memory, decision: Slot) -> impl Iterator<Item = Slot> {
-    fellow_successors(memory, decision).filter(move |&other| {
+    other_successors(memory, decision).filter(move |&other| {
         memory[other].is(Kind::Decision)
             && memory[other].in_force()
             && !has_weighed(memory, decision, other)
@@ -52,18 +47,18 @@ pub fn rivals(memory: &Memory, decision: Slot) -> impl Iterator<Item = Slot> {
 fn has_weighed(memory: &Memory, decision: Slot, challenger: Slot) -> bool {
     let challenger = memory[challenger].entry.id;
     let mut reaffirmations = memory.sources(decision, Rel::Resolves);
-    reaffirmations.any(|by| memory[by].entry.linked(Rel::Weighs).any(|id| id == challenger))
+    reaffirmations.any(|resolution| memory[resolution].entry.linked(Rel::Weighs).any(|id| id == challenger))
 }
 
-fn fellow_successors(memory: &Memory, slot: Slot) -> impl Iterator<Item = Slot> {
+fn other_successors(memory: &Memory, slot: Slot) -> impl Iterator<Item = Slot> {
     let links = memory[slot].entry.linked(Rel::Supersedes).flat_map(|old| memory.links_to(old));
-    links.filter(move |&(rel, other)| rel == Rel::Supersedes && other != slot).map(|link| link.1)
+    links.filter(move |&(rel, other)| rel == Rel::Supersedes && other != slot).map(|(_, other)| other)
 }
 
 /// The entries whose state may change when that of `slot` does.
 pub fn dependents(memory: &Memory, slot: Slot) -> impl Iterator<Item = Slot> {
     let targets = memory[slot].entry.links.iter().filter_map(|link| memory.slot(link.to));
-    targets.chain(fellow_successors(memory, slot))
+    targets.chain(other_successors(memory, slot))
 }
 
 impl Memory {

@@ -1,0 +1,246 @@
+//! Every stored entry, with the bookkeeping applied: which project it is in, and whether it is
+//! hidden. This is all that projects share, so nothing here does more than a few lookups an entry.
+
+use std::{ops::Index, sync::Arc};
+
+use foldhash::{HashMap, HashSet};
+use protocol::{EntryId, ProjectId, Time};
+
+use super::{
+    entry::{Author, Entry, Kind, Rel},
+    id_index::IdIndex,
+    projects::Projects,
+};
+
+#[derive(Default)]
+pub struct Catalog {
+    /// In order of arrival.
+    rows: Vec<Row>,
+    ids: IdIndex<RowId>,
+    /// Keyed by id, so that a link to an entry that has not arrived waits here.
+    incoming: HashMap<EntryId, Vec<(Rel, RowId)>>,
+    /// The shown entries that were in each project at some time, before merges.
+    by_project: HashMap<Option<ProjectId>, Vec<RowId>>,
+    /// Oldest first.
+    findings: Vec<RowId>,
+    /// A shown entry is logged when it arrives, and again whenever bookkeeping touches it.
+    changes: Vec<RowId>,
+    authors: HashSet<Arc<Author>>,
+    projects: Arc<Projects>,
+    epoch: u64,
+}
+
+/// A row's position. Those of earlier arrivals are lower.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RowId(u32);
+
+#[derive(Clone)]
+pub struct Row {
+    pub entry: Arc<Entry>,
+    pub arrival: u64,
+    /// Where it was written or last filed, before merges.
+    pub project: Option<ProjectId>,
+    /// When it was last filed.
+    pub filed: Option<Time>,
+    pub forgotten: bool,
+}
+
+/// How far a follower of the catalog has read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Version {
+    epoch: u64,
+    changes: usize,
+    pub last_arrival: u64,
+}
+
+impl Catalog {
+    /// Takes entries in, by rising arrival number. One whose id is known replaces the old.
+    pub fn add(&mut self, mut arrivals: Vec<(u64, Arc<Entry>)>) {
+        if arrivals.iter().any(|(_, entry)| self.ids.get(entry.id).is_some()) {
+            arrivals = self.start_over(arrivals);
+        }
+        let entries = arrivals.iter().map(|(_, entry)| &**entry);
+        let about_projects: Vec<Entry> =
+            entries.filter(|entry| Projects::are_described_by(entry)).cloned().collect();
+        if !about_projects.is_empty() {
+            Arc::make_mut(&mut self.projects).learn(about_projects);
+        }
+
+        let sorted_findings = self.findings.len();
+        self.rows.reserve(arrivals.len());
+        let new: Vec<RowId> =
+            arrivals.into_iter().map(|(arrival, entry)| self.push(arrival, entry)).collect();
+        self.sort_findings(sorted_findings);
+        for row in new {
+            if self[row].entry.kind.is_shown() {
+                self.apply_bookkeeping(row);
+            } else {
+                let targets: Vec<RowId> = self.shown_targets(row).collect();
+                targets.into_iter().for_each(|target| self.apply_bookkeeping(target));
+            }
+        }
+    }
+
+    /// Empties the catalog, and returns what it held together with `arrivals`.
+    fn start_over(&mut self, arrivals: Vec<(u64, Arc<Entry>)>) -> Vec<(u64, Arc<Entry>)> {
+        let old = std::mem::replace(self, Self { epoch: self.epoch + 1, ..Self::default() });
+        let replaced: HashSet<EntryId> = arrivals.iter().map(|(_, entry)| entry.id).collect();
+        let kept = old.rows.into_iter().filter(|row| !replaced.contains(&row.entry.id));
+        kept.map(|row| (row.arrival, row.entry)).chain(arrivals).collect()
+    }
+
+    fn push(&mut self, arrival: u64, mut entry: Arc<Entry>) -> RowId {
+        let row = RowId(self.rows.len() as u32);
+        if let Some(entry) = Arc::get_mut(&mut entry) {
+            self.share_author(&mut entry.author);
+        }
+        self.ids.insert(&entry, row);
+        for link in &entry.links {
+            let sources = self.incoming.entry(link.to).or_insert_with(|| Vec::with_capacity(1));
+            sources.push((link.rel, row));
+        }
+        if entry.kind.is_shown() {
+            self.by_project.entry(entry.project).or_default().push(row);
+        }
+        if entry.kind == Kind::Finding {
+            self.findings.push(row);
+        }
+        let project = entry.project;
+        self.rows.push(Row { entry, arrival, project, filed: None, forgotten: false });
+        row
+    }
+
+    /// A conversation writes many entries, which need only one copy of its labels.
+    fn share_author(&mut self, author: &mut Arc<Author>) {
+        let previous = self.rows.last().map(|row| &row.entry.author);
+        match previous.filter(|previous| *previous == author).or_else(|| self.authors.get(author)) {
+            Some(shared) => *author = shared.clone(),
+            None => drop(self.authors.insert(author.clone())),
+        }
+    }
+
+    fn sort_findings(&mut self, already_sorted: usize) {
+        let order = |row: &RowId| self.rows[row.0 as usize].entry.order();
+        if !self.findings[already_sorted.saturating_sub(1)..].is_sorted_by_key(order) {
+            self.findings.sort_by_key(order);
+        }
+    }
+
+    /// Bookkeeping cannot be forgotten, so a forgetting is final. Of filings, the latest wins.
+    fn apply_bookkeeping(&mut self, id: RowId) {
+        let bookkeeping = |rel| {
+            let sources = self.sources(id, rel).map(|source| &*source.entry);
+            sources.filter(|source| !source.kind.is_shown())
+        };
+        let forgotten = bookkeeping(Rel::Forgets).next().is_some();
+        let filing = bookkeeping(Rel::Files).max_by_key(|filing| filing.order());
+        let project = filing.unwrap_or(&self[id].entry).project;
+        let filed = filing.map(|filing| filing.time);
+
+        let row = &mut self.rows[id.0 as usize];
+        if row.project != project {
+            self.by_project.entry(project).or_default().push(id);
+        }
+        (row.project, row.filed, row.forgotten) = (project, filed, forgotten);
+        self.changes.push(id);
+    }
+
+    pub fn version(&self) -> Version {
+        Version { epoch: self.epoch, changes: self.changes.len(), last_arrival: self.last_arrival() }
+    }
+
+    /// The shown entries that arrived or changed since `version`. `None` when an entry was
+    /// replaced meanwhile, after which a follower must start over.
+    pub fn changes_since(&self, version: Version) -> Option<&[RowId]> {
+        (version.epoch == self.epoch).then(|| &self.changes[version.changes..])
+    }
+
+    pub fn last_arrival(&self) -> u64 {
+        self.rows.last().map_or(0, |row| row.arrival)
+    }
+
+    pub fn count_arrived_after(&self, arrival: u64) -> usize {
+        self.rows.len() - self.rows.partition_point(|row| row.arrival <= arrival)
+    }
+
+    pub fn projects(&self) -> &Arc<Projects> {
+        &self.projects
+    }
+
+    pub fn row(&self, id: EntryId) -> Option<&Row> {
+        self.ids.get(id).map(|row| &self[row])
+    }
+
+    pub fn get(&self, id: EntryId) -> Option<&Entry> {
+        self.row(id).map(|row| &*row.entry)
+    }
+
+    /// In order of arrival, hidden entries and bookkeeping too.
+    pub fn rows(&self) -> &[Row] {
+        &self.rows
+    }
+
+    pub fn entries(&self) -> impl DoubleEndedIterator<Item = &Entry> + ExactSizeIterator {
+        self.rows.iter().map(|row| &*row.entry)
+    }
+
+    /// The entries that `typed` could name: by id, the start of an id, or an imported id.
+    pub fn named_by(&self, typed: &str) -> impl Iterator<Item = &Row> + use<'_> {
+        self.ids.named_by(typed).into_iter().map(|row| &self[row])
+    }
+
+    /// The shown entries of the projects that `wanted` accepts. One may come twice.
+    pub(super) fn in_projects(
+        &self,
+        wanted: impl Fn(Option<ProjectId>) -> bool,
+    ) -> impl Iterator<Item = RowId> {
+        let projects = self.by_project.iter().filter(move |(project, _)| wanted(**project));
+        projects.flat_map(move |(&project, rows)| {
+            rows.iter().copied().filter(move |&row| self[row].project == project)
+        })
+    }
+
+    /// The shown entries that link to `row` or that it links to.
+    pub(super) fn neighbours(&self, row: RowId) -> impl Iterator<Item = RowId> {
+        let sources = self.links_to(row).map(|(_, source)| source);
+        sources.filter(|&source| self[source].entry.kind.is_shown()).chain(self.shown_targets(row))
+    }
+
+    /// The findings of all projects that nothing has superseded or retired, newest first.
+    pub fn standing_findings(&self) -> impl Iterator<Item = &Row> {
+        let has_ended = |row| {
+            self.links_to(row).any(|(rel, source)| {
+                matches!(rel, Rel::Supersedes | Rel::Retires) && !self[source].forgotten
+            })
+        };
+        let standing = self.findings.iter().rev().filter(move |&&row| !has_ended(row));
+        standing.map(|&row| &self[row]).filter(|row| row.is_visible())
+    }
+
+    fn links_to(&self, row: RowId) -> impl Iterator<Item = (Rel, RowId)> {
+        self.incoming.get(&self[row].entry.id).into_iter().flatten().copied()
+    }
+
+    fn sources(&self, row: RowId, wanted: Rel) -> impl Iterator<Item = &Row> {
+        self.links_to(row).filter(move |&(rel, _)| rel == wanted).map(|(_, source)| &self[source])
+    }
+
+    fn shown_targets(&self, row: RowId) -> impl Iterator<Item = RowId> {
+        let targets = self[row].entry.links.iter().filter_map(|link| self.ids.get(link.to));
+        targets.filter(|&target| self[target].entry.kind.is_shown())
+    }
+}
+
+impl Index<RowId> for Catalog {
+    type Output = Row;
+
+    fn index(&self, row: RowId) -> &Row {
+        &self.rows[row.0 as usize]
+    }
+}
+
+impl Row {
+    pub fn is_visible(&self) -> bool {
+        self.entry.is_shown() && !self.forgotten
+    }
+}

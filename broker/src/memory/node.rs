@@ -1,0 +1,115 @@
+//! An entry with its derived state.
+
+use std::{cmp::Ordering, fmt, hash::BuildHasher, sync::Arc};
+
+use protocol::{EntryId, Time};
+
+use super::{
+    catalog::Row,
+    entry::{Entry, Kind},
+    fold,
+    projects::{ProjectKey, Projects},
+};
+
+/// A node's position in one memory. It holds for as long as that memory's epoch stays the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Slot(pub u32);
+
+/// The entry's time and kind are repeated here, so that sorting and filtering read only nodes.
+#[derive(Clone)]
+pub struct Node {
+    pub entry: Arc<Entry>,
+    pub arrival: u64,
+    pub time: Time,
+    pub kind: Kind,
+    pub topic: Option<TopicKey>,
+    pub status: Status,
+    /// The project that it is in now, after filings and merges.
+    pub project: ProjectKey,
+    /// When it was last filed.
+    pub filed: Option<Time>,
+    pub forgotten: bool,
+    purged: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Standing,
+    Challenged,
+    Superseded,
+    Retired,
+    Open,
+    Resolved,
+}
+
+/// Stands for a topic in any letter case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TopicKey(u64);
+
+impl Node {
+    /// It is standing until its links are looked at.
+    pub fn new(row: Row, projects: &Projects) -> Self {
+        let Row { entry, arrival, project, filed, forgotten } = row;
+        Self {
+            arrival,
+            time: entry.time,
+            kind: entry.kind,
+            topic: entry.topic.as_deref().map(TopicKey::of),
+            status: Status::Standing,
+            project: project.map(|project| projects.root(project)),
+            filed,
+            forgotten,
+            purged: entry.purged,
+            entry,
+        }
+    }
+
+    #[inline]
+    pub fn is_visible(&self) -> bool {
+        !self.forgotten && !self.purged
+    }
+
+    /// Whether it is visible and still counts.
+    pub fn in_force(&self) -> bool {
+        self.is_visible() && self.status.in_force()
+    }
+
+    pub fn is(&self, kind: Kind) -> bool {
+        self.kind == kind
+    }
+
+    /// Thoughts and reflections are no facts, and are never told unasked.
+    pub fn is_speculative(&self) -> bool {
+        matches!(self.kind, Kind::Thought | Kind::Reflection)
+    }
+
+    /// Lists go by time, then id.
+    pub fn order(&self) -> (Time, EntryId) {
+        self.entry.order()
+    }
+
+    /// As comparing [`Self::order`], without reading the entries unless their times are equal.
+    #[inline]
+    pub fn compare(&self, other: &Self) -> Ordering {
+        self.time.cmp(&other.time).then_with(|| self.entry.id.cmp(&other.entry.id))
+    }
+}
+
+impl Status {
+    /// Whether the entry still counts: it stands, perhaps under review, or is open.
+    pub fn in_force(self) -> bool {
+        matches!(self, Self::Standing | Self::Challenged | Self::Open)
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+impl TopicKey {
+    pub fn of(topic: &str) -> Self {
+        Self(foldhash::quality::FixedState::default().hash_one(fold(topic)))
+    }
+}

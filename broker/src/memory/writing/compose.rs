@@ -1,0 +1,89 @@
+//! From what a client sent to a whole entry: its links checked, its paths as they are stored.
+
+use protocol::limits::{MAX_ENTRY_TEXT, MAX_LIST_ITEMS};
+
+use super::links::{Action, Linker};
+use crate::memory::{
+    Caller, Draft, Memory, Refusal,
+    entry::{Entry, Kind, Rel, Role},
+    paths,
+    projects::Scope,
+};
+
+/// An entry as a client sent it.
+pub struct NewEntry {
+    /// Its id, kind and texts, and the entries that it cites. Its paths may be absolute.
+    pub entry: Entry,
+    /// The links that it asks for, with ids as the caller typed them.
+    pub references: Vec<(Action, String)>,
+    /// What a handoff leaves open.
+    pub questions: Vec<String>,
+}
+
+/// Completes `new.entry`, but for its project and an inherited topic.
+pub fn compose(
+    memory: &Memory,
+    scope: &Scope,
+    caller: &Caller,
+    new: &mut NewEntry,
+    draft: &mut Draft,
+) -> Result<(), Refusal> {
+    let entry = &mut new.entry;
+    draft.stamp(entry);
+    let (kind, notes) = (entry.kind, &mut draft.notes);
+    let mut linker = Linker { memory, scope, kind, links: Vec::new(), notes };
+    for (action, typed) in &new.references {
+        linker.add(*action, typed)?;
+    }
+    entry.links.splice(..0, linker.links);
+    entry.files = stored_paths(caller, entry);
+    entry.topic.take_if(|topic| topic.trim().is_empty());
+    if kind == Kind::Thought {
+        continue_from_parent(memory, entry);
+    }
+    if entry.text.trim().is_empty() && !matches!(kind, Kind::Focus | Kind::Forgetting) {
+        return Err(Refusal::BlankText);
+    }
+    check_size(entry, &new.questions)
+}
+
+/// Paths in a finding's code context count as its files.
+fn stored_paths(caller: &Caller, entry: &Entry) -> Vec<String> {
+    let code_context = if entry.kind == Kind::Finding { &entry.detail } else { "" };
+    let given = entry.files.iter().map(String::as_str).chain(paths::mentioned(code_context));
+    let mut stored = Vec::new();
+    for path in given.filter_map(|path| paths::normalise(path, caller.worktree())) {
+        if !stored.contains(&path) && stored.len() < MAX_LIST_ITEMS {
+            stored.push(path);
+        }
+    }
+    stored
+}
+
+/// A thought keeps its parent's problem, and its branch unless it takes a new direction.
+fn continue_from_parent(memory: &Memory, entry: &mut Entry) {
+    let parent = entry.linked(Rel::Follows).find_map(|id| memory.slot(id));
+    let parent = parent.map(|slot| &memory[slot].entry);
+    if let Some(parent) = parent
+        && entry.detail.is_empty()
+    {
+        entry.detail.clone_from(&parent.detail);
+    }
+    let Some(thought) = &mut entry.thought else { return };
+    // A branch is named after its first thought, which no other machine or restart can repeat.
+    thought.branch = match thought.direction {
+        Some(_) => Some(format!("branch_{}", entry.id.short())),
+        None => parent.and_then(|parent| parent.thought.as_ref()?.branch.clone()),
+    };
+}
+
+fn check_size(entry: &Entry, questions: &[String]) -> Result<(), Refusal> {
+    // Paths that were found in a finding's text are not the caller's to count twice.
+    let texts = entry.texts().filter(|&(role, text)| role != Role::Path || !entry.repeats(role, text));
+    let bytes = texts.map(|(_, text)| text).chain(questions).map(String::len).sum();
+    // What a model answered is kept whatever the question's length; its output has its own cap.
+    if bytes > MAX_ENTRY_TEXT && entry.kind != Kind::Reflection {
+        return Err(Refusal::TooLong { bytes, most: MAX_ENTRY_TEXT });
+    }
+    Ok(())
+}

@@ -1,0 +1,104 @@
+//! One call while it is handled: who made it, what they see, and what the reply will add.
+
+use std::sync::Arc;
+
+use parking_lot::RwLockReadGuard;
+use protocol::{text, wire::SyncOptions};
+
+use super::{partitions::Partition, service::Service, sessions::Session};
+use crate::{
+    memory::{
+        Caller, Draft, Memory, Refusal, Selection, entry::Author, projects::Scope, record::Record,
+        redaction,
+    },
+    search::Searcher,
+    store::Pending,
+};
+
+const LONGEST_LABEL: usize = 200;
+
+pub struct RequestContext<'a> {
+    pub service: &'a Service,
+    pub session: &'a Session,
+    pub caller: Caller,
+    pub sync: SyncOptions,
+    /// What the caller reads.
+    pub scope: Scope,
+    /// It holds at least the scope.
+    pub partition: Arc<Partition>,
+    /// The project that the reply names.
+    pub project: Option<String>,
+    pub notes: Vec<String>,
+}
+
+impl<'a> RequestContext<'a> {
+    pub fn new(
+        service: &'a Service,
+        session: &'a Session,
+        caller: Caller,
+        sync: SyncOptions,
+    ) -> Result<Self, Refusal> {
+        let projects = service.store.catalog().projects().clone();
+        let scope = Scope::new(&projects, projects.of_caller(&caller)?);
+        let partition = service.partitions.get(scope.selection(&projects));
+        let project = scope.project.as_ref().map(|project| project.name.clone());
+        Ok(Self { service, session, caller, sync, scope, partition, project, notes: Vec::new() })
+    }
+
+    pub fn memory(&self) -> RwLockReadGuard<'_, Memory> {
+        self.partition.memory()
+    }
+
+    pub fn searcher(&self) -> &Searcher {
+        &self.partition.searcher
+    }
+
+    /// An id may name an entry of any project. This makes the memory hold those projects too.
+    pub fn include_projects_of<'id>(&mut self, typed_ids: impl IntoIterator<Item = &'id String>) {
+        let catalog = self.service.store.catalog();
+        let named = typed_ids.into_iter().flat_map(|typed| catalog.named_by(typed));
+        let projects = named.filter_map(|row| row.project);
+        let selection = self.partition.selection.with(catalog.projects(), projects);
+        drop(catalog);
+        if selection != self.partition.selection {
+            self.partition = self.service.partitions.get(selection);
+        }
+    }
+
+    pub fn include_everything(&mut self) {
+        self.partition = self.service.partitions.get(Selection::Everything);
+    }
+
+    /// Plans entries and queues them for the disk, under the clock's lock so that times rise.
+    pub fn queue<T>(
+        &mut self,
+        plan: impl FnOnce(&Memory, &Scope, &Caller, &mut Draft) -> Result<T, Refusal>,
+    ) -> Result<(T, Pending), Refusal> {
+        let author = self.author();
+        // Taken first, so that building one project's memory holds up no other's write.
+        let memory = self.partition.memory();
+        let mut time = self.service.clock.lock();
+        let mut draft = Draft::new(author, *time);
+        let planned = plan(&memory, &self.scope, &self.caller, &mut draft)?;
+        *time = draft.time;
+        self.notes.append(&mut draft.notes);
+        let records = draft.entries.into_iter().map(Record::new).collect();
+        Ok((planned, self.service.store.insert(records)))
+    }
+
+    fn author(&self) -> Author {
+        let label = |text: &str| {
+            let mut label = text::clip(text, LONGEST_LABEL).into_owned();
+            redaction::redact(&mut label);
+            label
+        };
+        let checkout = self.caller.worktree().and_then(|place| place.checkout.as_ref());
+        let branch = checkout.and_then(|checkout| checkout.branch.as_deref());
+        Author {
+            client: label(&self.caller.client),
+            conversation: label(&self.caller.conversation),
+            device: self.service.device.clone(),
+            branch: branch.map(label).unwrap_or_default(),
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! From what the rules found to what the client is sent.
+
+use protocol::{text::one_line, wire};
+
+use super::{
+    KINDS, to_wire,
+    view::{self, Extent},
+};
+use crate::{
+    memory::{
+        Memory, Slot, Status,
+        briefing::Briefing,
+        listing::Page,
+        patterns::{Pattern, PatternKind},
+        projects::{Project, Projects, manage::Summary},
+    },
+    search::{EXCERPT_BYTES, Rejection},
+};
+
+const ALTERNATIVE_BYTES: usize = 200;
+const REASONING_BYTES: usize = 300;
+
+pub fn briefing(memory: &Memory, briefing: Briefing) -> wire::Briefing {
+    let view = |slot| view::entry(memory, slot, Extent::RESULT);
+    let total = |(kind, total)| (to_wire(&KINDS, kind), total as u32);
+    let earlier_foci = briefing.earlier_foci.into_iter();
+    wire::Briefing {
+        focus: briefing.focus.map(view),
+        own_focus: briefing.own_focus.map(view),
+        entries: view::entries(memory, briefing.entries),
+        patterns: Vec::new(),
+        totals: briefing.totals.into_iter().map(total).collect(),
+        under_review: briefing.under_review as u32,
+        earlier_foci: earlier_foci.map(|slot| earlier_focus(memory, slot).entry).collect(),
+    }
+}
+
+pub fn focus_history(memory: &Memory, current: Option<Slot>, earlier: Page) -> wire::FocusHistory {
+    let hits = earlier.slots.into_iter().map(|slot| earlier_focus(memory, slot)).collect();
+    wire::FocusHistory {
+        current: current.map(|slot| view::entry(memory, slot, Extent::RESULT)),
+        earlier: wire::Page { hits, total: earlier.total as u32 },
+    }
+}
+
+/// It reads as ended, also when no later focus of its own project ended it.
+fn earlier_focus(memory: &Memory, slot: Slot) -> wire::Hit {
+    let mut hit = hit(memory, slot, Extent::RESULT);
+    hit.entry.status = wire::Status::Resolved;
+    hit
+}
+
+/// An entry in a list that goes by time, with the start of its text as the excerpt.
+pub fn hit(memory: &Memory, slot: Slot, extent: Extent) -> wire::Hit {
+    let node = &memory[slot];
+    let successor = if node.status == Status::Superseded { memory.successor(slot) } else { None };
+    wire::Hit {
+        entry: view::entry(memory, slot, extent),
+        excerpt: one_line(&node.entry.text, EXCERPT_BYTES),
+        successor: successor.map(|successor| memory[successor].entry.id),
+        cursor: node.entry.id.short(),
+    }
+}
+
+pub fn rejection(memory: &Memory, rejection: &Rejection) -> wire::Rejection {
+    let decision = &memory[rejection.decision];
+    wire::Rejection {
+        decision: view::mention(decision),
+        alternative: one_line(&rejection.alternative, ALTERNATIVE_BYTES),
+        reasoning: one_line(&decision.entry.detail, REASONING_BYTES),
+    }
+}
+
+pub fn pattern(pattern: Pattern) -> wire::Pattern {
+    wire::Pattern {
+        kind: match pattern.kind {
+            PatternKind::RecurringFinding => wire::PatternKind::RecurringFinding,
+            PatternKind::ReversedDecision => wire::PatternKind::ReversedDecision,
+            PatternKind::TroubledFile => wire::PatternKind::TroubledFile,
+            PatternKind::StaleQuestion => wire::PatternKind::StaleQuestion,
+        },
+        summary: pattern.summary,
+        entries: pattern.cited.iter().map(view::mention).collect(),
+        total: pattern.total as u32,
+    }
+}
+
+pub fn project(projects: &Projects, summary: Summary) -> wire::ProjectSummary {
+    let Summary { project: id, entries, latest, topics } = summary;
+    wire::ProjectSummary {
+        id,
+        name: id.map_or_else(|| "unfiled".into(), |id| projects.name(id)),
+        places: id.and_then(|id| projects.get(id)).map(Project::places).unwrap_or_default(),
+        entries: entries as u32,
+        latest,
+        topics,
+    }
+}

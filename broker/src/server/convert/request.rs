@@ -1,0 +1,140 @@
+//! From what a client sent to the values that the rules take.
+
+use protocol::{
+    Time,
+    wire::{self, Body, NewReflection, NewThought, NewsCursor, References, SyncOptions},
+};
+
+use super::{KINDS, STATUSES, from_wire};
+use crate::memory::{
+    Caller, TopicKey,
+    entry::{Entry, Kind, Reflection, Rel, Thought},
+    listing::{Filter, ThoughtFilter},
+    news, paths,
+    projects::manage::Change,
+    provocation::Direction,
+    writing::{Action, NewEntry},
+};
+
+pub fn caller(caller: wire::Caller) -> (Caller, SyncOptions, Option<news::Cursor>) {
+    let wire::Caller { client, conversation, named, directory, own_foci, heard, sync } = caller;
+    let cursor = heard.map(|cursor| match cursor {
+        NewsCursor::Since(time) => news::Cursor::Since(time),
+        NewsCursor::Through(arrival) => news::Cursor::Through(arrival),
+    });
+    (Caller { client, conversation, named, directory, own_foci }, sync, cursor)
+}
+
+pub fn new_entry(write: wire::Write) -> NewEntry {
+    let blank = Entry { topic: write.topic, ..Entry::new(write.id, Kind::Unknown, Time::default()) };
+    let mut new = NewEntry { entry: blank.clone(), references: Vec::new(), questions: Vec::new() };
+    new.entry = match write.body {
+        Body::Focus { context } => Entry { kind: Kind::Focus, detail: context, ..blank },
+        Body::Decision { decision: text, reasoning: detail, alternatives, references } => {
+            let files = refer(&mut new, references);
+            Entry { kind: Kind::Decision, text, detail, alternatives, files, ..blank }
+        }
+        Body::Finding { finding: text, code_context: detail, references } => {
+            let files = refer(&mut new, references);
+            Entry { kind: Kind::Finding, text, detail, files, ..blank }
+        }
+        Body::Question { question: text } => Entry { kind: Kind::Question, text, ..blank },
+        Body::Handoff { to, summary: text, questions } => {
+            new.questions = questions;
+            Entry { kind: Kind::Handoff, text, to, ..blank }
+        }
+        Body::Resolution { of, resolution: text, retire } => {
+            new.references.push((if retire { Action::Retire } else { Action::Resolve }, of));
+            Entry { kind: Kind::Resolution, text, ..blank }
+        }
+        Body::Thought(mut given) => {
+            new.references.extend(given.parent.take().map(|parent| (Action::Follow, parent)));
+            thought(given, blank)
+        }
+        Body::Reflection(given) => reflection(given, blank),
+        Body::Forgetting { of } => {
+            new.references.push((Action::Forget, of));
+            Entry { kind: Kind::Forgetting, ..blank }
+        }
+    };
+    new
+}
+
+/// Adds the references to entries, and returns those to files.
+fn refer(new: &mut NewEntry, references: References) -> Vec<String> {
+    let References { supersedes, challenges, answers, files } = references;
+    for (action, ids) in
+        [(Action::Supersede, supersedes), (Action::Challenge, challenges), (Action::Answer, answers)]
+    {
+        new.references.extend(ids.into_iter().map(|typed| (action, typed)));
+    }
+    files
+}
+
+fn thought(given: NewThought, blank: Entry) -> Entry {
+    let thought = Thought {
+        origin: given.origin.to_string(),
+        rebellion: given.rebellion,
+        challenges_assumption: given.assumption.is_some(),
+        branch: None,
+        direction: given.direction.map(|direction| direction.to_string()),
+        technique: given.technique,
+        assumption: given.assumption,
+    };
+    Entry {
+        kind: Kind::Thought,
+        text: given.text,
+        detail: given.problem,
+        links: given.cites.into_iter().map(|cited| Rel::Cites.to(cited)).collect(),
+        thought: Some(Box::new(thought)),
+        ..blank
+    }
+}
+
+fn reflection(given: NewReflection, blank: Entry) -> Entry {
+    let NewReflection { question, context, answer, source, model, truncated, cites } = given;
+    let (text, detail) = match answer {
+        Some(answer) => (answer, question),
+        None => (question, String::new()),
+    };
+    let reflection = Reflection { source: source.to_string(), model, truncated, context };
+    Entry {
+        kind: Kind::Reflection,
+        text,
+        detail,
+        links: cites.into_iter().map(|cited| Rel::Cites.to(cited)).collect(),
+        reflection: Some(Box::new(reflection)),
+        ..blank
+    }
+}
+
+pub fn filter(search: &wire::Search, caller: &Caller) -> Filter {
+    Filter {
+        kinds: search.kinds.iter().map(|&kind| from_wire(&KINDS, kind)).collect(),
+        statuses: search.statuses.iter().map(|&status| from_wire(&STATUSES, status)).collect(),
+        topic: search.topic.as_deref().map(TopicKey::of),
+        file: search.file.as_deref().and_then(|file| paths::normalise(file, caller.worktree())),
+        since: search.since,
+        thought: ThoughtFilter {
+            branch: search.branch.clone(),
+            rebellion: search.rebellion,
+            challenges_assumption: search.challenges_assumption,
+        },
+    }
+}
+
+pub fn direction(direction: wire::Direction) -> Direction {
+    match direction {
+        wire::Direction::MoreExtreme => Direction::MoreExtreme,
+        wire::Direction::Opposite => Direction::Opposite,
+        wire::Direction::Tangential => Direction::Tangential,
+    }
+}
+
+pub fn project_change(change: wire::ProjectChange) -> Change {
+    match change {
+        wire::ProjectChange::Rename { name } => Change::Rename(name),
+        wire::ProjectChange::Merge { from } => Change::Merge(from),
+        wire::ProjectChange::File { topics_or_ids } => Change::File(topics_or_ids),
+    }
+}

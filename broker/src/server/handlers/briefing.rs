@@ -1,0 +1,87 @@
+//! Briefings, and the patterns in them.
+
+use protocol::{
+    Time, text,
+    wire::{self, Brief, BriefingScope},
+};
+
+use super::projects;
+use crate::{
+    memory::{
+        Memory, Node, Refusal,
+        briefing::{Briefer, Relevance, Subject},
+        focus,
+        patterns::{self, Depth},
+    },
+    search::Closeness,
+    server::{context::RequestContext, convert},
+};
+
+/// The start of a focus's context says what the work is about.
+const FOCUS_CONTEXT_BYTES: usize = 600;
+
+pub fn brief(context: &mut RequestContext, brief: &Brief) -> Result<wire::Briefing, Refusal> {
+    projects::note_if_unknown(context);
+    let mut closeness = None;
+    if let Some(query) = &brief.query {
+        context.partition.index(&context.scope, None);
+        if brief.scope == BriefingScope::Current && brief.cursor.is_none() {
+            closeness = context.service.meaning.closeness(query);
+        }
+    }
+    let memory = context.memory();
+    let (scope, caller) = (&context.scope, &context.caller);
+    let briefer = Briefer { memory: &memory, scope, caller, now: Time::now() };
+    let briefing = match (brief.scope, &brief.query) {
+        _ if brief.cursor.is_some() => briefer.all(brief.cursor.as_deref())?,
+        (BriefingScope::All, _) => briefer.all(None)?,
+        (BriefingScope::Recent, _) => briefer.recent(),
+        (BriefingScope::Current, Some(query)) => {
+            briefer.current(&relevance_to_query(context, &memory, query, closeness.as_ref()))
+        }
+        (BriefingScope::Current, None) => briefer.current(&relevance_to_focus(context, &memory)),
+    };
+    let mut briefing = convert::reply::briefing(&memory, briefing);
+    if brief.cursor.is_none() {
+        briefing.patterns = find_patterns(context, &memory, Depth::BRIEFING);
+    }
+    Ok(briefing)
+}
+
+fn relevance_to_query(
+    context: &RequestContext,
+    memory: &Memory,
+    query: &str,
+    closeness: Option<&Closeness>,
+) -> Relevance {
+    let scores = context.searcher().relevant(memory, &context.scope, query, closeness);
+    Relevance { scores, to: Subject::Query }
+}
+
+fn relevance_to_focus(context: &RequestContext, memory: &Memory) -> Relevance {
+    let mut scores = Vec::new();
+    if context.partition.is_index_ready(memory, &context.scope)
+        && let Some(focus) = focus::working(memory, &context.scope, &context.caller, Time::now())
+    {
+        let focus = &memory[focus].entry;
+        let about = format!("{} {}", focus.text, text::clip(&focus.detail, FOCUS_CONTEXT_BYTES));
+        scores = context.searcher().relevant(memory, &context.scope, &about, None);
+    }
+    Relevance { scores, to: Subject::Focus }
+}
+
+pub fn patterns(context: &mut RequestContext) -> Vec<wire::Pattern> {
+    projects::note_if_unknown(context);
+    find_patterns(context, &context.memory(), Depth::REPORT)
+}
+
+fn find_patterns(context: &RequestContext, memory: &Memory, depth: Depth) -> Vec<wire::Pattern> {
+    // A finding may recur across projects, so these come from the catalog.
+    let catalog = context.service.store.catalog();
+    let findings = catalog.standing_findings().take(depth.findings);
+    let findings: Vec<_> = findings.map(|row| Node::new(row.clone(), memory.projects())).collect();
+    drop(catalog);
+    let alike = context.searcher().recurring(memory, &findings);
+    let patterns = patterns::find(memory, &context.scope, &alike, Time::now(), depth);
+    patterns.into_iter().map(convert::reply::pattern).collect()
+}

@@ -1,0 +1,65 @@
+//! The way from a request to its reply. Handlers block, each on its connection's thread.
+
+mod briefing;
+mod hooks;
+mod projects;
+mod reads;
+mod status;
+mod syncing;
+mod thinking;
+mod transfer;
+mod writes;
+
+use protocol::wire::{Answer, Call, Reply, Request};
+
+use super::{
+    context::RequestContext, convert, error::CallError, service::Service, sessions::Session,
+};
+use syncing::SyncTrigger;
+
+pub fn handle(service: &Service, session: &Session, request: Request) -> Result<Reply, CallError> {
+    let _open = service.gate.read();
+    let trigger = SyncTrigger::of(&request.call);
+    let notes = trigger.before(service, session, &request.caller.sync);
+    let (caller, sync, news_cursor) = convert::request::caller(request.caller);
+    let mut context = RequestContext { notes, ..RequestContext::new(service, session, caller, sync)? };
+    session.describe(&context.caller.client, context.project.as_deref());
+
+    let answer = answer(&mut context, request.call)?;
+    trigger.after(session);
+    let (news, heard) = match news_cursor {
+        Some(cursor) => reads::news(&context, cursor),
+        None => (None, service.store.catalog().last_arrival()),
+    };
+    Ok(Reply { project: context.project, heard, news, notes: context.notes, answer })
+}
+
+fn answer(context: &mut RequestContext, call: Call) -> Result<Answer, CallError> {
+    Ok(match call {
+        Call::Write(write) => writes::write(context, write)?.into(),
+        Call::Brief(brief) => briefing::brief(context, &brief)?.into(),
+        Call::Patterns => briefing::patterns(context).into(),
+        Call::FocusHistory { limit, cursor } => {
+            reads::focus_history(context, limit, cursor.as_deref())?.into()
+        }
+        Call::Search(search) => reads::search(context, &search)?.into(),
+        Call::Read { ids } => reads::entries(context, &ids)?.into(),
+        Call::Projects => projects::list(context).into(),
+        Call::ChangeProject { id, change } => projects::change(context, id, change)?.into(),
+        Call::Provoke(ask) => thinking::provoke(context, ask)?.into(),
+        Call::Ground { question } => thinking::ground(context, &question).into(),
+        Call::Hook(event) => hooks::handle(context, event)?,
+        Call::Import { lines, dry_run: true } => transfer::preview_import(context, &lines)?.into(),
+        Call::Import { lines, dry_run: false } => transfer::import(context, &lines)?.into(),
+        Call::Export { after } => transfer::export(context, after)?.into(),
+        Call::Purge { ids } => syncing::purge(context, &ids)?.into(),
+        Call::Sync { remote } => syncing::sync(context, remote.as_deref())?.into(),
+        Call::Status => status::report(context).into(),
+        Call::ReloadModel => {
+            context.service.meaning.reload();
+            ().into()
+        }
+        // The connection has done the waiting.
+        Call::Watch { .. } => ().into(),
+    })
+}

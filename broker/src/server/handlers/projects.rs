@@ -1,0 +1,53 @@
+//! Listing and changing projects.
+
+use protocol::{
+    EntryId, text,
+    wire::{ProjectChange, ProjectChanged, ProjectSummary},
+};
+
+use crate::{
+    memory::projects::manage,
+    server::{context::RequestContext, convert, error::CallError},
+};
+
+const MOST_PROJECTS_NAMED: usize = 12;
+
+pub fn list(context: &mut RequestContext) -> Vec<ProjectSummary> {
+    context.include_everything();
+    let memory = context.memory();
+    let summaries = manage::summaries(&memory).into_iter();
+    summaries.map(|summary| convert::reply::project(memory.projects(), summary)).collect()
+}
+
+pub fn change(
+    context: &mut RequestContext,
+    id: EntryId,
+    change: ProjectChange,
+) -> Result<ProjectChanged, CallError> {
+    context.include_everything();
+    let store = &context.service.store;
+    let (moved, pending) = context.queue(|memory, scope, caller, draft| {
+        let is_retry = store.catalog().get(id).is_some();
+        let change = convert::request::project_change(change);
+        if is_retry { Ok(0) } else { manage::plan(memory, scope, caller, id, change, draft) }
+    })?;
+    pending.wait()?;
+    let project = context.scope.project.as_ref();
+    context.project = project.map(|project| store.catalog().projects().name(project.id));
+    Ok(ProjectChanged { moved: moved as u32 })
+}
+
+/// A misspelt name must not look like a project that holds nothing.
+pub fn note_if_unknown(context: &mut RequestContext) {
+    let Some(project) = &context.scope.project else { return };
+    if !project.is_new || !context.caller.gives_project_by_name() {
+        return;
+    }
+    let projects = context.service.store.catalog().projects().clone();
+    let known = projects.all().take(MOST_PROJECTS_NAMED);
+    let known: Vec<_> = known.map(|(_, project)| text::one_line(&project.name, 40)).collect();
+    if !known.is_empty() {
+        let (name, known) = (text::one_line(&project.name, 60), known.join(", "));
+        context.notes.push(format!("Nothing is stored for {name:?} yet. Projects: {known}."));
+    }
+}

@@ -1,0 +1,67 @@
+//! Where calls meet sync: what each sets going, and the two that ask for it outright.
+
+use protocol::wire::{Call, HookEvent, Purged, SyncOptions, Synced};
+
+use crate::{
+    memory::lookup,
+    server::{context::RequestContext, error::CallError, service::Service, sessions::Session},
+    sync::Presence,
+};
+
+/// What a call means for sync in the background.
+#[derive(Clone, Copy, PartialEq)]
+pub enum SyncTrigger {
+    Briefing,
+    Write,
+    Read,
+    /// It starts nothing: `status` only looks, and the others run their own round.
+    Nothing,
+}
+
+impl SyncTrigger {
+    pub fn of(call: &Call) -> Self {
+        match call {
+            Call::Brief(_) | Call::Hook(HookEvent::Start { .. }) => Self::Briefing,
+            Call::Write(_) | Call::ChangeProject { .. } | Call::Import { .. } => Self::Write,
+            Call::Status | Call::Sync { .. } | Call::Purge { .. } => Self::Nothing,
+            _ => Self::Read,
+        }
+    }
+
+    /// Comes before the call looks at the memory. Returns notes for the reply.
+    pub fn before(self, service: &Service, session: &Session, options: &SyncOptions) -> Vec<String> {
+        if self == Self::Nothing {
+            return Vec::new();
+        }
+        match session.presence.get_or_init(|| service.syncer.attend(options)) {
+            Some(presence) if self == Self::Briefing => Vec::from_iter(Presence::before_briefing(presence)),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn after(self, session: &Session) {
+        if let (Self::Write, Some(Some(presence))) = (self, session.presence.get()) {
+            presence.wrote();
+        }
+    }
+}
+
+pub fn sync(context: &RequestContext, remote: Option<&str>) -> Result<Synced, CallError> {
+    Ok(context.service.syncer.sync(remote, &context.sync)?)
+}
+
+pub fn purge(context: &mut RequestContext, typed_ids: &[String]) -> Result<Purged, CallError> {
+    context.include_projects_of(typed_ids);
+    let memory = context.memory();
+    let mut ids = Vec::new();
+    for typed in typed_ids {
+        let id = memory[lookup::find_hidden_too(&memory, &context.scope, typed)?].entry.id;
+        if !ids.contains(&id) {
+            ids.push(id);
+        }
+    }
+    drop(memory);
+    let purged = context.service.syncer.purge(ids, &context.sync);
+    context.service.meaning.catch_up();
+    Ok(purged?)
+}

@@ -1,0 +1,63 @@
+//! Stored lines in and out, byte for byte.
+
+use foldhash::HashSet;
+use protocol::{
+    EntryId,
+    wire::{Exported, Imported},
+};
+
+use crate::{
+    memory::record::{Record, Unreadable},
+    server::{context::RequestContext, error::CallError},
+};
+
+const EXPORT_PAGE_BYTES: usize = 4 << 20;
+
+pub fn import(context: &mut RequestContext, lines: &[String]) -> Result<Imported, CallError> {
+    let records = parse(lines)?;
+    let ids = shown_ids(&records);
+    let counts = context.service.store.absorb(records)?;
+    if context.caller.named.is_some() && context.scope.project.is_some() {
+        file_unfiled(context, &ids)?;
+    }
+    Ok(Imported { added: counts.added, known: counts.known })
+}
+
+pub fn preview_import(context: &RequestContext, lines: &[String]) -> Result<Imported, CallError> {
+    let ids = shown_ids(&parse(lines)?);
+    let catalog = context.service.store.catalog();
+    let added = ids.iter().filter(|&&id| catalog.get(id).is_none()).collect::<HashSet<_>>().len();
+    Ok(Imported { added: added as u32, known: (ids.len() - added) as u32 })
+}
+
+fn parse(lines: &[String]) -> Result<Vec<Record>, Unreadable> {
+    lines.iter().map(|line| Record::parse(line.as_bytes())).collect()
+}
+
+fn shown_ids(records: &[Record]) -> Vec<EntryId> {
+    records.iter().filter(|record| record.entry.is_shown()).map(|record| record.entry.id).collect()
+}
+
+/// A separate entry files them, so that their own bytes stay the same on every machine.
+fn file_unfiled(context: &mut RequestContext, ids: &[EntryId]) -> Result<(), CallError> {
+    let ((), pending) = context.queue(|memory, scope, _, draft| {
+        let stored = memory.visible(ids.iter().filter_map(|&id| memory.slot(id)));
+        let unfiled: Vec<_> = stored.filter(|&slot| memory[slot].project.is_none()).collect();
+        if let Some(project) = &scope.project
+            && !unfiled.is_empty()
+        {
+            project.introduce(draft);
+            draft.file(memory, EntryId::random(), project.id, &unfiled);
+        }
+        Ok(())
+    })?;
+    pending.wait()?;
+    Ok(())
+}
+
+pub fn export(context: &RequestContext, after: u64) -> Result<Exported, CallError> {
+    let rows = context.service.store.rows_after(after, EXPORT_PAGE_BYTES)?;
+    let through = rows.last().map_or(after, |&(arrival, _)| arrival);
+    let lines = rows.into_iter().map(|(_, bytes)| String::from_utf8_lossy(&bytes).into_owned());
+    Ok(Exported { lines: lines.collect(), through })
+}

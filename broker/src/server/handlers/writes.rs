@@ -1,0 +1,110 @@
+//! Storing an entry. The reply leaves only after the commit is on disk.
+
+use std::collections::BTreeSet;
+
+use protocol::wire::{Mention, Rejection, Write, Written};
+
+use crate::{
+    memory::{
+        Memory, Slot,
+        entry::{Entry, Kind, Rel},
+        projects::Scope,
+        writing::{self, Outcome},
+    },
+    server::{
+        context::RequestContext,
+        convert::{
+            self,
+            view::{self, Extent},
+        },
+        error::CallError,
+    },
+};
+
+/// The decisions that a writer should know of.
+#[derive(Default)]
+struct Advice {
+    related: Vec<Mention>,
+    rejected_before: Vec<Rejection>,
+}
+
+pub fn write(context: &mut RequestContext, write: Write) -> Result<Written, CallError> {
+    let new = convert::request::new_entry(write);
+    context.include_projects_of(new.references.iter().map(|(_, typed)| typed));
+    if writing::gets_suggestions(&context.scope, &context.caller) {
+        context.include_everything();
+    }
+    let store = &context.service.store;
+    let ((outcome, entry), pending) = context.queue(|memory, scope, caller, draft| {
+        // A retry finds its entry stored, and must not be judged again by what that changed.
+        if let Some(stored) = store.catalog().get(new.entry.id) {
+            let project = stored.project.map(|project| memory.projects().known(project));
+            let destination = Some(Scope::new(memory.projects(), project));
+            return Ok((Outcome { destination, ..Outcome::default() }, stored.clone()));
+        }
+        let outcome = writing::plan(memory, scope, caller, new, draft)?;
+        Ok((outcome, draft.entries.last().expect("a write plans its own entry last").clone()))
+    })?;
+
+    // The writer may be waiting for this very core, and the disk then leaves time for the advice.
+    std::thread::yield_now();
+    let advice = match &outcome.destination {
+        Some(scope) if matches!(entry.kind, Kind::Decision | Kind::Finding) => {
+            advise(context, scope, &entry)
+        }
+        _ => Advice::default(),
+    };
+    pending.wait()?;
+    if entry.kind == Kind::Forgetting {
+        context.service.meaning.catch_up();
+    }
+
+    let memory = context.partition.memory();
+    // The reply to a forgetting shows the entry that is now hidden.
+    let shown = entry.linked(Rel::Forgets).next().unwrap_or(entry.id);
+    let slot = memory.slot(shown).ok_or(CallError::NotStored)?;
+    context.project = memory.project_name(slot);
+    context.notes.extend(writing::note_revived(&memory, &entry));
+    Ok(Written {
+        entry: view::entry(&memory, slot, Extent::RESULT),
+        related: advice.related,
+        rejected_before: advice.rejected_before,
+        redacted: outcome.redacted.into_iter().map(str::to_owned).collect(),
+        filed: outcome.filed as u32,
+        suggested_projects: outcome.suggested_projects,
+    })
+}
+
+/// `scope` is that of the project that the entry goes to.
+fn advise(context: &mut RequestContext, scope: &Scope, entry: &Entry) -> Advice {
+    context.partition.index(scope, None);
+    let (memory, searcher) = (context.partition.memory(), &context.partition.searcher);
+    let mut related = searcher.related(&memory, scope, entry);
+    let mut rejections = Vec::new();
+    if entry.kind == Kind::Decision {
+        rejections = searcher.rejections(&memory, scope, entry);
+    }
+    // The copy that this write replaces may not be hidden yet.
+    let copy = writing::first_copy(&memory, scope, entry);
+    related.retain(|&slot| Some(slot) != copy);
+    rejections.retain(|rejection| Some(rejection.decision) != copy);
+
+    if scope.project.is_none() {
+        let shown = related.iter().chain(rejections.iter().map(|rejection| &rejection.decision));
+        context.notes.extend(note_their_projects(&memory, shown.copied()));
+    }
+    let rejection = |rejection| convert::reply::rejection(&memory, rejection);
+    Advice {
+        related: related.into_iter().map(|slot| view::mention(&memory[slot])).collect(),
+        rejected_before: rejections.iter().map(rejection).collect(),
+    }
+}
+
+/// An unfiled entry is compared with every project's decisions.
+fn note_their_projects(memory: &Memory, decisions: impl Iterator<Item = Slot>) -> Option<String> {
+    let place =
+        |slot| Some(format!("{} in {}", memory[slot].entry.id.short(), memory.project_name(slot)?));
+    let places = Vec::from_iter(decisions.filter_map(place).collect::<BTreeSet<_>>()).join(", ");
+    (!places.is_empty())
+        .then(|| format!("These may be another project's, and so beside the point: {places}."))
+}

@@ -1,0 +1,102 @@
+//! The unit of state: one project's memory and indexes, under locks of their own.
+//!
+//! A partition is built when it is first read, and catches up with the catalog on each read. So a
+//! commit waits for no reader, and a conversation pays for its own project alone.
+
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    thread,
+    time::Instant,
+};
+
+use parking_lot::{Mutex, RwLock, RwLockReadGuard, RwLockWriteGuard};
+
+use crate::{
+    memory::{Memory, Selection, projects::Scope},
+    search::Searcher,
+    store::Store,
+};
+
+/// More projects than a person works in at once. One that was dropped is built again when read.
+const MOST_LOADED: usize = 32;
+/// A briefing or a hook indexes this many entries itself. More are left to the background.
+const QUICK_TO_INDEX: usize = 3500;
+
+pub struct Partitions {
+    store: Arc<Store>,
+    /// The most recently used last.
+    loaded: Mutex<Vec<Arc<Partition>>>,
+}
+
+pub struct Partition {
+    pub selection: Selection,
+    pub searcher: Searcher,
+    store: Arc<Store>,
+    memory: RwLock<Memory>,
+    is_indexing: AtomicBool,
+}
+
+impl Partitions {
+    pub fn new(store: Arc<Store>) -> Self {
+        Self { store, loaded: Mutex::default() }
+    }
+
+    pub fn get(&self, selection: Selection) -> Arc<Partition> {
+        let mut loaded = self.loaded.lock();
+        let partition = match loaded.iter().rposition(|known| known.selection == selection) {
+            Some(position) => loaded.remove(position),
+            None => Arc::new(Partition {
+                memory: RwLock::new(Memory::new(selection.clone())),
+                selection,
+                searcher: Searcher::default(),
+                store: self.store.clone(),
+                is_indexing: false.into(),
+            }),
+        };
+        loaded.push(partition.clone());
+        let evicted = (loaded.len() > MOST_LOADED).then(|| loaded.remove(0));
+        // Freeing a large project takes a while, which others must not wait for.
+        drop(loaded);
+        drop(evicted);
+        partition
+    }
+}
+
+impl Partition {
+    /// It holds everything that was committed before this call. Holding two at once can deadlock.
+    pub fn memory(&self) -> RwLockReadGuard<'_, Memory> {
+        let memory = self.memory.read();
+        if memory.is_current(&self.store.catalog()) {
+            return memory;
+        }
+        drop(memory);
+        let mut memory = self.memory.write();
+        let update = memory.update_from(&self.store.catalog());
+        memory.apply(update);
+        RwLockWriteGuard::downgrade(memory)
+    }
+
+    /// Indexes what is in scope, or until `deadline`, letting other calls through meanwhile.
+    pub fn index(&self, scope: &Scope, deadline: Option<Instant>) {
+        let has_time = || deadline.is_none_or(|deadline| Instant::now() < deadline);
+        while has_time() && self.searcher.index_some(&self.memory(), scope) {}
+    }
+
+    /// Whether using the index now is quick. If it is not, this starts building it.
+    pub fn is_index_ready(self: &Arc<Self>, memory: &Memory, scope: &Scope) -> bool {
+        if self.searcher.backlog(memory, scope) <= QUICK_TO_INDEX {
+            return true;
+        }
+        if !self.is_indexing.swap(true, Relaxed) {
+            let (partition, scope) = (self.clone(), scope.clone());
+            let _ = thread::Builder::new().name("indexer".into()).spawn(move || {
+                partition.index(&scope, None);
+                partition.is_indexing.store(false, Relaxed);
+            });
+        }
+        false
+    }
+}
