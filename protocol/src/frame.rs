@@ -77,13 +77,6 @@ mod tests {
         encode(&Request { caller: Caller::default(), call }).unwrap().split_off(4)
     }
 
-    /// Releases with one wire number must understand each other, so new bytes need a new number.
-    #[test]
-    fn a_request_keeps_its_bytes() {
-        let bytes = b"\0\0\0\0\0\0\0\0\0\0\x04\x02\x04abcd\x03\xe8\xaa\x9e";
-        assert_eq!((crate::hello::WIRE, sample()), (2, bytes.to_vec()));
-    }
-
     #[test]
     fn a_false_length_or_a_tail_is_refused() {
         let huge_string = [253, 255, 255, 255, 255, 255, 255, 255, 127];

@@ -146,7 +146,11 @@ impl Catalog {
     }
 
     pub fn version(&self) -> Version {
-        Version { epoch: self.epoch, changes: self.changes.len(), last_arrival: self.last_arrival() }
+        Version {
+            epoch: self.epoch,
+            changes: self.changes.len(),
+            last_arrival: self.last_arrival(),
+        }
     }
 
     /// The shown entries that arrived or changed since `version`. `None` when an entry was

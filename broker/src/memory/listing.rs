@@ -70,7 +70,9 @@ impl ThoughtFilter {
         let branch = thought.branch.as_deref().unwrap_or("main");
         self.branch.as_ref().is_none_or(|wanted| branch.eq_ignore_ascii_case(wanted))
             && self.rebellion.is_none_or(|wanted| thought.rebellion == wanted)
-            && self.challenges_assumption.is_none_or(|wanted| thought.challenges_assumption == wanted)
+            && self
+                .challenges_assumption
+                .is_none_or(|wanted| thought.challenges_assumption == wanted)
     }
 }
 

@@ -63,7 +63,8 @@ fn a_project_holds_nothing_of_another_but_what_it_is_linked_to() {
         ..Entry::new(id(n), Kind::Decision, Time::default())
     };
     let across = vec![Rel::Supersedes.to(id(0))];
-    let store = receive(&[decision(0, 0, vec![]), decision(1, 1, vec![]), decision(2, 1, across)], 1);
+    let store =
+        receive(&[decision(0, 0, vec![]), decision(1, 1, vec![]), decision(2, 1, across)], 1);
     let memory = &store.by_project[0];
     assert_eq!(memory.ids(memory.slots()), [id(0), id(2)]);
 }

@@ -47,12 +47,15 @@ pub fn rivals(memory: &Memory, decision: Slot) -> impl Iterator<Item = Slot> {
 fn has_weighed(memory: &Memory, decision: Slot, challenger: Slot) -> bool {
     let challenger = memory[challenger].entry.id;
     let mut reaffirmations = memory.sources(decision, Rel::Resolves);
-    reaffirmations.any(|resolution| memory[resolution].entry.linked(Rel::Weighs).any(|id| id == challenger))
+    reaffirmations
+        .any(|resolution| memory[resolution].entry.linked(Rel::Weighs).any(|id| id == challenger))
 }
 
 fn other_successors(memory: &Memory, slot: Slot) -> impl Iterator<Item = Slot> {
     let links = memory[slot].entry.linked(Rel::Supersedes).flat_map(|old| memory.links_to(old));
-    links.filter(move |&(rel, other)| rel == Rel::Supersedes && other != slot).map(|(_, other)| other)
+    links
+        .filter(move |&(rel, other)| rel == Rel::Supersedes && other != slot)
+        .map(|(_, other)| other)
 }
 
 /// The entries whose state may change when that of `slot` does.

@@ -8,7 +8,11 @@ use super::{
     vocabulary::{Term, Vocabulary},
     words::Shape,
 };
-use crate::memory::{Memory, Node, Slot, entry::{Entry, Role}, projects::{ProjectKey, Scope}};
+use crate::memory::{
+    Memory, Node, Slot,
+    entry::{Entry, Role},
+    projects::{ProjectKey, Scope},
+};
 
 /// BM25 as it measures best on short notes: repeats add little, and length costs little.
 const K1: f32 = 0.9;

@@ -64,7 +64,9 @@ impl Profile {
 
     /// The cosine of the two, from 0 to 1.
     pub fn cosine(&self, other: &Self) -> f32 {
-        let length = |profile: &Self| profile.0.iter().map(|(_, weight)| weight * weight).sum::<f32>().sqrt();
+        let length = |profile: &Self| {
+            profile.0.iter().map(|(_, weight)| weight * weight).sum::<f32>().sqrt()
+        };
         let products =
             self.0.iter().filter_map(|&(term, weight)| Some(weight * other.weight(term)?));
         products.sum::<f32>() / (length(self) * length(other)).max(f32::EPSILON)

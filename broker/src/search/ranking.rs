@@ -145,11 +145,7 @@ fn query_terms(index: &Index, scope: &Scope, query: &str) -> Vec<(Term, f32)> {
 }
 
 /// A query of nothing but stop words or signs is looked for as it is.
-fn containing(
-    memory: &Memory,
-    query: &str,
-    admits: impl Fn(&Node) -> bool,
-) -> Vec<(Slot, f32)> {
+fn containing(memory: &Memory, query: &str, admits: impl Fn(&Node) -> bool) -> Vec<(Slot, f32)> {
     let plain = |text: &str| fold(text).replace('\u{2019}', "'");
     let query = plain(query);
     let holds_query = |text: &str| {

@@ -83,7 +83,8 @@ pub fn find(index: &mut Index, memory: &Memory, scope: &Scope, entry: &Entry) ->
 pub fn is_about(vocabulary: &Vocabulary, question: &str, entry: &Entry) -> bool {
     let [question, statement, reason] =
         [question, &entry.text, &entry.detail].map(|text| Profile::of(vocabulary, [(text, 1.0)]));
-    let shared = question.shared_with(&statement) + question.without(&statement).shared_with(&reason);
+    let shared =
+        question.shared_with(&statement) + question.without(&statement).shared_with(&reason);
     question.covered_by(&statement) >= ABOUT_COVERAGE || shared >= ABOUT_SHARED_WEIGHT
 }
 

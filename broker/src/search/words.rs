@@ -157,7 +157,8 @@ fn is_letter(c: char) -> bool {
 /// Emits a word, and its parts too when it is in camel case.
 fn humps(word: &str, position: Position, emit: &mut impl FnMut(&str, Shape)) {
     let mut letters = word.chars();
-    let is_capitalised = letters.next().is_some_and(char::is_uppercase) && position == Position::Inside;
+    let is_capitalised =
+        letters.next().is_some_and(char::is_uppercase) && position == Position::Inside;
     let is_odd = letters.any(|c| c.is_uppercase() || c.is_ascii_digit());
     emit(word, if is_capitalised || is_odd { Shape::Name } else { Shape::Plain });
     if !is_odd {

@@ -64,7 +64,10 @@ impl Session {
     pub fn others(&self) -> Vec<ClientReport> {
         let open = self.sessions.0.open.lock();
         let others = open.iter().filter(|(number, _)| **number != self.number);
-        others.map(|(_, state)| state.report.clone()).filter(|report| !report.name.is_empty()).collect()
+        others
+            .map(|(_, state)| state.report.clone())
+            .filter(|report| !report.name.is_empty())
+            .collect()
     }
 
     /// Notes that this client may run the model command, unless `most` others are doing so.

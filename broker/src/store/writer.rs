@@ -4,7 +4,10 @@
 use std::{
     collections::hash_map,
     io,
-    sync::{Arc, mpsc::{Receiver, SyncSender}},
+    sync::{
+        Arc,
+        mpsc::{Receiver, SyncSender},
+    },
 };
 
 use anyhow::Result;

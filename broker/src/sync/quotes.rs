@@ -16,7 +16,8 @@ const SHORTEST_TOKEN: usize = 10;
 
 /// Hidden entries count too, since their text is still stored.
 pub fn find(purged: &[Entry], catalog: &Catalog) -> Result<Vec<EntryId>> {
-    let whole = purged.iter().map(|entry| entry.text.trim()).filter(|text| text.len() >= SHORTEST_TEXT);
+    let whole =
+        purged.iter().map(|entry| entry.text.trim()).filter(|text| text.len() >= SHORTEST_TEXT);
     let pieces = whole.chain(purged.iter().flat_map(prose).flat_map(telling_pieces));
     let pieces = AhoCorasick::builder().ascii_case_insensitive(true).build(pieces)?;
     let raised: Vec<_> = purged.iter().flat_map(|entry| entry.linked(Rel::Raises)).collect();

@@ -81,13 +81,15 @@ impl Projects {
         let own = self.get(id);
         let is_on_record =
             own.is_some_and(|own| own.locations.iter().any(|(_, at)| *at == location));
-        let earlier = if is_on_record { Vec::new() } else { self.earlier_identities(id, &location) };
+        let earlier =
+            if is_on_record { Vec::new() } else { self.earlier_identities(id, &location) };
 
         let former = earlier.iter().filter_map(|&id| self.get(id));
         let mut identities = own.into_iter().chain(former);
         let keeps_its_name =
             |known: &&Project| is_on_record || known.named.is_some() || location.remote.is_none();
-        let name = identities.find(keeps_its_name).map_or(place.name(), |known| &known.name).to_owned();
+        let name =
+            identities.find(keeps_its_name).map_or(place.name(), |known| &known.name).to_owned();
         let mut joins: Vec<_> = earlier.into_iter().map(|id| (Kind::Merge, id)).collect();
         joins.extend(self.adoptable(&name));
         Located {

@@ -50,7 +50,10 @@ impl Projects {
     }
 
     /// The roots, as they were and as they are, of the projects that were joined since `earlier`.
-    pub(super) fn regrouped_since(&self, earlier: &Self) -> impl Iterator<Item = ProjectId> {
+    pub(super) fn regrouped_since<'a>(
+        &'a self,
+        earlier: &'a Self,
+    ) -> impl Iterator<Item = ProjectId> {
         let joined = self.joined_to.keys().chain(earlier.joined_to.keys());
         joined.map(|&id| [earlier.root(id), self.root(id)]).filter(|[was, is]| was != is).flatten()
     }
@@ -122,7 +125,9 @@ impl Project {
     /// Its remotes and paths, newest first.
     pub fn places(&self) -> Vec<String> {
         let seen = || self.locations.iter().rev().map(|(_, location)| location);
-        let all = seen().filter_map(|seen| seen.remote.clone()).chain(seen().map(|seen| seen.path.clone()));
+        let all = seen()
+            .filter_map(|seen| seen.remote.clone())
+            .chain(seen().map(|seen| seen.path.clone()));
         let mut listed = HashSet::default();
         all.filter(|place| listed.insert(place.clone())).collect()
     }

@@ -79,7 +79,8 @@ fn continue_from_parent(memory: &Memory, entry: &mut Entry) {
 
 fn check_size(entry: &Entry, questions: &[String]) -> Result<(), Refusal> {
     // Paths that were found in a finding's text are not the caller's to count twice.
-    let texts = entry.texts().filter(|&(role, text)| role != Role::Path || !entry.repeats(role, text));
+    let texts =
+        entry.texts().filter(|&(role, text)| role != Role::Path || !entry.repeats(role, text));
     let bytes = texts.map(|(_, text)| text).chain(questions).map(String::len).sum();
     // What a model answered is kept whatever the question's length; its output has its own cap.
     if bytes > MAX_ENTRY_TEXT && entry.kind != Kind::Reflection {

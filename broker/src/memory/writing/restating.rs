@@ -5,8 +5,8 @@ use protocol::EntryId;
 use crate::memory::{
     Draft, Memory, Slot,
     entry::{Entry, Kind, Rel},
-    projects::Scope,
     lists::List,
+    projects::Scope,
 };
 
 /// How far back a writer's own first copy is looked for.

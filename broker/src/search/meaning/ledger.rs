@@ -78,8 +78,7 @@ impl Ledger {
 
     /// False once the entry has been hidden or may have been replaced.
     pub fn wants(&self, job: &Job) -> bool {
-        self.epoch == job.epoch
-            && self.waiting.contains(&job.order)
+        self.epoch == job.epoch && self.waiting.contains(&job.order)
     }
 
     pub fn finish(&mut self, job: &Job, vectors: &[Vec<f32>]) -> io::Result<()> {

@@ -8,13 +8,13 @@ use super::{
 };
 use crate::{
     memory::{
-        Memory, Slot, Status,
+        Memory, Node, Slot, Status,
         briefing::Briefing,
         listing::Page,
         patterns::{Pattern, PatternKind},
         projects::{Project, Projects, manage::Summary},
     },
-    search::{EXCERPT_BYTES, Rejection},
+    search::EXCERPT_BYTES,
 };
 
 const ALTERNATIVE_BYTES: usize = 200;
@@ -62,11 +62,10 @@ pub fn hit(memory: &Memory, slot: Slot, extent: Extent) -> wire::Hit {
     }
 }
 
-pub fn rejection(memory: &Memory, rejection: &Rejection) -> wire::Rejection {
-    let decision = &memory[rejection.decision];
+pub fn rejection(decision: &Node, alternative: &str) -> wire::Rejection {
     wire::Rejection {
         decision: view::mention(decision),
-        alternative: one_line(&rejection.alternative, ALTERNATIVE_BYTES),
+        alternative: one_line(alternative, ALTERNATIVE_BYTES),
         reasoning: one_line(&decision.entry.detail, REASONING_BYTES),
     }
 }

@@ -26,7 +26,8 @@ pub fn caller(caller: wire::Caller) -> (Caller, SyncOptions, Option<news::Cursor
 }
 
 pub fn new_entry(write: wire::Write) -> NewEntry {
-    let blank = Entry { topic: write.topic, ..Entry::new(write.id, Kind::Unknown, Time::default()) };
+    let blank =
+        Entry { topic: write.topic, ..Entry::new(write.id, Kind::Unknown, Time::default()) };
     let mut new = NewEntry { entry: blank.clone(), references: Vec::new(), questions: Vec::new() };
     new.entry = match write.body {
         Body::Focus { context } => Entry { kind: Kind::Focus, detail: context, ..blank },
@@ -63,9 +64,11 @@ pub fn new_entry(write: wire::Write) -> NewEntry {
 /// Adds the references to entries, and returns those to files.
 fn refer(new: &mut NewEntry, references: References) -> Vec<String> {
     let References { supersedes, challenges, answers, files } = references;
-    for (action, ids) in
-        [(Action::Supersede, supersedes), (Action::Challenge, challenges), (Action::Answer, answers)]
-    {
+    for (action, ids) in [
+        (Action::Supersede, supersedes),
+        (Action::Challenge, challenges),
+        (Action::Answer, answers),
+    ] {
         new.references.extend(ids.into_iter().map(|typed| (action, typed)));
     }
     files

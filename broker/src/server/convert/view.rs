@@ -6,7 +6,11 @@ use protocol::{
 };
 
 use super::{KINDS, STATUSES, to_wire};
-use crate::memory::{Memory, Node, Slot, Status, entry::{Kind, Rel}, status};
+use crate::memory::{
+    Memory, Node, Slot, Status,
+    entry::{Kind, Rel},
+    status,
+};
 
 const CLIENT_BYTES: usize = 40;
 
@@ -28,90 +32,88 @@ impl Extent {
 }
 
 pub fn mention(node: &Node) -> Mention {
-        Mention {
-            id: node.entry.id,
-            kind: to_wire(&KINDS, node.kind),
-            status: to_wire(&STATUSES, node.status),
-            client: text::one_line(&node.entry.author.client, CLIENT_BYTES),
-            headline: text::headline(&node.entry.text),
-        }
+    Mention {
+        id: node.entry.id,
+        kind: to_wire(&KINDS, node.kind),
+        status: to_wire(&STATUSES, node.status),
+        client: text::one_line(&node.entry.author.client, CLIENT_BYTES),
+        headline: text::headline(&node.entry.text),
     }
+}
 
 /// Each with as much as a result could show.
 pub fn entries(memory: &Memory, slots: Vec<Slot>) -> Vec<EntryView> {
-slots.into_iter().map(|slot| entry(memory, slot, Extent::RESULT)).collect()
+    slots.into_iter().map(|slot| entry(memory, slot, Extent::RESULT)).collect()
 }
 
 pub fn entry(memory: &Memory, slot: Slot, extent: Extent) -> EntryView {
-        let (node, entry) = (&memory[slot], &memory[slot].entry);
-        let mut cutter = Cutter { extent, clipped: false };
-        let questions: Vec<Slot> = memory.visible(memory.targets(slot, Rel::Raises)).collect();
-        let has_ended = node.is(Kind::Focus) && node.status == Status::Resolved;
-        EntryView {
-            id: entry.id,
-            kind: to_wire(&KINDS, node.kind),
-            status: to_wire(&STATUSES, node.status),
-            time: entry.time,
-            project: memory.project_name(slot),
-            topic: entry.topic.as_deref().map(|topic| cutter.text(topic)),
-            client: cutter.text(&entry.author.client),
-            device: cutter.text(&entry.author.device),
-            branch: cutter.text(&entry.author.branch),
-            text: cutter.text(&entry.text),
-            detail: cutter.text(&entry.detail),
-            alternatives: cutter.list(&entry.alternatives, |cutter, item| cutter.text(item)),
-            files: cutter.list(&entry.files, |cutter, item| cutter.text(item)),
-            to: entry.to.as_deref().map(|to| cutter.text(to)),
-            ended: has_ended
-                .then(|| memory.sources(slot, Rel::Ends).map(|by| memory[by].time).min())
-                .flatten(),
-            questions: cutter.list(&questions, |cutter, &question| Mention {
-                headline: cutter.text(&memory[question].entry.text),
-                ..mention(&memory[question])
-            }),
-            links: if extent.links == 0 { Vec::new() } else { links(memory, slot, extent.links) },
-            thought: entry.thought.as_ref().map(|thought| ThoughtView {
-                origin: thought.origin.clone(),
-                rebellion: thought.rebellion,
-                challenges_assumption: thought.challenges_assumption,
-                branch: thought.branch.clone(),
-                direction: thought.direction.clone(),
-                technique: thought.technique.clone(),
-                assumption: thought.assumption.as_deref().map(|text| cutter.text(text)),
-            }),
-            reflection: entry.reflection.as_ref().map(|reflection| ReflectionView {
-                source: reflection.source.clone(),
-                model: reflection.model.clone(),
-                truncated: reflection.truncated,
-                context: cutter.text(&reflection.context),
-            }),
-            clipped: cutter.clipped,
-        }
+    let (node, entry) = (&memory[slot], &memory[slot].entry);
+    let mut cutter = Cutter { extent, clipped: false };
+    let questions: Vec<Slot> = memory.visible(memory.targets(slot, Rel::Raises)).collect();
+    let has_ended = node.is(Kind::Focus) && node.status == Status::Resolved;
+    EntryView {
+        id: entry.id,
+        kind: to_wire(&KINDS, node.kind),
+        status: to_wire(&STATUSES, node.status),
+        time: entry.time,
+        project: memory.project_name(slot),
+        topic: entry.topic.as_deref().map(|topic| cutter.text(topic)),
+        client: cutter.text(&entry.author.client),
+        device: cutter.text(&entry.author.device),
+        branch: cutter.text(&entry.author.branch),
+        text: cutter.text(&entry.text),
+        detail: cutter.text(&entry.detail),
+        alternatives: cutter.list(&entry.alternatives, |cutter, item| cutter.text(item)),
+        files: cutter.list(&entry.files, |cutter, item| cutter.text(item)),
+        to: entry.to.as_deref().map(|to| cutter.text(to)),
+        ended: has_ended
+            .then(|| memory.sources(slot, Rel::Ends).map(|by| memory[by].time).min())
+            .flatten(),
+        questions: cutter.list(&questions, |cutter, &question| Mention {
+            headline: cutter.text(&memory[question].entry.text),
+            ..mention(&memory[question])
+        }),
+        links: if extent.links == 0 { Vec::new() } else { links(memory, slot, extent.links) },
+        thought: entry.thought.as_ref().map(|thought| ThoughtView {
+            origin: thought.origin.clone(),
+            rebellion: thought.rebellion,
+            challenges_assumption: thought.challenges_assumption,
+            branch: thought.branch.clone(),
+            direction: thought.direction.clone(),
+            technique: thought.technique.clone(),
+            assumption: thought.assumption.as_deref().map(|text| cutter.text(text)),
+        }),
+        reflection: entry.reflection.as_ref().map(|reflection| ReflectionView {
+            source: reflection.source.clone(),
+            model: reflection.model.clone(),
+            truncated: reflection.truncated,
+            context: cutter.text(&reflection.context),
+        }),
+        clipped: cutter.clipped,
     }
-
-    /// Those that decide its status come first, so that a cut spares them.
-    fn links(memory: &Memory, slot: Slot, most: usize) -> Vec<(Relation, Mention)> {
-        let entry = &memory[slot].entry;
-        let under_review = memory[slot].status == Status::Challenged;
-        let (mut live, mut rivals) = (Vec::new(), Vec::new());
-if under_review {
-live.extend(status::challenges(memory, slot));
-rivals.extend(status::rivals(memory, slot).map(|rival| (Relation::Rival, rival)));
 }
-        let outward = entry
-            .links
-            .iter()
-            .filter_map(|link| Some((relations(link.rel)?.0, memory.slot(link.to)?)));
-        let inward = memory.links_to(entry.id).filter_map(|(rel, source)| match rel {
-            Rel::Challenges if live.contains(&source) => Some((Relation::ChallengedBy, source)),
-            _ => Some((relations(rel)?.1, source)),
-        });
-        let all = outward.chain(inward).chain(rivals);
-        let mut links: Vec<_> = all.filter(|&(_, other)| memory[other].is_visible()).collect();
-        links.sort_by_key(|&(relation, other)| (relation, memory[other].order()));
-        links.dedup();
-        links.into_iter().take(most).map(|(how, other)| (how, mention(&memory[other]))).collect()
+
+/// Those that decide its status come first, so that a cut spares them.
+fn links(memory: &Memory, slot: Slot, most: usize) -> Vec<(Relation, Mention)> {
+    let entry = &memory[slot].entry;
+    let under_review = memory[slot].status == Status::Challenged;
+    let (mut live, mut rivals) = (Vec::new(), Vec::new());
+    if under_review {
+        live.extend(status::challenges(memory, slot));
+        rivals.extend(status::rivals(memory, slot).map(|rival| (Relation::Rival, rival)));
     }
+    let outward =
+        entry.links.iter().filter_map(|link| Some((relations(link.rel)?.0, memory.slot(link.to)?)));
+    let inward = memory.links_to(entry.id).filter_map(|(rel, source)| match rel {
+        Rel::Challenges if live.contains(&source) => Some((Relation::ChallengedBy, source)),
+        _ => Some((relations(rel)?.1, source)),
+    });
+    let all = outward.chain(inward).chain(rivals);
+    let mut links: Vec<_> = all.filter(|&(_, other)| memory[other].is_visible()).collect();
+    links.sort_by_key(|&(relation, other)| (relation, memory[other].order()));
+    links.dedup();
+    links.into_iter().take(most).map(|(how, other)| (how, mention(&memory[other]))).collect()
+}
 
 /// How a link reads from its source, and from its target.
 fn relations(rel: Rel) -> Option<(Relation, Relation)> {

@@ -22,7 +22,8 @@ pub fn handle(service: &Service, session: &Session, request: Request) -> Result<
     let trigger = SyncTrigger::of(&request.call);
     let notes = trigger.before(service, session, &request.caller.sync);
     let (caller, sync, news_cursor) = convert::request::caller(request.caller);
-    let mut context = RequestContext { notes, ..RequestContext::new(service, session, caller, sync)? };
+    let mut context =
+        RequestContext { notes, ..RequestContext::new(service, session, caller, sync)? };
     session.describe(&context.caller.client, context.project.as_deref());
 
     let answer = answer(&mut context, request.call)?;

@@ -62,8 +62,11 @@ fn list_newest(
     filter: &Filter,
     extent: Extent,
 ) -> Result<Page, Refusal> {
-    let (most_entries, most_bytes) =
-        if search.whole { (WHOLE_PAGE_ENTRIES, WHOLE_PAGE_BYTES) } else { (usize::MAX, usize::MAX) };
+    let (most_entries, most_bytes) = if search.whole {
+        (WHOLE_PAGE_ENTRIES, WHOLE_PAGE_BYTES)
+    } else {
+        (usize::MAX, usize::MAX)
+    };
     let (memory, limit) = (context.memory(), most_entries.min(search.limit as usize));
     let page = listing::newest(&memory, &context.scope, filter, limit, search.cursor.as_deref())?;
     let mut bytes = 0;

@@ -29,12 +29,19 @@ impl SyncTrigger {
     }
 
     /// Comes before the call looks at the memory. Returns notes for the reply.
-    pub fn before(self, service: &Service, session: &Session, options: &SyncOptions) -> Vec<String> {
+    pub fn before(
+        self,
+        service: &Service,
+        session: &Session,
+        options: &SyncOptions,
+    ) -> Vec<String> {
         if self == Self::Nothing {
             return Vec::new();
         }
         match session.presence.get_or_init(|| service.syncer.attend(options)) {
-            Some(presence) if self == Self::Briefing => Vec::from_iter(Presence::before_briefing(presence)),
+            Some(presence) if self == Self::Briefing => {
+                Vec::from_iter(Presence::before_briefing(presence))
+            }
             _ => Vec::new(),
         }
     }

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use protocol::wire::{Mention, Rejection, Write, Written};
+use protocol::{
+    EntryId,
+    wire::{Write, Written},
+};
 
 use crate::{
     memory::{
@@ -11,6 +14,7 @@ use crate::{
         projects::Scope,
         writing::{self, Outcome},
     },
+    search::Rejection,
     server::{
         context::RequestContext,
         convert::{
@@ -21,11 +25,12 @@ use crate::{
     },
 };
 
-/// The decisions that a writer should know of.
+/// The decisions that a writer should know of. They are shown as they stand after the write.
 #[derive(Default)]
 struct Advice {
-    related: Vec<Mention>,
-    rejected_before: Vec<Rejection>,
+    related: Vec<EntryId>,
+    /// Each with the option that it turned down.
+    rejected_before: Vec<(EntryId, String)>,
 }
 
 pub fn write(context: &mut RequestContext, write: Write) -> Result<Written, CallError> {
@@ -65,10 +70,12 @@ pub fn write(context: &mut RequestContext, write: Write) -> Result<Written, Call
     let slot = memory.slot(shown).ok_or(CallError::NotStored)?;
     context.project = memory.project_name(slot);
     context.notes.extend(writing::note_revived(&memory, &entry));
+    let node = |id| memory.slot(id).map(|slot| &memory[slot]);
+    let rejection = |(id, option): (_, String)| Some(convert::reply::rejection(node(id)?, &option));
     Ok(Written {
         entry: view::entry(&memory, slot, Extent::RESULT),
-        related: advice.related,
-        rejected_before: advice.rejected_before,
+        related: advice.related.into_iter().filter_map(node).map(view::mention).collect(),
+        rejected_before: advice.rejected_before.into_iter().filter_map(rejection).collect(),
         redacted: outcome.redacted.into_iter().map(str::to_owned).collect(),
         filed: outcome.filed as u32,
         suggested_projects: outcome.suggested_projects,
@@ -93,10 +100,10 @@ fn advise(context: &mut RequestContext, scope: &Scope, entry: &Entry) -> Advice 
         let shown = related.iter().chain(rejections.iter().map(|rejection| &rejection.decision));
         context.notes.extend(note_their_projects(&memory, shown.copied()));
     }
-    let rejection = |rejection| convert::reply::rejection(&memory, rejection);
+    let by_id = |found: Rejection| (memory[found.decision].entry.id, found.alternative);
     Advice {
-        related: related.into_iter().map(|slot| view::mention(&memory[slot])).collect(),
-        rejected_before: rejections.iter().map(rejection).collect(),
+        related: memory.ids(related),
+        rejected_before: rejections.into_iter().map(by_id).collect(),
     }
 }
 
