@@ -204,9 +204,14 @@ impl Catalog {
         })
     }
 
-    /// The shown entries that link to `row` or that it links to.
+    /// The shown entries that link to `row` or that it links to. Two that link to an entry which
+    /// has not arrived are neighbours too, since they may be its rival successors.
     pub(super) fn neighbours(&self, row: RowId) -> impl Iterator<Item = RowId> {
-        let sources = self.links_to(row).map(|(_, source)| source);
+        let entry = &self[row].entry;
+        let is_absent = |id: &EntryId| self.get(*id).is_none_or(|target| !target.kind.is_shown());
+        let absent = entry.links.iter().map(|link| link.to).filter(is_absent);
+        let links = absent.chain([entry.id]).filter_map(|id| self.incoming.get(&id)).flatten();
+        let sources = links.map(|&(_, source)| source);
         sources.filter(|&source| self[source].entry.kind.is_shown()).chain(self.shown_targets(row))
     }
 

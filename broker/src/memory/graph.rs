@@ -89,10 +89,11 @@ impl Memory {
         catalog.changes_since(self.version?)
     }
 
-    /// Whether a link runs between `row` and an entry that is held.
+    /// Whether `row` is a neighbour of an entry that is held.
     fn touches(&self, row: &Row) -> bool {
-        self.incoming.contains_key(&row.entry.id)
-            || row.entry.links.iter().any(|link| self.slot(link.to).is_some())
+        let is_linked = |id| self.incoming.contains_key(&id);
+        is_linked(row.entry.id)
+            || row.entry.links.iter().any(|link| self.slot(link.to).is_some() || is_linked(link.to))
     }
 
     pub fn apply(&mut self, update: Update) {
