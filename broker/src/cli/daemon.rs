@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 use protocol::{ClientError, Home, launch};
 
 use super::{client::BrokerClient, terminal};
+use crate::server::{self, Mode};
 
 /// Long enough for a last push to a slow remote.
 const STOP_LIMIT: Duration = Duration::from_secs(30);
@@ -18,7 +19,8 @@ pub struct RunArgs {
 }
 
 pub fn run(args: RunArgs) -> Result<ExitCode> {
-    crate::server::run(&Home::locate()?, args.detached)?;
+    let mode = if args.detached { Mode::Detached } else { Mode::Foreground };
+    server::run(&Home::locate()?, mode)?;
     Ok(ExitCode::SUCCESS)
 }
 

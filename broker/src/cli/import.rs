@@ -10,9 +10,9 @@ use std::{
 use anyhow::{Context, Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 use protocol::{
-    Place, Word,
+    Place,
     text::{self, count},
-    wire::{Call, EntryView, Imported, Kind, ProjectRef, ProjectSummary, Search, Status},
+    wire::{self, Call, EntryView, Imported, ProjectRef, ProjectSummary, Search, Status},
 };
 use serde_json::{Value, json};
 
@@ -23,7 +23,10 @@ use super::{
 };
 use crate::{
     import::{self, Format, Import},
-    memory::{entry::Entry, record::Record},
+    memory::{
+        entry::{Entry, Kind},
+        record::Record,
+    },
 };
 
 /// Other clients' writes get their turn between batches.
@@ -177,7 +180,8 @@ fn unfiled(
 }
 
 fn decisions_in_force(broker: &mut BrokerClient) -> Result<Vec<EntryView>> {
-    let (kinds, statuses) = (vec![Kind::Decision], vec![Status::Standing, Status::Challenged]);
+    let (kinds, statuses) =
+        (vec![wire::Kind::Decision], vec![Status::Standing, Status::Challenged]);
     let mut seen = broker.all_entries(Search { kinds, statuses, ..Search::default() })?;
     seen.retain(|entry| entry.project == broker.project);
     Ok(seen)
@@ -209,7 +213,7 @@ impl Summary {
         let Self { import, counts, .. } = self;
         let kinds = self.kinds().into_iter().map(|(kind, n)| {
             let plural = if kind == Kind::Focus { "foci".into() } else { format!("{kind}s") };
-            count(n as usize, kind.word(), &plural)
+            count(n as usize, &kind.to_string(), &plural)
         });
         let kinds = kinds.reduce(|list, kind| format!("{list}, {kind}"));
         let verb = if self.dry_run { "Would add" } else { "Added" };
@@ -267,7 +271,7 @@ impl Summary {
 /// The entries that the broker counts: bookkeeping and tombstones are not among them.
 fn shown(import: &Import) -> impl Iterator<Item = (Kind, &Entry)> {
     let entries = import.records.iter().map(|record| &record.entry).filter(|entry| !entry.purged);
-    entries.filter_map(|entry| Some((entry.kind.shown()?, entry)))
+    entries.filter(|entry| entry.kind.is_shown()).map(|entry| (entry.kind, entry))
 }
 
 fn tally<T: Ord>(items: impl Iterator<Item = T>) -> BTreeMap<T, u32> {

@@ -75,7 +75,7 @@ impl Service {
     /// The broker goes on serving meanwhile, so a client that comes now need not wait.
     pub async fn push_before_idle_exit(&self) {
         let syncer = self.syncer.clone();
-        let push = move || syncer.push_before_leaving(IDLE_PUSH_LIMIT);
+        let push = move || syncer.push_before_exit(IDLE_PUSH_LIMIT);
         let _ = tokio::task::spawn_blocking(push).await;
     }
 
@@ -83,7 +83,7 @@ impl Service {
     pub fn shut_down(&self) -> Result<()> {
         std::mem::forget(self.gate.try_write_for(DRAIN_LIMIT));
         self.conversations.lock().save(&self.home);
-        self.syncer.push_before_leaving(STOP_PUSH_LIMIT);
+        self.syncer.push_before_exit(STOP_PUSH_LIMIT);
         self.syncer.stop();
         self.store.close()
     }

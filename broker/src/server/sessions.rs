@@ -32,7 +32,7 @@ pub struct Session {
     sessions: Sessions,
     number: u64,
     /// Set by its first call that concerns sync, and empty when the client has sync switched off.
-    pub presence: OnceLock<Option<SyncClient>>,
+    pub sync_client: OnceLock<Option<SyncClient>>,
 }
 
 impl Sessions {
@@ -42,7 +42,7 @@ impl Sessions {
         let report = ClientReport { name: String::new(), project: None, since: Time::now() };
         open.insert(number, State { report, asks_model_until: None });
         self.0.count.send_replace(open.len());
-        Session { sessions: self.clone(), number, presence: OnceLock::new() }
+        Session { sessions: self.clone(), number, sync_client: OnceLock::new() }
     }
 
     pub fn watch_count(&self) -> watch::Receiver<usize> {

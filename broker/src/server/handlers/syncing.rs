@@ -5,7 +5,6 @@ use protocol::wire::{Call, HookEvent, Purged, SyncOptions, Synced};
 use crate::{
     memory::lookup,
     server::{context::RequestContext, error::CallError, service::Service, sessions::Session},
-    sync::Presence,
 };
 
 /// What a call means for sync in the background.
@@ -38,17 +37,15 @@ impl SyncTrigger {
         if self == Self::Nothing {
             return Vec::new();
         }
-        match session.presence.get_or_init(|| service.syncer.attend(options)) {
-            Some(presence) if self == Self::Briefing => {
-                Vec::from_iter(Presence::before_briefing(presence))
-            }
+        match session.sync_client.get_or_init(|| service.syncer.register_client(options)) {
+            Some(client) if self == Self::Briefing => Vec::from_iter(client.before_briefing()),
             _ => Vec::new(),
         }
     }
 
     pub fn after(self, session: &Session) {
-        if let (Self::Write, Some(Some(presence))) = (self, session.presence.get()) {
-            presence.wrote();
+        if let (Self::Write, Some(Some(client))) = (self, session.sync_client.get()) {
+            client.after_write();
         }
     }
 }
