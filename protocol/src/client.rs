@@ -17,7 +17,7 @@ use crate::{
     Home, HomeError, frame,
     hello::Hello,
     launch, os,
-    wire::{Reply, Request, Response, WrongAnswer},
+    wire::{Failure, Reply, Request, Response, WrongAnswer},
 };
 
 const LONGEST_PAUSE: Duration = Duration::from_millis(100);
@@ -39,6 +39,8 @@ pub enum ClientError {
     /// The broker said no, and stored nothing.
     #[error("{0}")]
     Refused(String),
+    #[error("the broker failed on this call, which is a bug; broker.log says where")]
+    Panicked,
     #[error("the broker is not running")]
     NotRunning,
     #[error("the broker cannot start: {0}. `broker doctor` says more")]
@@ -96,7 +98,10 @@ impl Client {
         let frame =
             frame::encode(request).map_err(|cause| ClientError::Refused(cause.to_string()))?;
         let response = timeout(limit, self.exchange(&frame)).await;
-        response.map_err(|_| ClientError::TimedOut(limit))??.map_err(ClientError::Refused)
+        response.map_err(|_| ClientError::TimedOut(limit))??.map_err(|failure| match failure {
+            Failure::Refused(why) => ClientError::Refused(why),
+            Failure::Panicked => ClientError::Panicked,
+        })
     }
 
     async fn exchange(&mut self, request: &[u8]) -> Result<Response, ClientError> {

@@ -2,6 +2,8 @@
 
 mod across_clients;
 mod briefing;
+mod clocks;
 mod news;
 mod projects;
+mod repeating;
 mod status;

@@ -57,3 +57,22 @@ fn a_stateless_client_listens_and_can_still_hang_up() {
     assert_eq!(watcher.incoming(UPDATED)["params"]["uri"], DECISIONS);
     assert!(watcher.hang_up().success());
 }
+
+#[test]
+fn an_old_entry_that_arrives_before_the_first_call_hides_no_news() {
+    for restarts in [false, true] {
+        let sandbox = Sandbox::new();
+        let mut writer = sandbox.desktop();
+        writer.decide("Known before the reader started");
+        let mut reader = sandbox.desktop();
+        let new = writer.decide("Use redb");
+        sandbox.backdate(None, &[json!({"kind": "decision", "text": "Use C", "days_ago": 400})]);
+        if restarts {
+            sandbox.broker(&["stop"]).ok();
+        }
+        let news = reader.call("get_context", json!({}))["news"].take();
+        assert!(crate::support::each(&news["headlines"], "id").contains(&new.as_str()), "{news}");
+        // A broker that started later cannot tell when the old entry came.
+        assert_eq!(news["count"], if restarts { 1 } else { 2 });
+    }
+}

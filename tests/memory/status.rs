@@ -148,3 +148,26 @@ fn an_ambiguous_id_lists_the_entries_that_it_fits() {
     let refusal = sandbox.desktop().refusal("forget", json!({"id": "7777777777"}));
     assert!(ids.iter().all(|id| refusal.contains(id)), "{refusal}");
 }
+
+#[test]
+fn a_superseded_hit_names_the_end_of_its_chain_however_long() {
+    let sandbox = Sandbox::new();
+    let id = |n: usize| protocol::EntryId::derive(&[&n.to_string()]);
+    let line = |n: usize| {
+        let text = if n == 1 { "Use abacuses".into() } else { format!("Version {n}") };
+        let links = json!([{"rel": "supersedes", "to": id(n - 1)}]);
+        let time = "2026-01-01T00:00:00Z";
+        json!({"v": 1, "id": id(n), "kind": "decision", "time": time, "text": text, "links": links})
+    };
+    let lines: Vec<String> = (1..=1100).map(|n| line(n).to_string()).collect();
+    std::fs::write(sandbox.home.join("chain.jsonl"), lines.join("\n")).unwrap();
+    sandbox.broker(&["import", "chain.jsonl"]).ok();
+    let mut client = sandbox.desktop();
+    let mut successor = || {
+        let arguments = json!({"query": "abacuses", "status": "superseded"});
+        client.call("search_context", arguments)["hits"][0]["supersededBy"].take()
+    };
+    assert_eq!(successor(), id(1100).short());
+    sandbox.broker(&["purge", "--yes", &id(1100).short()]).ok();
+    assert_eq!(successor(), serde_json::Value::Null);
+}

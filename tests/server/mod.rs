@@ -6,4 +6,6 @@ mod lifecycle;
 #[cfg(unix)]
 mod limits;
 #[cfg(unix)]
+mod panics;
+#[cfg(unix)]
 mod soak;

@@ -183,3 +183,34 @@ fn secrets_are_redacted_before_storage_and_the_caller_is_told() {
         assert!(!stored.contains(&token) && !stored.contains("hunter2pw"), "{file}");
     }
 }
+
+#[test]
+fn an_unknown_argument_is_named_with_the_nearest_real_one() {
+    let sandbox = Sandbox::new();
+    let mut client = sandbox.desktop();
+    let decision = json!({"decision": "Pack in sacks", "reasoning": "Cheaper"});
+    for (tool, mut arguments, unknown, advice) in [
+        ("log_design_decision", decision.clone(), "supercedes", "`supersedes` for"),
+        ("log_design_decision", decision.clone(), "replaces", "`supersedes` for"),
+        ("log_design_decision", decision, "options_rejected", "`alternatives` for"),
+        ("search_context", json!({}), "q", "`query` for"),
+        ("get_focus_history", json!({}), "zebra", "Valid arguments: project, limit, cursor."),
+        ("reflect", json!({"question": "Why?"}), "maxTokens", "`max_tokens` for"),
+        ("generate_unreasonable_thought", json!({"problem": "Cost"}), "rebel", "Valid"),
+    ] {
+        assert!(client.call(tool, arguments.clone()).get("ignored").is_none());
+        arguments[unknown] = json!("x");
+        let result = client.call(tool, arguments);
+        assert_eq!(result["ignored"], json!([unknown]), "{tool}");
+        assert_contains(crate::support::text(&result["notes"][0]), advice);
+    }
+}
+
+#[test]
+fn a_route_with_brackets_in_the_code_context_is_stored_whole() {
+    let sandbox = Sandbox::new();
+    let mut client = sandbox.code(&sandbox.repository("shop"));
+    let context = "app/[id]/page.tsx and app/(auth)/page.tsx";
+    let id = client.find("Both fetch twice", json!({"code_context": context}));
+    assert_eq!(client.entry(&id)["files"], json!(["app/[id]/page.tsx", "app/(auth)/page.tsx"]));
+}

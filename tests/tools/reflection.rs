@@ -206,3 +206,16 @@ mod command {
         assert!(sandbox.export().is_empty());
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn sampling_and_the_command_share_one_deadline() {
+    let sandbox = Sandbox::new();
+    sandbox.configure("[reflect]\ncommand = [\"echo\", \"late\"]\ntimeout_seconds = 1\n");
+    let mut command = sandbox.shim_command();
+    command.env("THINKING_PARTNER_SAMPLING_TIMEOUT_MS", "1000");
+    let mut silent = Client::start_as(&mut command, "editor", LATEST, json!({"sampling": {}}));
+    let result = silent.call("reflect", json!({"question": "Why?"}));
+    assert_eq!(result["metadata"]["source"], "self");
+    assert_contains(&result.to_string(), "command: the call has no time left for it");
+}

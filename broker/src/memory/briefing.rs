@@ -122,7 +122,9 @@ impl Briefer<'_> {
 
         let on_topic = |kind| scope.newest(memory, List::OnTopic(kind, topic));
         for kind in BRIEFED {
-            for (rank, slot) in (1..).zip(on_topic(kind).take(MOST_OF_A_KIND)) {
+            for (rank, slot) in
+                (1..).zip(on_topic(kind).despite_wrong_clocks(now).take(MOST_OF_A_KIND))
+            {
                 *scores.entry(slot).or_default() += for_topic * NEWEST_ON_TOPIC_BONUS / rank as f32;
             }
         }
@@ -139,7 +141,7 @@ impl Briefer<'_> {
 
     /// The best of one list: by score, and then by age.
     fn best(&self, list: List, scores: &HashMap<Slot, f32>) -> Vec<Candidate> {
-        let Self { memory, scope, now, .. } = *self;
+        let Self { memory, now, .. } = *self;
         let belongs = |slot: &Slot| {
             let node = &memory[*slot];
             let is_under_review = node.status == Status::Challenged;
@@ -148,12 +150,11 @@ impl Briefer<'_> {
                 _ => is_under_review,
             }
         };
-        let newest = scope.newest(memory, list).without_old_unfiled(scope, now);
-        let newest = newest.take(NEWEST_EXAMINED).filter(belongs).take(NEWEST_OF_A_KIND);
-        let mut slots: Vec<Slot> = scores.keys().copied().filter(belongs).chain(newest).collect();
+        let newest = self.newest(list).take(NEWEST_EXAMINED).filter(belongs).take(NEWEST_OF_A_KIND);
         let score = |slot: Slot| scores.get(&slot).copied().unwrap_or_default();
+        let mut slots: Vec<Slot> = scores.keys().copied().filter(belongs).collect();
         slots.sort_by_key(|&slot| Reverse((score(slot).to_bits(), memory[slot].order())));
-        slots.dedup();
+        slots.extend(newest.filter(|slot| !scores.contains_key(slot)));
 
         let awaits_answer = matches!(list, List::InForce(Kind::Handoff | Kind::Question));
         let judge = |slot: Slot| {
@@ -166,9 +167,8 @@ impl Briefer<'_> {
 
     /// The newest of each kind, on any topic.
     pub fn recent(&self) -> Briefing {
-        let Self { memory, scope, now, .. } = *self;
         let kinds = BRIEFED.into_iter().chain([Kind::Resolution]).map(List::InForce);
-        let newest = |list| scope.newest(memory, list).without_old_unfiled(scope, now);
+        let newest = |list| self.newest(list);
         let mut queues: Vec<_> = [List::UnderReview].into_iter().chain(kinds).map(newest).collect();
         let mut chosen = Vec::new();
         for _ in 0..NEWEST_OF_A_KIND {
@@ -179,6 +179,11 @@ impl Briefer<'_> {
             }
         }
         self.assemble(self.current_focus(), chosen)
+    }
+
+    fn newest(&self, list: List) -> impl Iterator<Item = Slot> {
+        let Self { memory, scope, now, .. } = *self;
+        scope.newest(memory, list).without_old_unfiled(scope, now).despite_wrong_clocks(now)
     }
 
     fn concludes_speculation(&self, slot: Slot) -> bool {

@@ -193,6 +193,11 @@ impl Catalog {
         self.ids.named_by(typed).into_iter().map(|row| &self[row])
     }
 
+    /// In order of arrival.
+    pub(super) fn shown(&self) -> impl Iterator<Item = RowId> {
+        (0..self.rows.len() as u32).map(RowId).filter(|&row| self[row].entry.kind.is_shown())
+    }
+
     /// The shown entries of the projects that `wanted` accepts. One may come twice.
     pub(super) fn in_projects(
         &self,

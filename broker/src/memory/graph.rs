@@ -68,6 +68,7 @@ impl Memory {
                 };
                 selection::connected(catalog, changes.iter().copied().filter(is_wanted), is_held)
             }
+            None if self.selection == Selection::Everything => catalog.shown().collect(),
             None => selection::connected(catalog, catalog.in_projects(is_selected), |_| false),
         };
         let rows = rows.into_iter().map(|row| catalog[row].clone()).collect();

@@ -1,5 +1,7 @@
 //! What others wrote since a reader last heard. It goes by arrival, so a late sync still counts.
 
+use std::ops::Range;
+
 use protocol::Time;
 
 use super::{
@@ -9,12 +11,18 @@ use super::{
 };
 
 /// Where a reader's news starts.
-#[derive(Clone, Copy)]
-pub enum Cursor {
-    /// The reader has heard nothing yet, and started at this time.
-    Since(Time),
-    /// The reader has heard everything up to this arrival number.
-    Through(u64),
+pub struct Cursor {
+    /// Whatever arrived after this arrival number is news.
+    pub heard: u64,
+    /// So is what was written in this period, in which the reader was running and this broker was
+    /// not. When those entries arrived is not known.
+    pub unobserved: Range<Time>,
+}
+
+impl Cursor {
+    pub fn after(heard: u64) -> Self {
+        Self { heard, unobserved: Range::default() }
+    }
 }
 
 /// Latest arrival first. A handoff stands for the questions that it raises.
@@ -24,11 +32,12 @@ pub fn unheard(
     caller: &Caller,
     cursor: Cursor,
 ) -> impl Iterator<Item = Slot> {
-    let is_unheard = move |&slot: &Slot| match cursor {
-        Cursor::Through(arrival) => memory[slot].arrival > arrival,
-        Cursor::Since(time) => memory[slot].time >= time,
-    };
-    memory.slots().rev().take_while(is_unheard).filter(move |&slot| {
+    let Cursor { heard, unobserved } = cursor;
+    let has_arrived_since = move |slot: &Slot| memory[*slot].arrival > heard;
+    let earlier = if unobserved.is_empty() { 0 } else { usize::MAX };
+    let earlier = memory.slots().rev().take(earlier).skip_while(has_arrived_since);
+    let written_since = earlier.filter(move |&slot| unobserved.contains(&memory[slot].time));
+    memory.slots().rev().take_while(has_arrived_since).chain(written_since).filter(move |&slot| {
         let (node, conversation) = (&memory[slot], &caller.conversation);
         let is_own = !conversation.is_empty() && node.entry.author.conversation == *conversation;
         let is_raised =

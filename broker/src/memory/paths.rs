@@ -38,8 +38,7 @@ pub fn normalise(path: &str, place: Option<&Place>) -> Option<String> {
 
 /// The paths that a free text names, such as `src/db.rs` in "see src/db.rs:42".
 pub fn mentioned(text: &str) -> impl Iterator<Item = &str> {
-    let words = text.split(|c: char| c.is_whitespace() || "\"'`()[]{}<>,;=|".contains(c));
-    let words = words.filter(|word| !word.contains("://"));
+    let words = words(text).filter(|word| !word.contains("://"));
     words.map(|word| without_position(word.trim_end_matches(['.', ':', '!', '?']))).filter(|word| {
         let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
         let Some((stem, ending)) = name.rsplit_once('.') else { return false };
@@ -53,6 +52,46 @@ pub fn mentioned(text: &str) -> impl Iterator<Item = &str> {
             is_known && stem.len() > 1 && !is_product
         }
     })
+}
+
+/// Splits at spaces and punctuation, but not at brackets that are part of a path.
+fn words(mut rest: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let mut end = 0;
+        while let Some(next) = rest[end..].chars().next() {
+            let starts_segment = end == 0 || rest[..end].ends_with(['/', '\\']);
+            end += match bracketed_segment(&rest[end..], end == 0) {
+                Some(length) if starts_segment => length,
+                _ if ends_word(next) => break,
+                _ => next.len_utf8(),
+            };
+        }
+        let mut after = rest[end..].chars();
+        let (word, separator) = (&rest[..end], after.next());
+        rest = after.as_str();
+        // What follows a placeholder, as in `<root>/src/db.rs`, is no absolute path.
+        if matches!(separator, Some('>' | '}' | ')' | ']')) {
+            rest = rest.trim_start_matches('/');
+        }
+        (!word.is_empty() || separator.is_some()).then_some(word)
+    })
+}
+
+fn ends_word(c: char) -> bool {
+    c.is_whitespace() || "\"'`()[]{}<>,;=|".contains(c)
+}
+
+/// The length of the group that starts a route's segment, such as `[id]`, `[[...slug]]` or
+/// `(auth)`. At the start of a word, only what follows tells it from prose in brackets.
+fn bracketed_segment(text: &str, starts_word: bool) -> Option<usize> {
+    let (open, close) =
+        [('[', ']'), ('(', ')')].into_iter().find(|&(open, _)| text.starts_with(open))?;
+    let depth = text.chars().take(2).take_while(|&c| c == open).count();
+    let name = text[depth..].find(|c| c == '/' || (c != '=' && ends_word(c)))?;
+    let after = (0..depth).try_fold(&text[depth + name..], |rest, _| rest.strip_prefix(close))?;
+    let has_ending =
+        after.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+    (!starts_word || after.starts_with('/') || has_ending).then_some(text.len() - after.len())
 }
 
 /// The stored paths that cover `path`: itself, its directories, and its shorter spellings.
@@ -91,6 +130,23 @@ mod tests {
             ("/etc/hosts", "/etc/hosts"),
         ] {
             assert_eq!(normalise(given, Some(&place)).as_deref(), Some(stored), "{given}");
+        }
+    }
+
+    #[test]
+    fn brackets_in_a_route_are_part_of_its_path() {
+        for (text, path) in [
+            ("in app/[id]/page.tsx.", "app/[id]/page.tsx"),
+            ("(app/(auth)/page.tsx)", "app/(auth)/page.tsx"),
+            ("`(shop)/[[...slug]]/page.tsx`", "(shop)/[[...slug]]/page.tsx"),
+            ("app/@modal/(.)photo/page.tsx", "app/@modal/(.)photo/page.tsx"),
+            ("routes/[id=int]/+page.svelte", "routes/[id=int]/+page.svelte"),
+            ("see [slug].vue", "[slug].vue"),
+            ("[the pool](src/db.rs)", "src/db.rs"),
+            ("(db.rs).", "db.rs"),
+            ("<root>/src/db.rs", "src/db.rs"),
+        ] {
+            assert_eq!(mentioned(text).collect::<Vec<_>>(), [path], "{text}");
         }
     }
 

@@ -1,12 +1,11 @@
 //! What stands. An entry's status follows from the links to it, and never from clocks.
 
+use foldhash::{HashMap, HashSet};
+
 use super::{
     Memory, Slot, Status,
     entry::{Kind, Rel},
 };
-
-/// A chain of successors is followed this far, so that a circle in imported data ends.
-const LONGEST_LINEAGE: usize = 1000;
 
 pub fn derive(memory: &Memory, slot: Slot) -> Status {
     let bit = |rel: Rel| 1u32 << rel as u32;
@@ -64,15 +63,41 @@ pub fn dependents(memory: &Memory, slot: Slot) -> impl Iterator<Item = Slot> {
     targets.chain(other_successors(memory, slot))
 }
 
+/// Finds what stands in the place of superseded entries. It remembers its answers, so that asking
+/// for every entry of a long chain walks it once.
+#[derive(Default)]
+pub struct Successors(HashMap<Slot, Option<Slot>>);
+
+impl Successors {
+    /// The last in the line of an entry's successors. Of several, one in force, and then the newest.
+    pub fn of(&mut self, memory: &Memory, slot: Slot) -> Option<Slot> {
+        let is_last = |slot: Slot| memory[slot].status != Status::Superseded;
+        let (mut ends, mut is_one_line) = (Vec::new(), true);
+        // Imported entries can supersede one another in a circle.
+        let (mut unvisited, mut visited) = (vec![slot], HashSet::from_iter([slot]));
+        while let Some(old) = unvisited.pop() {
+            if let Some(known) = self.0.get(&old) {
+                ends.extend(*known);
+                continue;
+            }
+            for new in memory.sources(old, Rel::Supersedes).filter(|&new| visited.insert(new)) {
+                if is_last(new) { ends.push(new) } else { unvisited.push(new) }
+            }
+            is_one_line &= ends.len() + unvisited.len() <= 1;
+        }
+        let best = memory
+            .visible(ends.into_iter())
+            .max_by_key(|&end| (memory[end].in_force(), memory[end].order()));
+        if is_one_line {
+            self.0.extend(visited.into_iter().filter(|&old| !is_last(old)).map(|old| (old, best)));
+        }
+        best
+    }
+}
+
 impl Memory {
-    /// What stands in a superseded entry's place now, however many came between.
     pub fn successor(&self, slot: Slot) -> Option<Slot> {
-        let next = |&old: &Slot| {
-            self.sources(old, Rel::Supersedes)
-                .max_by_key(|&new| (self[new].in_force(), self[new].order()))
-        };
-        let lineage = std::iter::successors(next(&slot), next).take(LONGEST_LINEAGE);
-        lineage.filter(|&later| self[later].is_visible()).last()
+        Successors::default().of(self, slot)
     }
 
     /// The findings and rivals that put a decision under review.

@@ -13,6 +13,7 @@ use super::{
 };
 use crate::memory::{
     Memory, Node, Refusal, Slot, Status, briefing::BRIEFED, fold, listing::Filter, projects::Scope,
+    status::Successors,
 };
 
 const LONGEST_QUERY: usize = 4096;
@@ -171,11 +172,12 @@ fn rank_successors_first(
     scored: &mut Vec<(Slot, f32)>,
     admits: impl Fn(&Node) -> bool,
 ) {
+    let mut finder = Successors::default();
     let mut successors = HashMap::<Slot, f32>::default();
     for (slot, score) in scored.iter_mut() {
         if matches!(memory[*slot].status, Status::Superseded | Status::Retired) {
             *score *= OUTDATED;
-            if let Some(successor) = memory.successor(*slot).filter(|&new| admits(&memory[new])) {
+            if let Some(successor) = finder.of(memory, *slot).filter(|&new| admits(&memory[new])) {
                 let least = successors.entry(successor).or_default();
                 *least = least.max(score.next_up());
             }

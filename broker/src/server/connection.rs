@@ -14,7 +14,7 @@ use protocol::{
     frame,
     hello::Hello,
     os,
-    wire::{Call, Request, Response},
+    wire::{Call, Failure, Request, Response},
 };
 use tokio::{
     io::{AsyncBufReadExt, BufReader},
@@ -22,7 +22,7 @@ use tokio::{
     time::timeout,
 };
 
-use super::{error::CallError, handlers, service::Service, sessions::Session};
+use super::{handlers, service::Service, sessions::Session};
 
 const HELLO_LIMIT: Duration = Duration::from_secs(10);
 
@@ -69,8 +69,10 @@ async fn talk(
             return Ok(());
         }
         let handle = || handlers::handle(service, session, request);
-        let handled = catch_unwind(AssertUnwindSafe(handle)).unwrap_or(Err(CallError::Panicked));
-        let response: Response = handled.map_err(|error| error.to_string());
+        let response: Response = match catch_unwind(AssertUnwindSafe(handle)) {
+            Ok(handled) => handled.map_err(|error| Failure::Refused(error.to_string())),
+            Err(_) => Err(Failure::Panicked),
+        };
         frame::send(&mut connection, &response).await?;
     }
 }

@@ -15,11 +15,6 @@ pub enum CallError {
     BadLine(#[from] Unreadable),
     #[error("The entry was not stored. Try again.")]
     NotStored,
-    #[error(
-        "The broker failed on this call, which is a bug; broker.log says where. Other calls still \
-         work."
-    )]
-    Panicked,
     /// A fault of the disk or of git, with what was being attempted.
     #[error("{0:#}")]
     Other(#[from] anyhow::Error),

@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::Result;
 use parking_lot::{Mutex, RwLock};
-use protocol::Home;
+use protocol::{Home, Time};
 use tokio::sync::{Notify, watch};
 
 use super::{
@@ -38,6 +38,8 @@ pub struct Service {
     /// Each call shares it, and a stop takes it for good.
     pub gate: RwLock<()>,
     pub started: Instant,
+    /// When it began to serve, and the last arrival number then.
+    pub opened: (Time, u64),
 }
 
 impl Service {
@@ -49,6 +51,7 @@ impl Service {
         store.on_change(move || announcer.send_replace(()));
         let device = gethostname::gethostname().to_string_lossy().into_owned();
         let clock = Clock::resume(&store.catalog(), &device);
+        let opened = (Time::now(), store.catalog().last_arrival());
         Ok(Arc::new(Self {
             home: home.clone(),
             partitions: Partitions::new(store.clone()),
@@ -63,6 +66,7 @@ impl Service {
             stop_request: Notify::new(),
             gate: RwLock::new(()),
             started: Instant::now(),
+            opened,
         }))
     }
 

@@ -14,7 +14,7 @@ use std::{
 
 use anyhow::{Context, Result, anyhow};
 use parking_lot::{Mutex, RwLock, RwLockReadGuard};
-use protocol::{EntryId, Home};
+use protocol::{EntryId, Home, Time};
 
 use crate::memory::{Catalog, record::Record};
 pub use damage::SetAside;
@@ -33,6 +33,8 @@ pub struct Store {
 struct Shared {
     file: RwLock<StoreFile>,
     catalog: RwLock<Catalog>,
+    /// When each commit since the opening ended, with its last arrival number.
+    commits: Mutex<Vec<(Time, u64)>>,
     listeners: RwLock<Vec<Box<dyn Fn() + Send + Sync>>>,
 }
 
@@ -57,7 +59,12 @@ impl Store {
     fn start(file: StoreFile, catalog: Catalog, set_aside: Option<SetAside>) -> Result<Self> {
         let identity = file.identity().to_owned();
         let (file, catalog) = (RwLock::new(file), RwLock::new(catalog));
-        let shared = Arc::new(Shared { file, catalog, listeners: RwLock::default() });
+        let shared = Arc::new(Shared {
+            file,
+            catalog,
+            commits: Mutex::default(),
+            listeners: RwLock::default(),
+        });
         let (jobs, queue) = mpsc::channel();
         let for_writer = shared.clone();
         let thread = thread::Builder::new()
@@ -112,6 +119,12 @@ impl Store {
 
     pub fn row(&self, id: EntryId) -> Result<Option<Record>> {
         self.shared.record(id)
+    }
+
+    /// The last arrival number that was committed before `time`, or 0 if none was since the opening.
+    pub fn last_arrival_before(&self, time: Time) -> u64 {
+        let commits = self.shared.commits.lock();
+        commits.iter().rfind(|&&(ended, _)| ended < time).map_or(0, |&(_, arrival)| arrival)
     }
 
     /// Changes when the store is created anew, and its arrival numbers with it.

@@ -12,7 +12,7 @@ use std::{
 
 use anyhow::Result;
 use foldhash::HashMap;
-use protocol::EntryId;
+use protocol::{EntryId, Time};
 
 use super::{Counts, Shared, file::Change};
 use crate::memory::record::Record;
@@ -143,6 +143,8 @@ impl Batch {
         stored?;
         let entries = self.records.into_iter().map(|record| Arc::new(record.entry));
         shared.catalog.write().add((last + 1..).zip(entries).collect());
+        let through = shared.catalog.read().last_arrival();
+        shared.commits.lock().push((Time::now(), through));
         Ok(())
     }
 }

@@ -5,8 +5,15 @@ use serde::{Deserialize, Serialize};
 use super::{EntryView, Kind, Mention, Pattern};
 use crate::{EntryId, ProjectId, Time};
 
-/// An error names the cause and the remedy, and means that nothing was stored.
-pub type Response = Result<Reply, String>;
+pub type Response = Result<Reply, Failure>;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Failure {
+    /// Nothing was stored. The text names the cause and the remedy.
+    Refused(String),
+    /// The handler panicked, perhaps after it had queued a write.
+    Panicked,
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Reply {

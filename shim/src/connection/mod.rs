@@ -177,7 +177,8 @@ impl Connection {
         }
         match self.request(options, Call::Write(Write { id, topic, body })).await {
             Err(RequestError::Broker(
-                error @ (ClientError::TimedOut(_) | ClientError::Garbled(_)),
+                error
+                @ (ClientError::TimedOut(_) | ClientError::Garbled(_) | ClientError::Panicked),
             )) => Err(RequestError::UnknownOutcome(error)),
             // The connection may have broken after the entry was stored, so the id is kept.
             Err(RequestError::Broker(error)) if !matches!(error, ClientError::Refused(_)) => {

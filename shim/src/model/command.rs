@@ -2,7 +2,7 @@
 
 use std::{
     process::{ExitStatus, Stdio},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use protocol::{
@@ -30,6 +30,8 @@ pub enum CommandError {
     /// The broker's reason why it must not run now.
     #[error("{0}")]
     Withheld(String),
+    #[error("the call has no time left for it")]
+    NoTimeLeft,
     #[error("it is empty")]
     Empty,
     #[error("cannot run {program}: {cause}")]
@@ -53,7 +55,11 @@ pub enum Failure {
     NoOutput,
 }
 
-pub async fn run(command: Option<&ModelCommand>, prompt: &Prompt) -> Result<Answer, CommandError> {
+pub async fn run(
+    command: Option<&ModelCommand>,
+    prompt: &Prompt,
+    deadline: Instant,
+) -> Result<Answer, CommandError> {
     let command = command.ok_or(CommandError::NotSet)?;
     if std::env::var_os(NESTED).is_some() {
         return Err(CommandError::Nested);
@@ -62,6 +68,11 @@ pub async fn run(command: Option<&ModelCommand>, prompt: &Prompt) -> Result<Answ
         ModelCommand::Withheld(why) => return Err(CommandError::Withheld(why.clone())),
         ModelCommand::Ready { argv, timeout_seconds } => (argv, *timeout_seconds),
     };
+    let limit =
+        Duration::from_secs(seconds).min(deadline.saturating_duration_since(Instant::now()));
+    if limit.is_zero() {
+        return Err(CommandError::NoTimeLeft);
+    }
     let fill = |argument: &String| {
         let argument = argument.replace("{max_tokens}", &prompt.max_tokens.to_string());
         argument.replace("{temperature}", &prompt.temperature.to_string())
@@ -80,8 +91,9 @@ pub async fn run(command: Option<&ModelCommand>, prompt: &Prompt) -> Result<Answ
         Some(system) => format!("{system}\n\n{}", prompt.user),
         None => prompt.user.clone(),
     };
-    let answer = tokio::time::timeout(Duration::from_secs(seconds), talk(&mut child, input)).await;
-    let answer = answer.unwrap_or(Err(Failure::TimedOut { seconds }));
+    let answer = tokio::time::timeout(limit, talk(&mut child, input)).await;
+    let answer =
+        answer.unwrap_or(Err(Failure::TimedOut { seconds: limit.as_secs_f64().ceil() as u64 }));
     answer.map_err(|failure| CommandError::Failed { program: program.clone(), failure })
 }
 

@@ -5,7 +5,10 @@ mod command;
 mod prompt;
 mod sampling;
 
-use std::fmt::Display;
+use std::{
+    fmt::Display,
+    time::{Duration, Instant},
+};
 
 use protocol::{
     text,
@@ -32,19 +35,28 @@ impl Outcome {
     }
 }
 
+/// All ways share one deadline, counted from when the call was `received`: the longer of their
+/// limits, and not their sum, which would outlast the client's patience.
+///
 /// An error is the request that a stateless client must fulfil before it repeats the call.
 pub async fn ask(
     peer: &Peer,
     prompt: &Prompt,
     command: Option<&ModelCommand>,
+    received: Instant,
 ) -> Result<Outcome, Box<InputRequiredResult>> {
+    let command_limit = match command {
+        Some(ModelCommand::Ready { timeout_seconds, .. }) => Duration::from_secs(*timeout_seconds),
+        _ => Duration::ZERO,
+    };
+    let deadline = received + sampling::timeout().max(command_limit);
     let mut fallback = Vec::new();
-    match sampling::ask(peer, prompt).await {
+    match sampling::ask(peer, prompt, deadline).await {
         Ok(answer) => return Ok(Outcome { answer: Some(answer), fallback }),
         Err(SamplingError::NeedsAnotherRound(request)) => return Err(request),
         Err(error) => fallback.push(failure(AnswerSource::Sampling, error)),
     }
-    match command::run(command, prompt).await {
+    match command::run(command, prompt, deadline).await {
         Ok(answer) => return Ok(Outcome { answer: Some(answer), fallback }),
         Err(error) => fallback.push(failure(AnswerSource::Command, error)),
     }

@@ -1,7 +1,7 @@
 //! Asking the client's own model. MCP has deprecated sampling, and only this module uses it.
 #![allow(deprecated)]
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use protocol::{
     text,
@@ -40,12 +40,16 @@ pub enum SamplingError {
     NeedsAnotherRound(Box<InputRequiredResult>),
 }
 
-pub async fn ask(peer: &Peer, prompt: &Prompt) -> Result<Answer, SamplingError> {
+pub fn timeout() -> Duration {
+    runtime::timeout_from_env(TIMEOUT_VARIABLE, DEFAULT_TIMEOUT)
+}
+
+pub async fn ask(peer: &Peer, prompt: &Prompt, deadline: Instant) -> Result<Answer, SamplingError> {
     if !peer.offers_sampling() {
         return Err(SamplingError::NotOffered);
     }
     if !peer.is_stateless() {
-        let timeout = runtime::timeout_from_env(TIMEOUT_VARIABLE, DEFAULT_TIMEOUT);
+        let timeout = timeout().min(deadline.saturating_duration_since(Instant::now()));
         let request = ServerRequest::CreateMessageRequest(request(prompt));
         return read_reply(&peer.request(request, timeout).await?);
     }

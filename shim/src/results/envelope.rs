@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::connection::ReplyMeta;
 
-const MOST_NOTES: usize = 3;
+const MOST_NOTES: usize = 4;
 const NOTE_BYTES: usize = 300;
 
 /// What every result starts with.
@@ -22,6 +22,9 @@ pub struct Envelope {
     news: Option<NewsSummary>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     notes: Vec<String>,
+    /// Arguments that the tool does not know.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    ignored: Vec<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -52,7 +55,7 @@ pub struct Receipt {
 }
 
 impl Envelope {
-    pub fn new(message: &str, meta: ReplyMeta) -> Self {
+    pub fn new(message: &str, meta: ReplyMeta, ignored: Vec<String>) -> Self {
         let notes = meta.notes.iter().take(MOST_NOTES);
         Self {
             success: true,
@@ -60,6 +63,7 @@ impl Envelope {
             project: meta.project,
             news: meta.news.map(NewsSummary::new),
             notes: notes.map(|note| text::one_line(note, NOTE_BYTES)).collect(),
+            ignored,
         }
     }
 }

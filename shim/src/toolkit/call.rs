@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use protocol::wire::{Answer, Body, Call, ModelCommand, Written, WrongAnswer};
 use tokio::sync::MutexGuard;
 
-use super::error::ToolError;
+use super::{arguments::Ignored, error::ToolError};
 use crate::{
     connection::{Connection, ReplyMeta, RequestOptions},
     model::{self, Prompt},
@@ -26,6 +26,8 @@ pub struct ToolCall<'a> {
     options: RequestOptions,
     /// Whether this client is offered `resolve`.
     pub can_resolve: bool,
+    /// The arguments that the tool does not know.
+    pub(super) ignored: Ignored,
 }
 
 impl<'a> ToolCall<'a> {
@@ -37,7 +39,7 @@ impl<'a> ToolCall<'a> {
             received,
             timeout: None,
         };
-        Self { connection, peer, options, can_resolve: false }
+        Self { connection, peer, options, can_resolve: false, ignored: Ignored::default() }
     }
 
     /// Applies the tool's `project` argument.
@@ -91,7 +93,7 @@ impl<'a> ToolCall<'a> {
         prompt: &Prompt,
         command: Option<&ModelCommand>,
     ) -> Result<(model::Outcome, Self), ToolError> {
-        let asking = model::ask(self.peer, prompt, command);
+        let asking = model::ask(self.peer, prompt, command, self.options.received);
         if !self.peer.offers_sampling() && command.is_none() {
             // There is nothing to wait for, so the call keeps its place in the queue.
             return Ok((asking.await.map_err(ToolError::InputRequired)?, self));
@@ -107,8 +109,9 @@ impl<'a> ToolCall<'a> {
     }
 
     /// The start of a result. Every tool gets it here or from [`Self::receipt`].
-    pub fn envelope(&self, message: &str, meta: ReplyMeta) -> Envelope {
-        Envelope::new(message, meta)
+    pub fn envelope(&self, message: &str, mut meta: ReplyMeta) -> Envelope {
+        meta.notes.splice(..0, self.ignored.note());
+        Envelope::new(message, meta, self.ignored.names.clone())
     }
 
     /// The start of a write's result.

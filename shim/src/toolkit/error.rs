@@ -27,7 +27,10 @@ pub enum ToolError {
     ReflectionTooLong,
     #[error("The call was cancelled, and nothing was stored.")]
     Cancelled,
-    #[error("This call failed inside thinking-partner, which is a bug. Other calls still work.")]
+    #[error(
+        "This call failed inside thinking-partner, which is a bug. Other calls still work. If it \
+         was a write, it may have been stored: search before you repeat it."
+    )]
     Panicked,
     /// No refusal: the client is to ask its model, and call again.
     #[error("The client must ask its model, and call again.")]

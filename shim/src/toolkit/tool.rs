@@ -142,10 +142,12 @@ impl AnyTool {
 
 fn run<T: Tool>(
     given: JsonObject,
-    call: ToolCall<'_>,
+    mut call: ToolCall<'_>,
 ) -> BoxFuture<'_, Result<Completed, ToolError>> {
     Box::pin(async move {
-        let output = arguments::read::<T>(given)?.run(call).await?;
+        let tool: T;
+        (tool, call.ignored) = arguments::read(given)?;
+        let output = tool.run(call).await?;
         Ok(Completed { thought: T::thought_link(&output), result: budget::to_json(&output) })
     })
 }

@@ -13,6 +13,9 @@ use crate::memory::{
 /// How long an unfiled entry is offered to every project.
 pub const RECENTLY: Duration = DAY.saturating_mul(14);
 
+/// Machines whose clocks are right still differ by this much.
+const CLOCK_SKEW: Duration = Duration::from_secs(5 * 60);
+
 #[derive(Clone, Debug)]
 pub struct Scope {
     /// Absent when the reader sees all projects.
@@ -87,6 +90,7 @@ impl Scope {
 }
 
 /// Entries from several lists, newest first.
+#[derive(Clone)]
 pub struct Newest<'a> {
     memory: &'a Memory,
     lists: Vec<&'a [Slot]>,
@@ -99,6 +103,17 @@ impl Newest<'_> {
         let older =
             |list: &[Slot]| list.partition_point(|&slot| self.memory[slot].order() < position);
         Self { lists: self.lists.iter().map(|list| &list[..older(list)]).collect(), ..self }
+    }
+
+    /// Entries from a clock that ran ahead would lead for as long as it was wrong by. Here they
+    /// only take turns with the others, so that neither hides the other.
+    pub fn despite_wrong_clocks(self, now: Time) -> impl Iterator<Item = Slot> {
+        let memory = self.memory;
+        let is_ahead = move |slot: &Slot| memory[*slot].time.since(now) > CLOCK_SKEW;
+        let (mut ahead, mut others) =
+            (self.clone().take_while(is_ahead), self.skip_while(is_ahead));
+        let turns = std::iter::repeat_with(move || [others.next(), ahead.next()]);
+        turns.take_while(|turn| turn.iter().any(Option::is_some)).flatten().flatten()
     }
 
     pub fn without_old_unfiled(self, scope: &Scope, now: Time) -> Self {

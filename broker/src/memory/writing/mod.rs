@@ -13,7 +13,7 @@ use protocol::{EntryId, ProjectRef, text::count};
 pub use restating::first_copy;
 
 use super::{
-    Caller, Draft, Memory, Refusal, Slot,
+    Caller, Draft, Memory, Refusal, Slot, TopicKey,
     entry::{Entry, Kind, Rel},
     focus,
     lists::List,
@@ -54,7 +54,7 @@ pub fn plan(
         return Err(Refusal::WriteToAllProjects);
     }
     compose::compose(memory, scope, caller, &mut new, draft)?;
-    let NewEntry { mut entry, questions, .. } = new;
+    let NewEntry { mut entry, mut questions, .. } = new;
     let (linked, now) = (linked_entries(memory, &entry), entry.time);
     if entry.kind == Kind::Forgetting {
         entry.project = linked.first().and_then(|&slot| memory[slot].project);
@@ -69,6 +69,7 @@ pub fn plan(
     settle_topic(memory, &destination, caller, &mut entry, &linked)?;
     let claimed = filing::claimed(memory, &destination, &entry, &linked, now);
     if entry.kind == Kind::Focus {
+        keep_context(memory, &destination, caller, &mut entry);
         end_earlier_foci(memory, &destination, &mut entry, &claimed);
     }
 
@@ -89,13 +90,13 @@ pub fn plan(
         }
     }
     note_links_to_other_projects(memory, &destination, &linked, draft);
-    restating::replace_copy(memory, &destination, &mut entry, draft);
 
-    let first_with_text = draft.entries.len();
+    // Redacted first, so that its texts can be compared with stored ones.
+    outcome.redacted = redaction::redact_entry(&mut entry);
+    outcome.redacted.extend(questions.iter_mut().flat_map(redaction::redact));
+    restating::replace_copy(memory, &destination, &mut entry, draft);
     raise_questions(memory, &destination, &mut entry, questions, draft);
     draft.entries.push(entry);
-    let with_text = draft.entries[first_with_text..].iter_mut();
-    outcome.redacted = with_text.flat_map(redaction::redact_entry).collect();
     outcome.redacted.sort_unstable();
     outcome.redacted.dedup();
     Ok(Outcome { destination: Some(destination), ..outcome })
@@ -137,6 +138,19 @@ fn settle_topic(
             sources.into_iter().flatten().find_map(|slot| memory[slot].entry.topic.clone());
     }
     Ok(())
+}
+
+/// Setting the focus to a current topic again, with no context, keeps the context that it had.
+fn keep_context(memory: &Memory, scope: &Scope, caller: &Caller, new: &mut Entry) {
+    if !new.detail.trim().is_empty() {
+        return;
+    }
+    let own = focus::own(memory, scope, caller, new.time);
+    let current = scope.newest(memory, List::InForce(Kind::Focus)).chain(own);
+    let topic = Some(TopicKey::of(&new.text));
+    if let Some(same) = current.map(|slot| &memory[slot]).find(|node| node.topic == topic) {
+        new.detail.clone_from(&same.entry.detail);
+    }
 }
 
 /// A focus ends those of its own project only, so other projects' work goes on.

@@ -10,19 +10,15 @@ use crate::memory::{
     Caller, TopicKey,
     entry::{Entry, Kind, Reflection, Rel, Thought},
     listing::{Filter, ThoughtFilter},
-    news, paths,
+    paths,
     projects::manage::Change,
     provocation::Direction,
     writing::{Action, NewEntry},
 };
 
-pub fn caller(caller: wire::Caller) -> (Caller, SyncOptions, Option<news::Cursor>) {
+pub fn caller(caller: wire::Caller) -> (Caller, SyncOptions, Option<NewsCursor>) {
     let wire::Caller { client, conversation, named, directory, own_foci, heard, sync } = caller;
-    let cursor = heard.map(|cursor| match cursor {
-        NewsCursor::Since(time) => news::Cursor::Since(time),
-        NewsCursor::Through(arrival) => news::Cursor::Through(arrival),
-    });
-    (Caller { client, conversation, named, directory, own_foci }, sync, cursor)
+    (Caller { client, conversation, named, directory, own_foci }, sync, heard)
 }
 
 pub fn new_entry(write: wire::Write) -> NewEntry {

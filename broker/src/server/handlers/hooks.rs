@@ -71,7 +71,7 @@ fn at_prompt(context: &RequestContext, prompt: String) -> Reminder {
 
     let mut conversation = conversation(context, memory.last_arrival());
     let heard = std::mem::replace(&mut conversation.heard, memory.last_arrival());
-    let mut news: Vec<Slot> = news::unheard(&memory, scope, caller, news::Cursor::Through(heard))
+    let mut news: Vec<Slot> = news::unheard(&memory, scope, caller, news::Cursor::after(heard))
         .filter(|&slot| !memory[slot].is_speculative())
         .filter(|&slot| !conversation.seen.contains(&memory[slot].entry.id))
         .collect();

@@ -1,6 +1,6 @@
 //! Searching, listing and reading entries. These change nothing that another reader sees.
 
-use protocol::wire::{EntryView, FocusHistory, Hit, News, Page, Search};
+use protocol::wire::{EntryView, FocusHistory, Hit, News, NewsCursor, Page, Search};
 
 use super::projects;
 use crate::{
@@ -31,6 +31,7 @@ pub fn search(context: &mut RequestContext, search: &Search) -> Result<Page, Ref
     let filter = convert::request::filter(search, &context.caller);
     let extent = if search.whole { Extent::WHOLE } else { Extent::GLANCE };
     let Some(query) = search.query.as_deref().filter(|query| !query.trim().is_empty()) else {
+        context.include_projects_of(&search.cursor);
         return list_newest(context, search, &filter, extent);
     };
     context.partition.index(&context.scope, None);
@@ -100,7 +101,15 @@ pub fn entries(context: &mut RequestContext, ids: &[String]) -> Result<Vec<Entry
 }
 
 /// The news since `cursor`, and the arrival number through which the caller has then heard.
-pub fn news(context: &RequestContext, cursor: news::Cursor) -> (Option<News>, u64) {
+pub fn news(context: &RequestContext, cursor: NewsCursor) -> (Option<News>, u64) {
+    let (opened, arrival_then) = context.service.opened;
+    let cursor = match cursor {
+        NewsCursor::Through(arrival) => news::Cursor::after(arrival),
+        NewsCursor::Since(started) => news::Cursor {
+            heard: context.service.store.last_arrival_before(started).max(arrival_then),
+            unobserved: started..opened,
+        },
+    };
     let memory = context.memory();
     let mut unheard = news::unheard(&memory, &context.scope, &context.caller, cursor);
     let latest = unheard.by_ref().take(NEWS_HEADLINES);

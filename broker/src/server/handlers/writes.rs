@@ -9,7 +9,7 @@ use protocol::{
 
 use crate::{
     memory::{
-        Memory, Slot,
+        Memory, Selection, Slot,
         entry::{Entry, Kind, Rel},
         projects::Scope,
         writing::{self, Outcome},
@@ -84,8 +84,15 @@ pub fn write(context: &mut RequestContext, write: Write) -> Result<Written, Call
 
 /// `scope` is that of the project that the entry goes to.
 fn advise(context: &mut RequestContext, scope: &Scope, entry: &Entry) -> Advice {
-    context.partition.index(scope, None);
-    let (memory, searcher) = (context.partition.memory(), &context.partition.searcher);
+    // A link to another project must not cost a second index of this one.
+    let partition = if context.partition.selection == Selection::Everything {
+        context.partition.clone()
+    } else {
+        let projects = context.service.store.catalog().projects().clone();
+        context.service.partitions.get(scope.selection(&projects))
+    };
+    partition.index(scope, None);
+    let (memory, searcher) = (partition.memory(), &partition.searcher);
     let mut related = searcher.related(&memory, scope, entry);
     let mut rejections = Vec::new();
     if entry.kind == Kind::Decision {

@@ -5,6 +5,7 @@
 
 mod coerce;
 mod error;
+mod ignored;
 mod markup;
 mod types;
 
@@ -15,16 +16,17 @@ use serde::de::{self, DeserializeOwned, DeserializeSeed, IntoDeserializer, MapAc
 use coerce::Argument;
 pub use error::ArgumentError;
 use error::{Problem, StructError};
+pub use ignored::Ignored;
 pub use types::{Between, Choice, Ids, Limit};
 
 const MOST_UNKNOWN_NAMED: usize = 10;
 const NAME_BYTES: usize = 40;
 
-pub fn read<T: DeserializeOwned>(given: JsonObject) -> Result<T, ArgumentError> {
+pub fn read<T: DeserializeOwned>(given: JsonObject) -> Result<(T, Ignored), ArgumentError> {
     let mut reader = Reader { given, fields: &[], next: 0, texts: Vec::new() };
     loop {
         return match T::deserialize(&mut reader) {
-            Ok(arguments) => Ok(arguments),
+            Ok(arguments) => Ok((arguments, reader.ignored())),
             // Only its type shows that a value such as `[]` stands for absence. Serde cannot take a
             // field back, so the reading starts again without it.
             Err(StructError::Refused(ArgumentError::Invalid { name, problem: Problem::Blank })) => {
@@ -53,15 +55,14 @@ impl Reader {
         self.given.get(name).is_some_and(|value| !coerce::is_blank(value))
     }
 
-    /// The given names that are no field of the struct.
-    fn unknown(&self) -> impl Iterator<Item = &str> {
-        self.given.keys().map(String::as_str).filter(|name| !self.fields.contains(name))
+    fn ignored(&self) -> Ignored {
+        let unknown = self.given.keys().filter(|name| !self.fields.contains(&name.as_str()));
+        let names = unknown.take(MOST_UNKNOWN_NAMED).map(|name| text::one_line(name, NAME_BYTES));
+        Ignored { names: names.collect(), valid: self.fields }
     }
 
     fn missing(&self, name: &'static str) -> ArgumentError {
-        let unknown = self.unknown().take(MOST_UNKNOWN_NAMED);
-        let unknown = unknown.map(|name| text::one_line(name, NAME_BYTES)).collect();
-        ArgumentError::Missing { name, unknown, valid: self.fields }
+        ArgumentError::Missing { name, unknown: self.ignored().names, valid: self.fields }
     }
 
     fn check_for_swallowed_arguments(&self) -> Result<(), ArgumentError> {
@@ -156,7 +157,7 @@ mod tests {
     }
 
     fn sample(given: Value) -> Result<Sample, ArgumentError> {
-        read(serde_json::from_value(given).unwrap())
+        read(serde_json::from_value(given).unwrap()).map(|(sample, _)| sample)
     }
 
     #[test]
