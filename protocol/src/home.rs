@@ -22,6 +22,11 @@ pub enum HomeError {
          write, or set {HOME_VARIABLE} to another"
     )]
     Unusable { path: PathBuf, cause: io::Error },
+    #[error(
+        "{HOME_VARIABLE} is {value:?}, in which {part:?} was not expanded, so the memory would go \
+         into a folder of that very name; write the path in full, or start it with `~/`"
+    )]
+    Unexpanded { value: PathBuf, part: String },
 }
 
 impl Home {
@@ -29,7 +34,7 @@ impl Home {
     pub fn locate() -> Result<Self, HomeError> {
         let chosen = std::env::var_os(HOME_VARIABLE).filter(|value| !value.is_empty());
         let path = match chosen {
-            Some(path) => expand_tilde(Path::new(&path)),
+            Some(value) => chosen_path(Path::new(&value))?,
             None => user_home().ok_or(HomeError::Missing)?.join(".thinking-partner"),
         };
         Ok(Self::at(&path))
@@ -85,6 +90,31 @@ impl Home {
     pub fn start_failure(&self) -> PathBuf {
         self.0.join("broker.failed")
     }
+}
+
+/// A client's configuration is no shell, and passes variables on as they are written.
+fn chosen_path(value: &Path) -> Result<PathBuf, HomeError> {
+    let path = expand_tilde(value);
+    // The user's own home directory may have any name.
+    let home = user_home().unwrap_or_default();
+    let written = path.strip_prefix(home).unwrap_or(&path);
+    let mut parts = written.iter().map(|part| part.to_string_lossy());
+    let Some(part) = parts.find(|part| is_unexpanded(part)) else { return Ok(path) };
+    // A memory that already lives at a full path stays in use, however odd its name.
+    if path.is_absolute() && Home::at(&path).store().exists() {
+        return Ok(path);
+    }
+    Err(HomeError::Unexpanded { value: value.to_owned(), part: part.into_owned() })
+}
+
+/// Whether a part of a path is `~` or `~user`, or holds `$NAME`, `${NAME}`, `$(command)` or `%NAME%`.
+fn is_unexpanded(part: &str) -> bool {
+    let starts_name = |text: &str| text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
+    let mut after_dollars = part.split('$').skip(1);
+    let mut between_percents = part.split('%').skip(1).take(part.matches('%').count().max(1) - 1);
+    part.starts_with('~')
+        || after_dollars.any(|rest| starts_name(rest) || rest.starts_with(['{', '(']))
+        || between_percents.any(starts_name)
 }
 
 pub fn user_home() -> Option<PathBuf> {

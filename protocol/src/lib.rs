@@ -25,5 +25,6 @@ pub use client::{Client, ClientError, StartFailure, stop};
 pub use home::{HOME_VARIABLE, Home, HomeError, expand_tilde, user_home};
 pub use id::{EntryId, MalformedId, ProjectId};
 pub use place::{Checkout, Place, ProjectRef, UnreadablePath};
+pub use remote::repository_key;
 pub use time::{DAY, Time};
 pub use words::Word;

@@ -1,5 +1,7 @@
-//! A repository's identity, taken from its remote: the same for ssh and https, and never holding
-//! credentials.
+//! A remote as `host/path`: the same for ssh and https, and never holding credentials.
+//!
+//! A project's id is derived from [`normalise`], so its results must never change. Whatever else
+//! is known to be one repository belongs in [`repository_key`], and becomes a join that can be undone.
 
 use std::path::Path;
 
@@ -13,38 +15,12 @@ const FORGES: [(&str, &str); 4] = [
     ("codeberg.org", "codeberg.org"),
 ];
 
-/// The normalised `origin` in a git configuration, or else its first remote.
-pub(crate) fn identity(config: &str, worktree: &Path) -> Option<String> {
-    let mut section = None;
-    let mut first = None;
-    for line in config.lines().map(str::trim) {
-        if let Some(header) = line.strip_prefix('[') {
-            let mut parts = header.split('"');
-            let is_remote =
-                parts.next().is_some_and(|kind| kind.trim().eq_ignore_ascii_case("remote"));
-            section = if is_remote { parts.next() } else { None };
-        } else if let (Some(name), Some((key, value))) = (section, line.split_once('='))
-            && key.trim().eq_ignore_ascii_case("url")
-        {
-            if name == "origin" {
-                return normalise(&unquote(value), worktree);
-            }
-            first.get_or_insert(value);
-        }
-    }
-    normalise(&unquote(first?), worktree)
-}
-
-fn unquote(value: &str) -> String {
-    let value = value.trim();
-    let bare = match value.strip_prefix('"') {
-        Some(quoted) => quoted.split('"').next(),
-        None => value.split([';', '#']).next(),
-    };
-    bare.unwrap_or_default().trim().replace("\\\\", "\\")
-}
-
-fn normalise(url: &str, worktree: &Path) -> Option<String> {
+/// `real_host` gives the host behind an ssh alias.
+pub(crate) fn normalise(
+    url: &str,
+    worktree: &Path,
+    real_host: impl Fn(&str) -> Option<String>,
+) -> Option<String> {
     let tidy = |path: &str| {
         let path = path.trim_end_matches('/');
         path.strip_suffix(".git").unwrap_or(path).trim_end_matches('/').to_owned()
@@ -70,7 +46,10 @@ fn normalise(url: &str, worktree: &Path) -> Option<String> {
         },
     };
     let path = path.split('?').next().unwrap_or(path).trim_start_matches('/');
-    let host = host.to_lowercase();
+    let mut host = host.to_lowercase();
+    if url.split_once("://").is_none_or(|(scheme, _)| scheme.contains("ssh")) {
+        host = real_host(&host).unwrap_or(host);
+    }
     let forge = FORGES.iter().find(|(forge, for_ssh)| [forge, for_ssh].contains(&&host.as_str()));
     Some(match forge {
         Some((forge, _)) => format!("{forge}/{}", tidy(&path.to_lowercase())),
@@ -78,9 +57,48 @@ fn normalise(url: &str, worktree: &Path) -> Option<String> {
     })
 }
 
+/// What the normalised remotes of one repository share, on servers whose paths differ between ssh
+/// and https: Azure DevOps, and Bitbucket Server.
+pub fn repository_key(remote: &str) -> String {
+    let folded = remote.to_lowercase().replace("%20", " ");
+    let mut parts: Vec<&str> = folded.split('/').collect();
+    if let Some(organisation) = parts[0].strip_suffix(".visualstudio.com")
+        && organisation != "vs-ssh"
+    {
+        parts.retain(|part| *part != "defaultcollection");
+        parts.splice(..1, ["dev.azure.com", organisation]);
+    }
+    parts.retain(|part| !matches!(*part, "_optimized" | "_full") || !folded.contains("/_git/"));
+    match parts[..] {
+        ["ssh.dev.azure.com" | "vs-ssh.visualstudio.com", "v3", organisation, project, name]
+        | ["dev.azure.com", organisation, project, "_git", name] => {
+            format!("dev.azure.com/{organisation}/{project}/{name}")
+        }
+        // The project is left out when the repository has its name.
+        ["dev.azure.com", organisation, "_git", name] => {
+            format!("dev.azure.com/{organisation}/{name}/{name}")
+        }
+        [host, "scm", project, name] | [host, "bitbucket" | "stash", "scm", project, name]
+            if is_self_hosted(host) =>
+        {
+            format!("{host}/{project}/{name}")
+        }
+        _ => remote.to_owned(),
+    }
+}
+
+/// A local path has no host, or a drive in its place.
+fn is_self_hosted(host: &str) -> bool {
+    !host.is_empty() && !host.ends_with(':') && FORGES.iter().all(|(forge, _)| *forge != host)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn normalised(url: &str) -> String {
+        normalise(url, Path::new("/"), |_| None).unwrap()
+    }
 
     #[test]
     fn every_spelling_of_a_remote_gives_one_identity() {
@@ -89,11 +107,9 @@ mod tests {
             "example.com:/team/api",
             "ssh://git@example.com:2222/team/api.git/",
             "https://me:p@ss/word@example.com/team/api",
-            "\"https://example.com/team/api.git?token=x\" ; the old one",
+            "https://example.com/team/api.git?token=x",
         ] {
-            let config =
-                format!("[remote \"fork\"]\nurl = x:y\n[remote \"origin\"]\n\turl = {url}");
-            assert_eq!(identity(&config, Path::new("/")).unwrap(), "example.com/team/api", "{url}");
+            assert_eq!(normalised(url), "example.com/team/api", "{url}");
         }
     }
 
@@ -104,15 +120,23 @@ mod tests {
             ("ssh://git@ssh.github.com:443/acme/shop", "github.com/acme/shop"),
             ("https://Example.com/Acme/Shop", "example.com/Acme/Shop"),
         ] {
-            assert_eq!(normalise(url, Path::new("/")).unwrap(), identity);
+            assert_eq!(normalised(url), identity);
         }
     }
 
     #[test]
-    fn the_first_remote_stands_in_for_origin() {
-        let config = "[submodule \"a\"]\nurl = no:no\n[remote \"up\"]\nurl = host:a\n\
-                      [remote \"b\"]\nurl = host:b";
-        assert_eq!(identity(config, Path::new("/")).unwrap(), "host/a");
-        assert_eq!(identity("[core]\nbare = false", Path::new("/")), None);
+    fn a_server_with_several_paths_to_a_repository_gives_one_key() {
+        for (url, key) in [
+            ("git@ssh.dev.azure.com:v3/Org/My%20Shop/api", "dev.azure.com/org/my shop/api"),
+            ("https://org@dev.azure.com/org/shop/_git/api", "dev.azure.com/org/shop/api"),
+            ("https://dev.azure.com/org/_git/api", "dev.azure.com/org/api/api"),
+            ("org@vs-ssh.visualstudio.com:v3/org/shop/api", "dev.azure.com/org/shop/api"),
+            ("https://org.visualstudio.com/DefaultCollection/a/_git/b", "dev.azure.com/org/a/b"),
+            ("https://example.com/bitbucket/scm/SHOP/api.git", "example.com/shop/api"),
+            ("https://gitlab.com/scm/shop/api", "gitlab.com/scm/shop/api"),
+            ("https://example.com/pub/scm/shop/api", "example.com/pub/scm/shop/api"),
+        ] {
+            assert_eq!(repository_key(&normalised(url)), key);
+        }
     }
 }

@@ -3,6 +3,7 @@
 mod across_clients;
 mod briefing;
 mod clocks;
+mod joins;
 mod news;
 mod projects;
 mod repeating;

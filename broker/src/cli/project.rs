@@ -32,7 +32,7 @@ enum Action {
     List,
     /// Give this project a new name, or with two names, the first
     Rename { name: String, new_name: Option<String> },
-    /// Join a project to another, which keeps its name. This cannot be undone
+    /// Join a project to another, which keeps its name
     Merge {
         from: String,
         /// [default: this project]
@@ -40,6 +40,11 @@ enum Action {
         /// Do not ask first
         #[arg(long, short)]
         yes: bool,
+    },
+    /// Undo the merge or automatic join that brought a project in
+    Split {
+        /// What it was called, or its path, remote or id
+        name: String,
     },
     /// Move topics or single entries into this project
     File {
@@ -64,13 +69,15 @@ pub fn run(args: Args) -> Result<ExitCode> {
             let into = into.or(args.project.project).unwrap_or("this project".into());
             // A merge destroys nothing, so a script is not asked.
             if !yes && std::io::stdin().is_terminal() {
-                terminal::confirm(&format!("Merge {from} into {into} for good?"))?;
+                terminal::confirm(&format!("Merge {from} into {into}?"))?;
             }
             ProjectChange::Merge { from: parse_project(&from)? }
         }
+        Action::Split { name } => ProjectChange::Split { project: parse_project(&name)? },
         Action::File { topics_or_ids } => ProjectChange::File { topics_or_ids },
     };
     let is_rename = matches!(change, ProjectChange::Rename { .. });
+    let is_split = matches!(change, ProjectChange::Split { .. });
     let ProjectChanged { moved } =
         broker.call(Call::ChangeProject { id: EntryId::random(), change })?;
     let project = text::headline(broker.project.as_deref().unwrap_or_default());
@@ -78,6 +85,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
         terminal::print_json(&json!({"project": broker.project, "moved": moved}))
     } else if is_rename {
         terminal::print(&format!("The project is now called {project}."))
+    } else if is_split {
+        let entries = text::count(moved as usize, "entry", "entries");
+        terminal::print(&format!("{project} is a project of its own again, with {entries}."))
     } else {
         let moved = text::count(moved as usize, "entry", "entries");
         terminal::print(&format!("Moved {moved} into {project}."))

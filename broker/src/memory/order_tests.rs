@@ -17,7 +17,7 @@ const PROJECTS: u8 = 5;
 const ENTRIES: usize = 40;
 /// Each kind with the links that it makes. Targets are drawn at random, so some are of the wrong
 /// kind, some form circles and some never arrive.
-const KINDS: [(Kind, &[Rel]); 14] = [
+const KINDS: [(Kind, &[Rel]); 15] = [
     (Kind::Decision, &[Rel::Supersedes, Rel::Answers]),
     (Kind::Decision, &[Rel::Supersedes]),
     (Kind::Decision, &[]),
@@ -32,6 +32,7 @@ const KINDS: [(Kind, &[Rel]); 14] = [
     (Kind::Naming, &[]),
     (Kind::Merge, &[]),
     (Kind::Adoption, &[]),
+    (Kind::Split, &[Rel::Undoes; 6]),
 ];
 
 #[test]

@@ -53,6 +53,13 @@ pub enum Refusal {
     UnusableProjectName { most: usize },
     #[error("Name one project to merge.")]
     MergeOfAllProjects,
+    #[error("Name one project to split off.")]
+    SplitOfAllProjects,
+    #[error(
+        "No merge or join brought {0:?} in, so there is none to undo. `broker project file` moves \
+         single topics or entries."
+    )]
+    NothingToSplit(String),
     #[error("Both are the project {0}. Name another.")]
     MergeWithItself(String),
     #[error("No topic is called {topic:?}. {as_id}")]

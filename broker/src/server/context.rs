@@ -8,7 +8,10 @@ use protocol::{text, wire::SyncOptions};
 use super::{partitions::Partition, service::Service, sessions::Session};
 use crate::{
     memory::{
-        Caller, Draft, Memory, Refusal, Selection, entry::Author, projects::Scope, record::Record,
+        Caller, Draft, Memory, Refusal, Selection,
+        entry::Author,
+        projects::{Scope, clone_label},
+        record::Record,
         redaction,
     },
     search::Searcher,
@@ -99,6 +102,7 @@ impl<'a> RequestContext<'a> {
             conversation: label(&self.caller.conversation),
             device: self.service.device.clone(),
             branch: branch.map(label).unwrap_or_default(),
+            checkout: checkout.and_then(clone_label).unwrap_or_default(),
         }
     }
 }

@@ -285,6 +285,8 @@ pub enum ProjectChange {
     Merge { from: ProjectRef },
     /// Moves topics or entries into the caller's project.
     File { topics_or_ids: Vec<String> },
+    /// Undoes the join that brought this project in. The reply is about the project that left.
+    Split { project: ProjectRef },
 }
 
 impl SyncOptions {

@@ -56,7 +56,7 @@ pub struct Entry {
     /// Where a project was seen. A project without one was created by name alone.
     #[serde(default, skip_serializing_if = "is_default")]
     pub place: Option<Box<Location>>,
-    /// The second project of a merge or an adoption.
+    /// The second project of a merge, an adoption or a split.
     #[serde(default, skip_serializing_if = "is_default")]
     pub other: Option<ProjectId>,
     /// Marks a tombstone: what remains of an entry whose text was destroyed.
@@ -86,6 +86,8 @@ pub enum Kind {
     Merge,
     /// Joins its project and `other`, a project created by name, unless an earlier adoption did.
     Adoption,
+    /// Voids the joins that it `undoes`, and keeps its project and `other` from joining by themselves.
+    Split,
     /// From a later release: kept and synced, never shown.
     #[serde(other)]
     Unknown,
@@ -104,6 +106,9 @@ pub struct Author {
     pub device: String,
     #[serde(skip_serializing_if = "is_default")]
     pub branch: String,
+    /// Tells the clones of one remote apart, in case they become repositories of their own.
+    #[serde(skip_serializing_if = "is_default")]
+    pub checkout: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -137,6 +142,8 @@ pub enum Rel {
     Cites,
     Forgets,
     Files,
+    /// From a split to a merge or an adoption.
+    Undoes,
     /// From a later release: it has no effect here.
     #[serde(other)]
     Unknown,
@@ -189,6 +196,9 @@ pub struct Location {
     /// The oldest commit in the checkout's reflog, which survives a restore from a backup.
     #[serde(skip_serializing_if = "is_default")]
     pub first_commit: Option<String>,
+    /// Where `remote` leads after `url.insteadOf` and ssh's aliases, if that is elsewhere.
+    #[serde(skip_serializing_if = "is_default")]
+    pub resolved_remote: Option<String>,
 }
 
 impl Entry {

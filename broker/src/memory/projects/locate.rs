@@ -1,11 +1,11 @@
 //! From a directory or a name to a project. Reading stores nothing, so what a write would have to
 //! record first is returned as a plan.
 
-use protocol::{EntryId, Place, ProjectId, ProjectRef, text};
+use protocol::{Checkout, EntryId, Place, ProjectId, ProjectRef, text};
 
-use super::{Project, Projects};
+use super::{Project, Projects, history::Past, joins::automatic_join_id};
 use crate::memory::{
-    Caller, Draft, Refusal,
+    Caller, Draft, Memory, Refusal, Slot,
     entry::{Entry, Kind, Location},
     fold, redaction,
 };
@@ -25,6 +25,15 @@ pub struct Located {
     introduction: Option<(String, Option<Location>)>,
     /// Projects that are the same, and that a write will join to it by an entry of this kind.
     joins: Vec<(Kind, ProjectId)>,
+    /// The starter that this checkout has left, until a write has brought its entries along.
+    pub starter: Option<Starter>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Starter {
+    pub id: ProjectId,
+    /// The label of the entries that this checkout wrote there.
+    clone_label: String,
 }
 
 impl Projects {
@@ -62,7 +71,8 @@ impl Projects {
     }
 
     pub fn known(&self, id: ProjectId) -> Located {
-        Located { id, name: self.name(id), is_new: false, introduction: None, joins: Vec::new() }
+        let name = self.name(id);
+        Located { id, name, is_new: false, introduction: None, joins: Vec::new(), starter: None }
     }
 
     fn at(&self, place: &Place) -> Located {
@@ -72,6 +82,7 @@ impl Projects {
             remote: checkout.and_then(|checkout| checkout.remote.clone()),
             stamp: checkout.map(|checkout| checkout.stamp.clone()),
             first_commit: checkout.and_then(|checkout| checkout.first_commit.clone()),
+            resolved_remote: checkout.and_then(|checkout| checkout.resolved_remote.clone()),
         };
         let id = ProjectId::derive(&match (&location.remote, &location.stamp) {
             (Some(remote), _) => ["remote", remote, ""],
@@ -81,8 +92,9 @@ impl Projects {
         let own = self.get(id);
         let is_on_record =
             own.is_some_and(|own| own.locations.iter().any(|(_, at)| *at == location));
-        let earlier =
-            if is_on_record { Vec::new() } else { self.earlier_identities(id, &location) };
+        let past = if is_on_record { Past::default() } else { self.past_of(&location) };
+        let same = past.continues.into_iter().chain(self.of_same_repository(&location));
+        let earlier = self.joinable(&[id], same);
 
         let former = earlier.iter().filter_map(|&id| self.get(id));
         let mut identities = own.into_iter().chain(former);
@@ -90,61 +102,61 @@ impl Projects {
             |known: &&Project| is_on_record || known.named.is_some() || location.remote.is_none();
         let name =
             identities.find(keeps_its_name).map_or(place.name(), |known| &known.name).to_owned();
-        let mut joins: Vec<_> = earlier.into_iter().map(|id| (Kind::Merge, id)).collect();
-        joins.extend(self.adoptable(&name));
+        let mut joins: Vec<_> = earlier.iter().map(|&id| (Kind::Merge, id)).collect();
+        joins.extend(self.adoptable(&[&[id], &earlier[..]].concat(), &name));
+        let starter = past.starter.filter(|&starter| self.root(starter) != self.root(id));
+        let starter = starter
+            .zip(checkout)
+            .map(|(id, checkout)| Starter { id, clone_label: label_of(checkout) });
         Located {
             id,
             name,
             is_new: own.is_none() && joins.is_empty(),
             introduction: (!is_on_record).then(|| (place.name().to_owned(), Some(location))),
             joins,
+            starter,
         }
     }
 
-    /// What this checkout was before it moved, gained a remote, changed it, or became a repository.
-    fn earlier_identities(&self, id: ProjectId, now: &Location) -> Vec<ProjectId> {
-        let locations = || {
-            self.all().flat_map(|(id, project)| project.locations.iter().map(move |at| (id, at)))
-        };
-        let is_same_checkout = |then: &Location| {
-            let is_restored = then.path == now.path
-                && then.remote.is_none()
-                && then.first_commit.is_some()
-                && then.first_commit == now.first_commit;
-            now.stamp.is_some() && (then.stamp == now.stamp || is_restored)
-        };
-        let here = locations().filter(|(_, (_, then))| then.path == now.path);
-        let last_here = here.max_by_key(|(_, (time, _))| *time);
-        let as_plain_directory = last_here.filter(|(_, (_, then))| then.stamp.is_none());
-        let same = locations().filter(|(_, (_, then))| is_same_checkout(then));
-        let mut identities: Vec<_> = same.chain(as_plain_directory).map(|(id, _)| id).collect();
-        identities.retain(|&earlier| earlier != self.root(id));
-        identities.sort();
-        identities.dedup();
-        identities
+    /// One identity of each project among `candidates` that may join `own`: it is not part of it
+    /// yet, and nobody has split the two.
+    fn joinable(
+        &self,
+        own: &[ProjectId],
+        candidates: impl Iterator<Item = ProjectId>,
+    ) -> Vec<ProjectId> {
+        let mut together = own.to_vec();
+        for candidate in candidates {
+            let rules_out = |&member: &ProjectId| {
+                self.root(member) == self.root(candidate)
+                    || self.joins.are_kept_apart(member, candidate)
+            };
+            if !together.iter().any(rules_out) {
+                together.push(candidate);
+            }
+        }
+        together.split_off(own.len())
     }
 
     /// Projects of this name that were created by name alone.
-    fn adoptable(&self, name: &str) -> Vec<(Kind, ProjectId)> {
+    fn adoptable(&self, own: &[ProjectId], name: &str) -> Vec<(Kind, ProjectId)> {
         let name = fold(name);
         let by_name_alone = self.all().filter(|(_, project)| project.locations.is_empty());
         let namesakes = by_name_alone.filter(|(_, project)| fold(&project.name) == name);
-        namesakes.map(|(id, _)| (Kind::Adoption, id)).collect()
+        let namesakes = namesakes.map(|(root, project)| project.name_bearer.unwrap_or(root));
+        self.joinable(own, namesakes).into_iter().map(|id| (Kind::Adoption, id)).collect()
     }
 
+    /// What is written under a name goes to the identity that had the name, and so follows it
+    /// through a split.
     fn called(&self, name: &str) -> Result<Located, Refusal> {
         let wanted = fold(name);
-        let fitting = |fits: &dyn Fn(ProjectId, &Project) -> bool| -> Vec<_> {
-            self.all().filter(|(id, project)| fits(*id, project)).collect()
-        };
-        let mut candidates = fitting(&|_, project| fold(&project.name) == wanted);
+        let bearers = self.all().filter(|(_, project)| fold(&project.name) == wanted);
+        let mut candidates: Vec<_> =
+            bearers.map(|(root, project)| (project.name_bearer.unwrap_or(root), project)).collect();
         if candidates.is_empty() {
-            candidates = fitting(&|id, project| {
-                let is_place = |place: &String| fold(place) == wanted || is_folder(place, name);
-                id.short() == wanted
-                    || project.names.contains(&wanted)
-                    || project.places().iter().any(is_place)
-            });
+            let once_known = |(root, project)| Some((once_known_as(root, project, name)?, project));
+            candidates = self.all().filter_map(once_known).collect();
         }
         let has_place = |(_, project): &(ProjectId, &Project)| !project.locations.is_empty();
         if candidates.iter().any(has_place) {
@@ -153,12 +165,34 @@ impl Projects {
         match candidates[..] {
             [] => by_name_alone(name),
             [one] if has_place(&one) => {
-                Ok(Located { joins: self.adoptable(&one.1.name), ..self.known(one.0) })
+                Ok(Located { joins: self.adoptable(&[one.0], &one.1.name), ..self.known(one.0) })
             }
             [(id, _)] => Ok(self.known(id)),
             _ => Err(ambiguous(name, &candidates)),
         }
     }
+}
+
+/// The identity in `project` that has `name` as its id, an earlier name, a remote or a folder.
+fn once_known_as(root: ProjectId, project: &Project, name: &str) -> Option<ProjectId> {
+    let wanted = fold(name);
+    let is_place = |place: &String| fold(place) == wanted || is_folder(place, name);
+    let by_name = project.names.iter().rfind(|(had, id)| *had == wanted || id.short() == wanted);
+    let by_place = || {
+        let mut locations = project.locations.iter();
+        locations.rfind(|(_, at)| is_place(&at.path) || at.remote.as_ref().is_some_and(is_place))
+    };
+    let found = by_name.map(|(_, id)| *id).or_else(|| by_place().map(|(id, _)| *id));
+    found.or_else(|| (root.short() == wanted).then_some(root))
+}
+
+/// What marks the entries of one clone. A checkout with no remote shares its project with none.
+pub fn clone_label(checkout: &Checkout) -> Option<String> {
+    checkout.remote.is_some().then(|| label_of(checkout))
+}
+
+fn label_of(checkout: &Checkout) -> String {
+    EntryId::derive(&["clone", &checkout.stamp]).short()
 }
 
 fn is_folder(path: &str, name: &str) -> bool {
@@ -173,6 +207,7 @@ fn by_name_alone(name: &str) -> Result<Located, Refusal> {
         is_new: true,
         introduction: Some((name, None)),
         joins: Vec::new(),
+        starter: None,
     })
 }
 
@@ -204,9 +239,23 @@ impl Located {
         std::iter::once(self.id).chain(self.joins.iter().map(|&(_, id)| id))
     }
 
+    /// Introduces the project, and files in it what its checkout wrote as a clone of a starter.
+    pub fn settle(&self, memory: &Memory, draft: &mut Draft) {
+        self.introduce(draft);
+        let Some(starter) = &self.starter else { return };
+        let is_own = |&slot: &Slot| {
+            let node = &memory[slot];
+            node.project == Some(memory.projects().root(starter.id))
+                && node.entry.author.checkout == starter.clone_label
+        };
+        let own: Vec<Slot> = memory.slots().filter(is_own).collect();
+        let cause = EntryId::derive(&["leaving", &self.id.to_string(), &starter.clone_label]);
+        draft.file(memory, cause, self.id, &own);
+    }
+
     /// Adds what must be on record before an entry is written here. The ids are derived, so
     /// that writers who race store one copy.
-    pub fn introduce(&self, draft: &mut Draft) {
+    pub(super) fn introduce(&self, draft: &mut Draft) {
         let own = self.id.to_string();
         if let Some((name, location)) = &self.introduction {
             let seen = serde_json::to_string(location).unwrap_or_default();
@@ -220,7 +269,7 @@ impl Located {
             });
         }
         for &(kind, other) in &self.joins {
-            let blank = draft.entry(EntryId::derive(&["join", &own, &other.to_string()]), kind);
+            let blank = draft.entry(automatic_join_id(self.id, other), kind);
             draft.entries.push(Entry { project: Some(self.id), other: Some(other), ..blank });
         }
     }

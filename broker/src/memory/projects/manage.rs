@@ -1,4 +1,4 @@
-//! Managing projects: listing, renaming, merging, and moving entries between them.
+//! Managing projects: listing, renaming, merging, splitting, and moving entries between them.
 //! The memory must hold everything.
 
 use std::cmp::Reverse;
@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 use protocol::{EntryId, ProjectRef, Time, text};
 
-use super::{Located, ProjectKey, Scope, usable_name};
+use super::{Located, ProjectKey, Scope, split, usable_name};
 use crate::memory::{
     Caller, Draft, Memory, Refusal, Slot, TopicKey,
     entry::{Entry, Kind, Rel},
@@ -20,6 +20,8 @@ pub enum Change {
     Merge(ProjectRef),
     /// Moves these topics or entries in.
     File(Vec<String>),
+    /// Undoes the join that brought this project in, wherever the caller is.
+    Split(ProjectRef),
 }
 
 #[derive(Debug)]
@@ -40,19 +42,28 @@ pub fn plan(
     change: Change,
     draft: &mut Draft,
 ) -> Result<usize, Refusal> {
-    let project = scope.project.as_ref().ok_or(Refusal::NoProject)?;
-    project.introduce(draft);
+    let settled = |draft: &mut Draft| {
+        let project = scope.project.as_ref().ok_or(Refusal::NoProject);
+        project.inspect(|project| project.settle(memory, draft))
+    };
     match change {
+        Change::Split(leaving) => {
+            split::plan(memory.projects(), caller, id, &leaving, draft)?;
+            Ok(0)
+        }
         Change::Rename(name) => {
+            let project = settled(draft)?;
             must_exist(project)?;
             rename(memory, &[project], id, usable_name(&name)?, draft);
             Ok(0)
         }
         Change::Merge(from) => {
+            let project = settled(draft)?;
             let from = memory.projects().locate(&from, caller.directory.as_ref())?;
             merge(memory, project, &from.ok_or(Refusal::MergeOfAllProjects)?, id, draft)
         }
         Change::File(topics_or_ids) => {
+            let project = settled(draft)?;
             let mut slots = Vec::new();
             for wanted in &topics_or_ids {
                 slots.extend(to_file(memory, scope, wanted)?);
@@ -82,7 +93,7 @@ fn merge(
     if root(from) == root(into) {
         return Err(Refusal::MergeWithItself(into.name.clone()));
     }
-    from.introduce(draft);
+    from.settle(memory, draft);
     let merge = draft.entry(id, Kind::Merge);
     draft.entries.push(Entry { project: Some(into.id), other: Some(from.id), ..merge });
     let naming = EntryId::derive(&["naming", &id.to_string()]);
@@ -158,6 +169,6 @@ fn summary(memory: &Memory, project: ProjectKey) -> Summary {
     Summary { project, entries: nodes().count(), latest, topics }
 }
 
-fn visible_in(memory: &Memory, project: ProjectKey) -> impl Iterator<Item = Slot> {
+pub fn visible_in(memory: &Memory, project: ProjectKey) -> impl Iterator<Item = Slot> {
     memory.lists().get(&project).into_iter().flat_map(|lists| lists.visible())
 }

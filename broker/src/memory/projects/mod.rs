@@ -1,16 +1,23 @@
 //! Which project is which. Misfiling hides a memory, so nothing here guesses.
 
+mod history;
+mod joins;
 mod locate;
 pub mod manage;
 mod scope;
+mod split;
 
 use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 use protocol::{ProjectId, Time};
 
-use super::entry::{Entry, Kind, Location};
-pub use locate::{Located, usable_name};
+use super::{
+    Node,
+    entry::{Entry, Kind, Location},
+};
+use joins::Joins;
+pub use locate::{Located, clone_label, usable_name};
 pub use scope::{RECENTLY, Scope};
 
 /// The id that stands for a project after merges, or `None` for the unfiled entries.
@@ -21,56 +28,47 @@ pub type ProjectKey = Option<ProjectId>;
 pub struct Projects {
     /// Oldest first.
     entries: Vec<Entry>,
-    /// For a project that was joined to others, a lesser id among them.
-    joined_to: HashMap<ProjectId, ProjectId>,
+    joins: Joins,
+    /// The identities of each repository, by the key that the spellings of its remote share.
+    by_repository: HashMap<String, Vec<ProjectId>>,
     by_root: BTreeMap<ProjectId, Project>,
 }
 
 #[derive(Clone, Default)]
 pub struct Project {
     pub name: String,
-    /// Every name that it has had, folded.
-    names: Vec<String>,
+    /// The identity that gave it that name.
+    name_bearer: Option<ProjectId>,
+    /// Every name that it has had, folded, with the identity that had it. Oldest first.
+    names: Vec<(String, ProjectId)>,
     /// Oldest first. Empty when it was created by name alone.
-    pub locations: Vec<(Time, Location)>,
+    pub locations: Vec<(ProjectId, Location)>,
     /// When a person last named it.
     pub named: Option<Time>,
 }
 
 impl Projects {
     pub(super) fn are_described_by(entry: &Entry) -> bool {
-        matches!(entry.kind, Kind::Project | Kind::Naming | Kind::Merge | Kind::Adoption)
+        matches!(
+            entry.kind,
+            Kind::Project | Kind::Naming | Kind::Merge | Kind::Adoption | Kind::Split
+        )
     }
 
     pub(super) fn learn(&mut self, entries: Vec<Entry>) {
         self.entries.extend(entries);
         self.entries.sort_by_key(Entry::order);
-        self.join();
+        self.joins = Joins::of(&self.entries);
         self.describe();
     }
 
-    /// The roots, as they were and as they are, of the projects that were joined since `earlier`.
+    /// The roots, as they were and as they are, of the projects that were joined or split since `earlier`.
     pub(super) fn regrouped_since<'a>(
         &'a self,
         earlier: &'a Self,
     ) -> impl Iterator<Item = ProjectId> {
-        let joined = self.joined_to.keys().chain(earlier.joined_to.keys());
-        joined.map(|&id| [earlier.root(id), self.root(id)]).filter(|[was, is]| was != is).flatten()
-    }
-
-    fn join(&mut self) {
-        self.joined_to.clear();
-        let mut adopted = HashSet::default();
-        for entry in &self.entries {
-            let (Some(one), Some(other)) = (entry.project, entry.other) else { continue };
-            if entry.kind == Kind::Merge || (entry.kind == Kind::Adoption && adopted.insert(other))
-            {
-                let (one, other) = (self.root(one), self.root(other));
-                if one != other {
-                    self.joined_to.insert(one.max(other), one.min(other));
-                }
-            }
-        }
+        let joined = self.joins.groups.joined().chain(earlier.joins.groups.joined());
+        joined.map(|id| [earlier.root(id), self.root(id)]).filter(|[was, is]| was != is).flatten()
     }
 
     fn describe(&mut self) {
@@ -81,14 +79,26 @@ impl Projects {
             }
         }
         self.by_root = by_root;
+
+        let mut by_repository = HashMap::<String, Vec<ProjectId>>::default();
+        for (id, location) in self.sightings() {
+            for key in history::repository_keys(location) {
+                by_repository.entry(key).or_default().push(id);
+            }
+        }
+        self.by_repository = by_repository;
     }
 
     /// The one id that stands for a project and all that were joined to it.
-    pub fn root(&self, mut id: ProjectId) -> ProjectId {
-        while let Some(&lesser) = self.joined_to.get(&id) {
-            id = lesser;
-        }
-        id
+    pub fn root(&self, id: ProjectId) -> ProjectId {
+        self.joins.groups.root(id)
+    }
+
+    /// Where to write what belongs with `node`, so that a split leaves the two together.
+    pub fn beside(&self, node: &Node) -> Option<Located> {
+        let root = node.project?;
+        let written_in = node.entry.project.filter(|&id| self.root(id) == root);
+        Some(self.known(written_in.or_else(|| self.get(root)?.name_bearer).unwrap_or(root)))
     }
 
     pub fn get(&self, id: ProjectId) -> Option<&Project> {
@@ -108,6 +118,7 @@ impl Projects {
 impl Project {
     /// A person's name for it wins, then that of its latest remote, then its first directory's.
     fn learn(&mut self, entry: &Entry) {
+        let Some(id) = entry.project else { return };
         let says_more = match &entry.place {
             Some(place) => place.remote.is_some() || self.locations.is_empty(),
             None => self.name.is_empty(),
@@ -117,9 +128,10 @@ impl Project {
         }
         if entry.kind == Kind::Naming || (self.named.is_none() && says_more) {
             self.name.clone_from(&entry.text);
+            self.name_bearer = Some(id);
         }
-        self.names.push(super::fold(&entry.text));
-        self.locations.extend(entry.place.as_deref().map(|place| (entry.time, place.clone())));
+        self.names.push((super::fold(&entry.text), id));
+        self.locations.extend(entry.place.as_deref().map(|place| (id, place.clone())));
     }
 
     /// Its remotes and paths, newest first.

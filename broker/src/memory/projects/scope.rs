@@ -38,7 +38,10 @@ impl Scope {
     /// The least that a memory must hold to serve this scope.
     pub fn selection(&self, projects: &Projects) -> Selection {
         match &self.project {
-            Some(project) => Selection::of(projects, project.identities()),
+            Some(project) => {
+                let starter = project.starter.as_ref().map(|starter| starter.id);
+                Selection::of(projects, project.identities().chain(starter))
+            }
             None => Selection::Everything,
         }
     }

@@ -22,7 +22,7 @@ pub fn destination(
 ) -> Option<Located> {
     scope.project.clone().or_else(|| {
         let mut hints = linked.iter().copied().chain(focus::own(memory, scope, caller, now));
-        hints.find_map(|slot| memory[slot].project).map(|id| memory.projects().known(id))
+        hints.find_map(|slot| memory.projects().beside(&memory[slot]))
     })
 }
 
@@ -39,7 +39,7 @@ pub(super) fn project_of_resolved(
     if entry.kind != Kind::Resolution || caller.named.is_some() || scope.sees(resolved) {
         return None;
     }
-    resolved.project.map(|id| memory.projects().known(id))
+    memory.projects().beside(resolved)
 }
 
 /// The unfiled entries that a write in a project claims, by its focus or by its links.

@@ -82,7 +82,7 @@ pub fn plan(
         if project.is_new && caller.gives_project_by_name() {
             draft.notes.push(format!("No project was called {name:?}, so this starts one."));
         }
-        project.introduce(draft);
+        project.settle(memory, draft);
         draft.file(memory, entry.id, project.id, &claimed);
         if !claimed.is_empty() {
             let entries = count(claimed.len(), "unfiled entry", "unfiled entries");

@@ -134,6 +134,7 @@ pub fn project_change(change: wire::ProjectChange) -> Change {
     match change {
         wire::ProjectChange::Rename { name } => Change::Rename(name),
         wire::ProjectChange::Merge { from } => Change::Merge(from),
+        wire::ProjectChange::Split { project } => Change::Split(project),
         wire::ProjectChange::File { topics_or_ids } => Change::File(topics_or_ids),
     }
 }

@@ -128,7 +128,7 @@ fn relations(rel: Rel) -> Option<(Relation, Relation)> {
         Rel::Weighs => (Relation::Weighs, Relation::WeighedBy),
         Rel::Follows => (Relation::Follows, Relation::FollowedBy),
         Rel::Cites => (Relation::Cites, Relation::CitedBy),
-        Rel::Forgets | Rel::Files | Rel::Unknown => return None,
+        Rel::Forgets | Rel::Files | Rel::Undoes | Rel::Unknown => return None,
     })
 }
 

@@ -6,7 +6,7 @@ use protocol::{
 };
 
 use crate::{
-    memory::projects::manage,
+    memory::{entry::Kind, projects::manage},
     server::{context::RequestContext, convert, error::CallError},
 };
 
@@ -32,14 +32,35 @@ pub fn change(
         if is_retry { Ok(0) } else { manage::plan(memory, scope, caller, id, change, draft) }
     })?;
     pending.wait()?;
+    let split_off = store
+        .catalog()
+        .get(id)
+        .filter(|entry| entry.kind == Kind::Split)
+        .and_then(|split| split.other);
+    if let Some(project) = split_off {
+        let memory = context.memory();
+        let moved = manage::visible_in(&memory, Some(memory.projects().root(project))).count();
+        let name = memory.projects().name(project);
+        drop(memory);
+        context.project = Some(name);
+        return Ok(ProjectChanged { moved: moved as u32 });
+    }
     let project = context.scope.project.as_ref();
     context.project = project.map(|project| store.catalog().projects().name(project.id));
     Ok(ProjectChanged { moved: moved as u32 })
 }
 
-/// A misspelt name must not look like a project that holds nothing.
+/// A misspelt name, or a clone that has left its starter, must not look like a project that holds nothing.
 pub fn note_if_unknown(context: &mut RequestContext) {
     let Some(project) = &context.scope.project else { return };
+    if let Some(starter) = &project.starter {
+        let name = text::one_line(&context.service.store.catalog().projects().name(starter.id), 60);
+        context.notes.push(format!(
+            "This checkout has left the remote that it shared with {name:?}, and is a project of \
+             its own. Its next write brings along what it wrote there. If the two are one \
+             project, `broker project merge` joins them."
+        ));
+    }
     if !project.is_new || !context.caller.gives_project_by_name() {
         return;
     }

@@ -46,7 +46,7 @@ fn file_unfiled(context: &mut RequestContext, ids: &[EntryId]) -> Result<(), Cal
         if let Some(project) = &scope.project
             && !unfiled.is_empty()
         {
-            project.introduce(draft);
+            project.settle(memory, draft);
             draft.file(memory, EntryId::random(), project.id, &unfiled);
         }
         Ok(())

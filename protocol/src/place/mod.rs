@@ -1,5 +1,9 @@
-//! What a directory says about its project. It only reads files: git is never run, and nothing is
-//! written into a repository.
+//! What a directory says about its project. Nothing is written into a repository, and git is run
+//! only for what its files do not plainly say.
+
+mod config;
+mod git;
+mod ssh;
 
 use std::{
     fs,
@@ -22,6 +26,8 @@ use crate::{
 const MOST_BYTES_READ: u64 = 256 * 1024;
 /// A reflog line starts with the old and the new commit, each of up to 64 digits.
 const REFLOG_START_BYTES: usize = 132;
+/// What `HEAD` names when the references are in a reftable.
+const REFTABLE_STUB: &str = ".invalid";
 /// An error quotes no more of a path than a person would read.
 const QUOTED_PATH_BYTES: usize = 200;
 
@@ -41,6 +47,8 @@ pub struct Place {
 pub struct Checkout {
     /// Normalised, as in `github.com/owner/name`.
     pub remote: Option<String>,
+    /// Where `remote` leads after `url.insteadOf` and ssh's aliases, if that is elsewhere.
+    pub resolved_remote: Option<String>,
     /// When the git directory was created, and its inode. It moves with the checkout, and a later
     /// checkout at the same path has another.
     pub stamp: String,
@@ -104,11 +112,18 @@ impl Place {
             None => root,
         };
         let git = shared.as_ref().unwrap_or(&own);
+        let url = config::remote_url(&own, git);
+        let remote = url.as_ref().and_then(|url| remote::normalise(&url.written, main, |_| None));
+        let resolved = url.and_then(|url| remote::normalise(&url.rewritten, main, ssh::host_name));
         let checkout = Checkout {
-            remote: read(&git.join("config")).and_then(|config| remote::identity(&config, main)),
+            resolved_remote: resolved.filter(|resolved| Some(resolved) != remote.as_ref()),
+            remote,
             stamp: stamp(git)?,
             first_commit: first_commit(git),
-            branch: head.trim().strip_prefix("ref: refs/heads/").map(str::to_owned),
+            branch: match head.trim().strip_prefix("ref: refs/heads/") {
+                Some(REFTABLE_STUB) => git::branch(&own),
+                branch => branch.map(str::to_owned),
+            },
         };
         Some(Self {
             path: with_slashes(main),
@@ -175,6 +190,10 @@ fn follow(from: &Path, pointer: &str) -> Option<PathBuf> {
 }
 
 fn read(path: &Path) -> Option<String> {
+    // Opening a pipe would block.
+    if !path.is_file() {
+        return None;
+    }
     let mut bytes = Vec::with_capacity(1024);
     fs::File::open(path).ok()?.take(MOST_BYTES_READ).read_to_end(&mut bytes).ok()?;
     Some(encoding::decode_lossy(&bytes).into_owned())
