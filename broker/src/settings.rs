@@ -33,7 +33,7 @@ pub struct Sync {
     pub auto: bool,
     /// How often to fetch while clients are connected.
     pub fetch_seconds: u64,
-    /// The longest that one git command may take.
+    /// The longest that a git command may go without progress.
     pub timeout_seconds: u64,
     /// Whether to sign commits as the user's git configuration says.
     pub sign: bool,

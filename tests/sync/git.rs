@@ -4,7 +4,9 @@ use std::{fs, path::PathBuf};
 
 use serde_json::json;
 
-use super::hub::{BRANCH, Hub, configure_git, files_under, last_error, lines, script, sync};
+use super::hub::{
+    BRANCH, Hub, configure_git, decision, files_under, last_error, lines, script, sync,
+};
 use crate::support::{Client, Ran, Sandbox, assert_contains, is_alive, wait_until};
 
 /// A machine whose ssh is this script. No host is ever contacted.
@@ -174,4 +176,21 @@ fn a_remote_that_declines_pushes_says_why_and_is_still_read() {
     let error = b.broker(&["sync"]).failure();
     assert!(error.contains("refused the push") && error.contains("archived"), "{error}");
     assert_eq!((lines(&b).len(), &b.status()["sync"]["waiting"]), (2, &json!(1)));
+}
+
+/// An ssh that passes the remote's answers on at 40 kB a second at most.
+const SLOW_LINK: &str = r#"sh -c "$2" | while dd bs=4096 count=1 2> /dev/null > ~/piece$$ &&
+    [ -s ~/piece$$ ]; do cat ~/piece$$; sleep 0.1; done"#;
+
+#[test]
+fn a_fetch_that_is_slow_but_moving_outlasts_the_timeout() {
+    let hub = Hub::new();
+    let mut rng = fastrand::Rng::with_seed(1);
+    let noise: String = (0..480_000).map(|_| rng.alphanumeric()).collect();
+    let large = decision(&noise, "2026-01-31T09:08:16.834000Z");
+    hub.add_file("large.jsonl", &large.to_string());
+    let machine = machine_with_ssh(&hub.url(), "auto = false\ntimeout_seconds = 6", SLOW_LINK);
+
+    // A purge deletes `sync.git`, so the round after it is such a fetch of everything.
+    assert_eq!(sync(&machine), (1, 0));
 }

@@ -163,3 +163,35 @@ fn a_password_in_the_remote_is_only_ever_in_the_settings() {
         assert_eq!(traces(&machine, "made-up-word"), [machine.data.join("config.toml")]);
     }
 }
+
+#[test]
+fn a_mistyped_remote_leaves_the_working_one_in_place() {
+    let hub = Hub::new();
+    let machine = hub.machine();
+    machine.desktop().decide("Before the typo");
+    sync(&machine);
+    let before = machine.status()["sync"].take();
+
+    let error = machine.broker(&["sync", "--remote", &format!("{}-typo", hub.url())]).failure();
+    assert_eq!(machine.status()["sync"], before);
+    assert_contains(&error, "the remote is still");
+    machine.desktop().decide("After the typo");
+    assert_eq!(sync(&machine), (0, 1));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_remote_that_can_only_be_read_does_not_replace_the_working_one() {
+    let (hub, read_only) = (Hub::new(), Hub::new());
+    super::hub::script(&read_only.path.join("hooks/pre-receive"), "exit 1");
+    let machine = hub.machine();
+    machine.desktop().decide("Before the attempt");
+    sync(&machine);
+    let before = machine.status()["sync"].take();
+
+    let error = machine.broker(&["sync", "--remote", &read_only.url()]).failure();
+    assert_contains(&error, "refused the push");
+    assert_eq!(machine.status()["sync"], before);
+    machine.desktop().decide("After the attempt");
+    assert_eq!(sync(&machine), (0, 1));
+}

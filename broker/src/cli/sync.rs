@@ -16,8 +16,8 @@ use super::{
 };
 use crate::{settings::Settings, sync::Remote};
 
-/// A round is several git commands, each with a deadline of its own.
-const COMMANDS_IN_A_ROUND: u32 = 10;
+/// A round on a slow link may take any time. The broker ends one that makes no progress.
+const ROUND_TIMEOUT: Duration = protocol::DAY;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -51,9 +51,9 @@ pub fn call_with_sync<T>(broker: &mut BrokerClient, doing: &'static str, call: C
 where
     T: TryFrom<Answer, Error = WrongAnswer>,
 {
-    let seconds = Settings::load(&broker.home)?.sync.timeout_seconds;
-    broker.timeout =
-        broker.timeout.max(Duration::from_secs(seconds).saturating_mul(COMMANDS_IN_A_ROUND));
+    // Unreadable settings are refused before a purge changes anything.
+    Settings::load(&broker.home)?;
+    broker.timeout = ROUND_TIMEOUT;
     let _spinner = terminal::spinner(doing);
     Ok(broker.call(call)?)
 }

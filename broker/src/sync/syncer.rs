@@ -83,13 +83,55 @@ impl Syncer {
         let _ = self.journal.flush();
     }
 
-    /// Sets the remote if given, and runs one round.
+    /// Runs one round, with `remote` from now on if it is given. A remote that is already set is
+    /// replaced only once the round has succeeded.
     pub fn sync(&self, remote: Option<&str>, options: &SyncOptions) -> Result<Synced> {
         if let Some(url) = remote {
-            Settings::set(&self.home, "sync", "remote", Remote::parse(url)?.url())?;
+            let remote = Remote::parse(url)?;
+            match self.git() {
+                Ok(Some(git)) if git.remote == remote => {}
+                Ok(Some(git)) => return self.switch_remote(&git.remote, remote, options),
+                _ => Settings::set(&self.home, "sync", "remote", remote.url())?,
+            }
         }
         let synced = self.round_on_request(options)?;
         Ok(synced.context("no remote is set; give one with `broker sync --remote URL`")?.1)
+    }
+
+    fn switch_remote(&self, old: &Remote, new: Remote, options: &SyncOptions) -> Result<Synced> {
+        if options.disabled {
+            bail!(SWITCHED_OFF);
+        }
+        self.apply_client_options(options);
+        let git = self.git_for(new, Settings::load(&self.home)?);
+        let synced = self.try_remote(&git).with_context(|| {
+            format!("the remote is still {old}, because the sync with {} failed", git.remote)
+        })?;
+        let mut schedule = self.schedule.lock();
+        schedule.may_push |= !options.no_push;
+        schedule.succeed();
+        drop(schedule);
+        self.changed.notify_all();
+        self.finish_request()?;
+        Ok(synced)
+    }
+
+    /// Runs a round with another remote than the one in the settings, and sets it on success.
+    fn try_remote(&self, git: &Git) -> Result<Synced> {
+        let _repository = self.repository_lock.lock();
+        // Most mistakes show here, before the cache of the working remote is discarded.
+        git.peek(git::BRANCH)?;
+        let mut before = self.progress_file.saved().clone();
+        let round = Round::new(git, &self.store, &self.progress_file);
+        let outcome = round.run(RoundPlan::REQUESTED, || {}).and_then(|synced| {
+            Settings::set(&self.home, "sync", "remote", git.remote.url())?;
+            Ok(synced)
+        });
+        if outcome.is_err() {
+            before.must_discard = true;
+            self.progress_file.save(&before)?;
+        }
+        outcome
     }
 
     pub fn report(&self) -> SyncReport {
@@ -143,12 +185,17 @@ impl Syncer {
         self.schedule.lock().may_push |= !options.no_push;
         let synced = self.round(&git, RoundPlan::REQUESTED);
         let synced = synced.with_context(|| format!("cannot sync with {}", git.remote))?;
+        self.finish_request()?;
+        Ok(Some((git.remote, synced)))
+    }
+
+    fn finish_request(&self) -> Result<()> {
         // Text that another machine purged leaves the journal before we answer.
         self.journal.flush()?;
         if let Some(fault) = self.progress_file.saved().history_fault() {
             bail!(fault);
         }
-        Ok(Some((git.remote, synced)))
+        Ok(())
     }
 
     /// The loop of the background thread.
@@ -230,13 +277,17 @@ impl Syncer {
     }
 
     fn git_with(&self, settings: Settings) -> Result<Option<Git>> {
-        Ok(configured(&settings)?.map(|remote| Git {
+        Ok(configured(&settings)?.map(|remote| self.git_for(remote, settings)))
+    }
+
+    fn git_for(&self, remote: Remote, settings: Settings) -> Git {
+        Git {
             repository: self.repository(),
             remote,
             settings: settings.sync,
             ssh_agent: self.client_environment.lock().ssh_agent.clone(),
             stopping: self.stopping.clone(),
-        }))
+        }
     }
 
     pub(super) fn repository(&self) -> PathBuf {

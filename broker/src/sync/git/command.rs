@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     failure::Failure,
-    process::{self, Ending, Finished},
+    process::{self, Ending, Finished, SilenceLimit},
     repository,
 };
 use crate::{settings, sync::remote::Remote};
@@ -41,12 +41,14 @@ const VARIABLES: [(&str, &str); 5] = [
     ("GCM_INTERACTIVE", "never"),
 ];
 
-const CONFIGURATION: [&str; 13] = [
+const CONFIGURATION: [&str; 14] = [
     "core.autocrlf=false",
     "core.fsmonitor=false",
     "core.logAllRefUpdates=false",
     "credential.interactive=false",
     "fetch.recurseSubmodules=no",
+    // Git reports its progress only while it receives a pack that it will keep whole.
+    "fetch.unpackLimit=1",
     "gc.autoDetach=false",
     "maintenance.auto=false",
     "protocol.ext.allow=never",
@@ -92,7 +94,9 @@ impl Git {
             command.args(["-c", setting]);
         }
         command.arg(name).args(arguments);
-        Ok(Invocation { name, command })
+        let limit = Duration::from_secs(self.settings.timeout_seconds.max(1));
+        let silence = SilenceLimit { before_output: limit, after_output: limit };
+        Ok(Invocation { name, command, silence })
     }
 
     pub(super) fn oid(&self, invocation: Invocation) -> Result<Oid> {
@@ -109,12 +113,16 @@ impl Git {
         invocation: Invocation,
         stdin: Option<File>,
     ) -> Result<Finished, Failure> {
-        let limit = Duration::from_secs(self.settings.timeout_seconds.max(1));
-        let finished =
-            process::run(invocation.command, stdin, &self.repository, limit, &self.stopping)
-                .map_err(Failure::not_started)?;
+        let finished = process::run(
+            invocation.command,
+            stdin,
+            &self.repository,
+            invocation.silence,
+            &self.stopping,
+        )
+        .map_err(Failure::not_started)?;
         match finished.ending {
-            Ending::TimedOut => Err(Failure::timed_out(limit)),
+            Ending::TimedOut(limit) => Err(Failure::timed_out(limit)),
             Ending::Halted => Err(Failure::halted()),
             Ending::Succeeded | Ending::Failed => Ok(finished),
         }
@@ -131,6 +139,7 @@ impl Git {
 pub(super) struct Invocation {
     name: &'static str,
     pub command: Command,
+    pub silence: SilenceLimit,
 }
 
 fn is_unsafe_to_inherit(variable: &OsStr) -> bool {

@@ -90,8 +90,8 @@ impl Failure {
 
     pub fn timed_out(limit: Duration) -> Self {
         Self::explained(format!(
-            "git did not finish within {} s and was ended. It may have been waiting for \
-             authentication, which must work without a prompt; on a slow link, raise \
+            "git made no progress for {} s and was ended. It may have been waiting for \
+             authentication, which must work without a prompt; on a link that stalls, raise \
              `timeout_seconds` under [sync] in config.toml",
             limit.as_secs()
         ))

@@ -1,8 +1,9 @@
-//! Runs a program with no terminal to prompt on, and ends it and its children at a deadline.
+//! Runs a program with no terminal to prompt on, and ends it and its children when it has been
+//! silent for too long.
 
 use std::{
     fs::File,
-    io::{self, Read, Seek},
+    io::{self, BufRead, BufReader, Seek},
     path::Path,
     process::{Child, Command, Stdio},
     sync::atomic::{AtomicBool, Ordering},
@@ -10,14 +11,23 @@ use std::{
     time::{Duration, Instant},
 };
 
+const SHORTEST_PAUSE: Duration = Duration::from_micros(250);
 const LONGEST_PAUSE: Duration = Duration::from_millis(20);
-const MOST_STDERR_BYTES: u64 = 16 << 10;
+const MOST_STDERR_BYTES: usize = 16 << 10;
+
+/// How long a program may print nothing.
+#[derive(Clone, Copy)]
+pub struct SilenceLimit {
+    pub before_output: Duration,
+    pub after_output: Duration,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Ending {
     Succeeded,
     Failed,
-    TimedOut,
+    /// It printed nothing for this long.
+    TimedOut(Duration),
     Halted,
 }
 
@@ -33,7 +43,7 @@ pub fn run(
     mut command: Command,
     stdin: Option<File>,
     scratch: &Path,
-    limit: Duration,
+    limit: SilenceLimit,
     stopping: &AtomicBool,
 ) -> io::Result<Finished> {
     let (mut stdout, mut stderr) =
@@ -42,29 +52,66 @@ pub fn run(
     command.stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
     isolate(&mut command);
     let mut child = command.spawn()?;
-    let ending = wait(&mut child, limit, stopping)?;
-    if matches!(ending, Ending::TimedOut | Ending::Halted) {
+    let ending = wait(&mut child, [&stdout, &stderr], limit, stopping)?;
+    if matches!(ending, Ending::TimedOut(_) | Ending::Halted) {
         end_with_children(&mut child);
         child.wait()?;
     }
     stdout.rewind()?;
     stderr.rewind()?;
-    let mut said = Vec::new();
-    stderr.take(MOST_STDERR_BYTES).read_to_end(&mut said)?;
-    Ok(Finished { ending, stdout, stderr: String::from_utf8_lossy(&said).into_owned() })
+    Ok(Finished { ending, stdout, stderr: read_messages(stderr)? })
 }
 
-fn wait(child: &mut Child, limit: Duration, stopping: &AtomicBool) -> io::Result<Ending> {
+fn wait(
+    child: &mut Child,
+    outputs: [&File; 2],
+    limit: SilenceLimit,
+    stopping: &AtomicBool,
+) -> io::Result<Ending> {
     let started = Instant::now();
+    let (mut printed, mut last_output) = (0, started);
     loop {
-        match child.try_wait()? {
-            Some(status) if status.success() => return Ok(Ending::Succeeded),
-            Some(_) => return Ok(Ending::Failed),
-            None if stopping.load(Ordering::Relaxed) => return Ok(Ending::Halted),
-            None if started.elapsed() >= limit => return Ok(Ending::TimedOut),
-            None => sleep((started.elapsed() / 8).clamp(Duration::from_micros(250), LONGEST_PAUSE)),
+        if let Some(status) = child.try_wait()? {
+            return Ok(if status.success() { Ending::Succeeded } else { Ending::Failed });
+        }
+        if stopping.load(Ordering::Relaxed) {
+            return Ok(Ending::Halted);
+        }
+        let size: u64 =
+            outputs.iter().flat_map(|file| file.metadata()).map(|file| file.len()).sum();
+        if size > printed {
+            (printed, last_output) = (size, Instant::now());
+        }
+        let limit = if printed == 0 { limit.before_output } else { limit.after_output };
+        if last_output.elapsed() >= limit {
+            return Ok(Ending::TimedOut(limit));
+        }
+        sleep((started.elapsed() / 8).clamp(SHORTEST_PAUSE, LONGEST_PAUSE));
+    }
+}
+
+/// Leaves out the progress meters, which would crowd out the cause of a failure.
+fn read_messages(stderr: File) -> io::Result<String> {
+    let mut messages = String::new();
+    for line in BufReader::new(stderr).split(b'\n') {
+        let line = line?;
+        let line = String::from_utf8_lossy(&line);
+        // A meter redraws itself after a carriage return.
+        let shown = line.trim_end().rsplit('\r').next().unwrap_or_default();
+        if !is_progress(shown) {
+            messages += shown;
+            messages.push('\n');
+        }
+        if messages.len() >= MOST_STDERR_BYTES {
+            break;
         }
     }
+    Ok(messages)
+}
+
+fn is_progress(line: &str) -> bool {
+    let line = line.trim_start_matches("remote: ");
+    line.contains(", done.") || line.starts_with("Total ") || line.starts_with("Delta compression ")
 }
 
 /// A session of its own has no terminal for ssh to prompt on, and is one process group.

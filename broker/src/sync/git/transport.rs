@@ -1,4 +1,5 @@
-//! The git commands that contact the remote.
+//! The git commands that contact the remote. They print their progress, so that a slow transfer
+//! is not taken for a stalled one.
 
 use std::io;
 
@@ -9,6 +10,10 @@ use super::{
     failure::Failure,
     repository::BRANCH,
 };
+
+/// Git's meter stops once ssh or curl has buffered the end of an upload, which can be megabytes.
+/// So a push that has begun may be silent this many times longer than other commands.
+const UPLOAD_PATIENCE: u32 = 10;
 
 pub enum Pushed {
     Accepted,
@@ -28,7 +33,7 @@ impl Git {
 
     /// Fetches a branch and gives its tip, or nothing when the remote has no such branch.
     pub fn fetch(&self, branch: &str, options: &[&str]) -> Result<Option<Oid>> {
-        let options = [&["--quiet", "--no-tags", "--no-prune"], options].concat();
+        let options = [&["--progress", "--no-tags", "--no-prune"], options].concat();
         let refspec = format!("+refs/heads/{branch}:refs/fetched");
         let finished = self.finish(self.remote_command("fetch", &options, &refspec)?, None)?;
         if finished.stderr.to_lowercase().contains("couldn't find remote ref") {
@@ -44,7 +49,9 @@ impl Git {
         let lease = format!("--force-with-lease={branch}:{}", expected.map_or("", |oid| &oid.0));
         let verify = if self.settings.hooks { "--verify" } else { "--no-verify" };
         let refspec = format!("{}:{branch}", commit.0);
-        let push = self.remote_command("push", &["--porcelain", verify, &lease], &refspec)?;
+        let mut push =
+            self.remote_command("push", &["--porcelain", "--progress", verify, &lease], &refspec)?;
+        push.silence.after_output = push.silence.after_output.saturating_mul(UPLOAD_PATIENCE);
         let mut finished = self.finish(push, None)?;
         let report = io::read_to_string(&mut finished.stdout).unwrap_or_default();
         if let Some(rejection) = report.lines().find(|line| line.starts_with('!')) {
