@@ -23,6 +23,10 @@ macro_rules! id_type {
         pub struct $name(u128);
 
         impl $name {
+            pub fn bits(self) -> u128 {
+                self.0
+            }
+
             /// The id that follows from `parts` alone, the same on every machine.
             pub fn derive(parts: &[&str]) -> Self {
                 Self(digest(parts))

@@ -1,5 +1,7 @@
 //! What is on disk survives, and what is purged does not.
 
 pub mod durability;
+#[cfg(target_os = "linux")]
+mod full_disk;
 mod purge;
 mod recovery;

@@ -4,7 +4,7 @@ use std::{fs, path::PathBuf};
 
 use crate::{
     support::{Sandbox, assert_contains, text, wait_until},
-    sync::hub::{Hub, files_under, holds, lines, sync},
+    sync::hub::{Hub, copy_tree, files_under, holds, lines, sync},
 };
 
 fn journal(machine: &Sandbox) -> Vec<(PathBuf, String)> {
@@ -132,6 +132,58 @@ fn an_older_copy_of_the_store_catches_up_and_goes_on_syncing() {
 
     machine.desktop().decide("After the restore");
     assert_eq!((sync(&machine), lines(&machine).len()), ((0, 1), 3));
+}
+
+/// Two copies of one data directory go their own ways, and then the busier one's store is copied
+/// over the other's.
+fn replace_store_by_a_busier_copy(machine: &Sandbox, before_the_swap: impl FnOnce()) {
+    let busier = Sandbox::new();
+    write_and_stop(machine, &["Shared"]);
+    copy_tree(&machine.data, &busier.data);
+    write_and_stop(&busier, &["Theirs 1", "Theirs 2", "Theirs 3"]);
+    write_and_stop(machine, &["Ours 1", "Ours 2"]);
+    before_the_swap();
+    machine.broker(&["stop"]).ok();
+    fs::copy(busier.data.join("store.redb"), machine.data.join("store.redb")).unwrap();
+}
+
+#[test]
+fn a_store_from_a_copy_of_the_directory_is_joined_with_the_journal() {
+    let machine = Sandbox::new();
+    replace_store_by_a_busier_copy(&machine, || {});
+    assert_eq!(lines(&machine).len(), 6);
+    assert_contains(&recovery(&machine), "restored 2 entries");
+
+    let id = machine.desktop().search("Shared").remove(0);
+    machine.broker(&["purge", "--yes", &id]).ok();
+    assert!(is_in_journal(&machine, "Ours 1") && is_in_journal(&machine, "Theirs 1"));
+}
+
+#[test]
+fn a_store_from_a_copy_of_the_directory_is_compared_with_the_remote_afresh() {
+    let hub = Hub::new();
+    let (machine, newcomer) = (hub.machine(), hub.machine());
+    replace_store_by_a_busier_copy(&machine, || assert_eq!(sync(&machine), (0, 3)));
+    assert_eq!([sync(&machine), sync(&newcomer)], [(0, 3), (6, 0)]);
+}
+
+#[test]
+fn entries_that_are_lost_for_good_are_mentioned_and_spare_an_earlier_export() {
+    let machine = Sandbox::new();
+    write_and_stop(&machine, &["First"]);
+    write_and_stop(&machine, &["Second"]);
+    let export = || machine.broker(&["export", "--out", "backup.jsonl"]);
+    export().ok();
+    machine.broker(&["stop"]).ok();
+    fs::remove_file(&journal(&machine)[0].0).unwrap();
+    fs::remove_file(machine.data.join("store.redb")).unwrap();
+
+    assert_contains(&export().failure(), "was not replaced");
+    assert_contains(&machine.broker(&["context"]).stderr, "could not be recovered");
+    machine.broker(&["import", "backup.jsonl"]).ok();
+    fs::remove_file(machine.data.join("recovery.txt")).unwrap();
+    export().ok();
+    assert_eq!(lines(&machine).len(), 2);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Machines that share one memory through a git remote.
 
 mod background;
+mod conflicts;
 #[cfg(unix)]
 mod git;
 pub mod hub;

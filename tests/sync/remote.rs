@@ -55,20 +55,6 @@ fn a_file_saved_by_an_editor_and_entries_from_a_later_release_pass_through() {
     assert_contains(&other.history(), &later.to_string());
 }
 
-#[test]
-fn two_contents_under_one_id_settle_the_same_way_everywhere() {
-    let hub = Hub::new();
-    let (early, late) = (hub.machine(), hub.machine());
-    let mut entry = decision("Higher b", TIME);
-    hub.add_file("first.jsonl", &entry.to_string());
-    sync(&early);
-    entry["text"] = json!("Higher a");
-    hub.add_file("second.jsonl", &entry.to_string());
-    sync(&early);
-    sync(&late);
-    assert_eq!([lines(&early), lines(&late)], [0, 1].map(|_| [entry.to_string()].into()));
-}
-
 #[cfg(unix)]
 #[test]
 fn names_on_the_remote_are_never_paths_here() {

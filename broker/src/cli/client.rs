@@ -5,11 +5,16 @@ use std::time::Duration;
 use anyhow::Result;
 use protocol::{
     Client, ClientError, Home, Place,
-    wire::{Answer, Call, Caller, EntryView, Page, Request, Search, SyncOptions, WrongAnswer},
+    wire::{
+        Answer, Call, Caller, EntryView, Exported, Page, Request, Search, SyncOptions, WrongAnswer,
+    },
 };
 use tokio::runtime::Runtime;
 
-use super::args::{ProjectArg, parse_project};
+use super::{
+    args::{ProjectArg, parse_project},
+    terminal,
+};
 
 const CALL_LIMIT: Duration = Duration::from_secs(60);
 
@@ -20,7 +25,8 @@ pub struct BrokerClient {
     pub timeout: Duration,
     /// The project that the last answer was about.
     pub project: Option<String>,
-    /// What the broker has said besides its answers.
+    /// What the broker has said besides its answers, each once. They are printed on drop, so that
+    /// no command can leave them out.
     pub notes: Vec<String>,
     client: Client,
     runtime: Runtime,
@@ -64,9 +70,13 @@ impl BrokerClient {
         call: Call,
     ) -> Result<T, ClientError> {
         let request = Request { caller: self.caller.clone(), call };
-        let mut reply = self.runtime.block_on(self.client.call(&request, self.timeout))?;
+        let reply = self.runtime.block_on(self.client.call(&request, self.timeout))?;
         self.project = reply.project;
-        self.notes.append(&mut reply.notes);
+        for note in reply.notes {
+            if !self.notes.contains(&note) {
+                self.notes.push(note);
+            }
+        }
         Ok(reply.answer.try_into()?)
     }
 
@@ -100,8 +110,21 @@ impl BrokerClient {
         Ok(found.hits.into_iter().map(|hit| hit.entry).collect())
     }
 
+    /// Fails while the store is only partly rebuilt.
+    pub fn ensure_exportable(&mut self) -> Result<()> {
+        // No entry arrived after this, so the broker only makes its checks.
+        let _: Exported = self.call(Call::Export { after: u64::MAX })?;
+        Ok(())
+    }
+
     /// Stops the broker and waits. False when none ran.
     pub fn stop(&self) -> Result<bool, ClientError> {
         self.runtime.block_on(protocol::stop(&self.home, self.timeout))
+    }
+}
+
+impl Drop for BrokerClient {
+    fn drop(&mut self) {
+        terminal::print_notes(&self.notes);
     }
 }

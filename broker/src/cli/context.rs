@@ -43,7 +43,6 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut broker = BrokerClient::open(&args.project)?;
     let query = Some(args.query.join(" ")).filter(|query| !query.trim().is_empty());
     let briefing = fetch(&mut broker, Brief { scope: args.scope, query, cursor: None })?;
-    terminal::print_notes(&broker.notes);
 
     let entries = || briefing.entries.iter().chain(&briefing.earlier_foci);
     let sections = SECTIONS

@@ -90,6 +90,5 @@ fn write(broker: &mut BrokerClient, body: Body) -> Result<Written> {
     if !written.redacted.is_empty() {
         broker.notes.push(format!("Redacted before storing: {}.", written.redacted.join(", ")));
     }
-    terminal::print_notes(&broker.notes);
     Ok(written)
 }

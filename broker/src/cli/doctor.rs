@@ -30,6 +30,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut broker = BrokerClient::open(&ProjectArg::default())?;
     broker.timeout = Duration::from_secs(20);
     let status = broker.call(Call::Status);
+    // The report has them as faults.
+    broker.notes.clear();
     let checks = doctor::examine(&broker.home, &status, &clients::survey()?);
     let faults = checks.iter().filter(|check| check.level == Level::Fault).count();
     if args.format.json {

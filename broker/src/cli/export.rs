@@ -13,7 +13,7 @@ use protocol::{
 };
 
 use super::{args::ProjectArg, client::BrokerClient, terminal, view};
-use crate::export::markdown;
+use crate::{export::markdown, sync};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -50,6 +50,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
             // An earlier export stays as it is until this one is whole.
             let mut lines = Vec::new();
             write_lines(&mut broker, &mut lines)?;
+            if path.is_file() && sync::has_lost_entries(&broker.home) {
+                bail!(
+                    "{} was not replaced, because it may hold entries that the memory has lost. \
+                     Import it and dismiss the report in `broker status`, or name another file",
+                    path.display()
+                );
+            }
             let written = crate::files::replace(&path, &lines);
             written.with_context(|| format!("cannot write {}", path.display()))?;
         }
@@ -70,6 +77,7 @@ fn write_lines(broker: &mut BrokerClient, out: impl Write) -> Result<()> {
 }
 
 fn write_markdown(broker: &mut BrokerClient, folder: &Path) -> Result<ExitCode> {
+    broker.ensure_exportable()?;
     if !matches!(broker.caller.named, None | Some(ProjectRef::All)) {
         view::entries_of_named_project(broker)?;
     }
@@ -83,7 +91,7 @@ fn write_markdown(broker: &mut BrokerClient, folder: &Path) -> Result<ExitCode> 
     let project = broker.project.as_deref().unwrap_or("all projects");
     let outcome = markdown::write(&entries, project, folder)?;
 
-    let mut notes = broker.notes.clone();
+    let mut notes = std::mem::take(&mut broker.notes);
     if entries.len() < seen {
         let unfiled = text::count(seen - entries.len(), "unfiled decision", "unfiled decisions");
         notes.push(format!("Left out {unfiled}; `broker project file` moves entries here."));

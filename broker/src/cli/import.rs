@@ -10,7 +10,7 @@ use std::{
 use anyhow::{Context, Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 use protocol::{
-    Place,
+    EntryId, Place,
     text::{self, count},
     wire::{self, Call, EntryView, Imported, ProjectRef, ProjectSummary, Search, Status},
 };
@@ -35,6 +35,10 @@ const BATCH_BYTES: usize = 4 << 20;
 const BATCH_LIMIT: Duration = Duration::from_secs(600);
 /// Of each list, a person sees this many. JSON has them all.
 const MOST_LISTED: usize = 20;
+const REFUSED: &str =
+    "Refused, because they differ from the stored entries, which stay as they are:";
+const REDACTED_DIFFERENTLY: &str = "These are stored with other parts redacted, and stay as they \
+    are. If `broker show ID` reveals a secret, purge it:";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -82,7 +86,6 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     let mut counts = send(&import.records, mode, &mut broker, &progress)?;
     let project = broker.project.clone();
-    let mut notes = std::mem::take(&mut broker.notes);
     let mut in_force = Vec::new();
     if import.format == Format::DecisionRecords {
         in_force = decisions_in_force(&mut broker)?;
@@ -101,6 +104,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         counts,
         project,
     };
+    let mut notes = std::mem::take(&mut broker.notes);
     notes.extend(summary.problems());
     terminal::print_notes(&notes);
     if args.format.json {
@@ -109,6 +113,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
         terminal::print(&summary.lines().join("\n"))?
     };
     match summary.import.problems.iter().filter(|problem| problem.left_out).count() {
+        // Other programs' files may change in ways that keep an entry's id. Our own never do.
+        0 if summary.import.format == Format::Entries && !summary.counts.refused.is_empty() => {
+            bail!(
+                "entries never change, so an edited line is not imported. To change a decision, \
+             supersede it"
+            )
+        }
         0 => Ok(ExitCode::SUCCESS),
         faults => bail!(
             "the source cannot be read in {}. Mend it and import it again, which adds only what \
@@ -147,7 +158,10 @@ fn send(
                 let added = entries(total.added);
                 format!("the import stopped after {added}, and is safe to repeat")
             })?;
-        total = Imported { added: total.added + batch.added, known: total.known + batch.known };
+        total.added += batch.added;
+        total.known += batch.known;
+        total.refused.extend(batch.refused);
+        total.redacted_differently.extend(batch.redacted_differently);
         bar.inc(sent);
         if records.peek().is_none() {
             return Ok(total);
@@ -201,6 +215,8 @@ impl Summary {
             "project": self.project,
             "added": self.counts.added,
             "known": self.counts.known,
+            "refused": short_ids(&self.counts.refused),
+            "redactedDifferently": short_ids(&self.counts.redacted_differently),
             "kinds": self.kinds(),
             "redacted": self.import.redacted,
             "unfiledTopics": Value::from_iter(topics),
@@ -228,6 +244,14 @@ impl Summary {
                 known.unwrap_or_default()
             ),
         ];
+        for (ids, heading) in
+            [(&counts.refused, REFUSED), (&counts.redacted_differently, REDACTED_DIFFERENTLY)]
+        {
+            if !ids.is_empty() {
+                lines.push(heading.into());
+                lines.extend(first_few(ids.iter().map(|&id| format!("  {}", terminal::id(id)))));
+            }
+        }
         if import.redacted.entries > 0 {
             lines.push(format!(
                 "Secrets were redacted in {} ({}). The source still holds them.",
@@ -284,6 +308,10 @@ fn first_few(lines: impl ExactSizeIterator<Item = String>) -> Vec<String> {
     let more = lines.len().saturating_sub(MOST_LISTED);
     let rest = (more > 0).then(|| format!("  and {more} more, which --json lists"));
     lines.take(MOST_LISTED).chain(rest).collect()
+}
+
+fn short_ids(ids: &[EntryId]) -> Vec<String> {
+    ids.iter().map(|id| id.short()).collect()
 }
 
 fn entries(n: u32) -> String {

@@ -66,7 +66,6 @@ fn list(query: Option<String>, args: LogArgs) -> Result<ExitCode> {
     let search =
         Search { query, kinds, statuses, topic, file, since, limit, whole, ..Search::default() };
     let Page { hits, total } = broker.search(search)?;
-    terminal::print_notes(&broker.notes);
     if format.json {
         let entries: Value = hits.iter().map(as_json).collect();
         return terminal::print_json(

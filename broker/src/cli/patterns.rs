@@ -26,7 +26,6 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let mut broker = BrokerClient::open(&args.project)?;
     let patterns: Vec<Pattern> = broker.call(Call::Patterns)?;
-    terminal::print_notes(&broker.notes);
     if args.format.json {
         let patterns: Value = patterns.iter().map(json::pattern).collect();
         return terminal::print_json(&json!({"project": broker.project, "patterns": patterns}));

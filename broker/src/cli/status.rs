@@ -27,6 +27,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Err(ClientError::NotRunning) => None,
         report => Some(report?),
     };
+    // The report has them as faults.
+    broker.notes.clear();
     let home = broker.home.path().display().to_string();
     match (&report, args.format.json) {
         (Some(report), true) => terminal::print_json(&as_json(report, &home)),

@@ -26,6 +26,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let mut broker = BrokerClient::open(&ProjectArg { project: args.project })?;
+    if args.out.is_some() {
+        broker.ensure_exportable()?;
+    }
     let html = match broker.caller.named {
         None | Some(ProjectRef::All) => every_project(&mut broker)?,
         Some(_) => one_project(&mut broker)?,

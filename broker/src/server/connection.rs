@@ -22,7 +22,7 @@ use tokio::{
     time::timeout,
 };
 
-use super::{handlers, service::Service, sessions::Session};
+use super::{completeness, handlers, service::Service, sessions::Session};
 
 const HELLO_LIMIT: Duration = Duration::from_secs(10);
 
@@ -70,7 +70,11 @@ async fn talk(
         }
         let handle = || handlers::handle(service, session, request);
         let response: Response = match catch_unwind(AssertUnwindSafe(handle)) {
-            Ok(handled) => handled.map_err(|error| Failure::Refused(error.to_string())),
+            Ok(Ok(reply)) => Ok(reply),
+            Ok(Err(error)) => Err(Failure::Refused(match completeness::rebuild_note(service) {
+                Some(note) => format!("{error} {note}"),
+                None => error.to_string(),
+            })),
             Err(_) => Err(Failure::Panicked),
         };
         frame::send(&mut connection, &response).await?;

@@ -13,6 +13,8 @@ pub enum CallError {
     Write(#[from] WriteError),
     #[error("A line is {0}. Nothing was imported.")]
     BadLine(#[from] Unreadable),
+    #[error("Nothing was exported.")]
+    Incomplete,
     #[error("The entry was not stored. Try again.")]
     NotStored,
     /// A fault of the disk or of git, with what was being attempted.

@@ -1,6 +1,7 @@
 //! The broker's life: take the lock, bind the socket, open the store, serve, and leave when idle.
 
 mod clock;
+mod completeness;
 mod connection;
 mod context;
 mod conversations;

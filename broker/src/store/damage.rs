@@ -16,28 +16,51 @@ use crate::memory::{
     record::{Record, read_entry},
 };
 
-#[derive(Debug)]
+/// Ends a damaged store's name until it is salvaged, so that a restart cannot skip that step.
+const UNSALVAGED: &str = "unsalvaged";
+
+#[derive(Clone, Debug)]
 pub struct SetAside {
+    /// Where the file is kept once it is salvaged.
     pub path: PathBuf,
     pub cause: String,
 }
 
-pub fn open_or_set_aside(path: &Path) -> Result<(StoreFile, Catalog, Option<SetAside>)> {
+pub fn open_or_set_aside(path: &Path) -> Result<(StoreFile, Catalog, Vec<SetAside>)> {
     let cannot_open = || format!("cannot open {}", path.display());
     let opened = panic::catch_unwind(|| load(path));
     let cause = match opened.unwrap_or_else(|_| Err(Error::Corrupted("it is malformed".into()))) {
         Ok((file, _)) if file.is_from_a_later_release() => {
             bail!("{} was written by a later release; upgrade thinking-partner", path.display())
         }
-        Ok((file, catalog)) => return Ok((file, catalog, None)),
+        Ok((file, catalog)) => return Ok((file, catalog, unsalvaged_beside(path))),
         Err(error) if is_the_files_fault(&error) && path.exists() => error.to_string(),
         Err(error) => return Err(error).with_context(cannot_open),
     };
     let aside = path.with_file_name(format!("store.damaged-{}.redb", Time::now().millis()));
-    fs::rename(path, &aside).with_context(|| format!("cannot set {} aside", path.display()))?;
+    let mut set_aside = unsalvaged_beside(path);
+    fs::rename(path, unsalvaged(&aside))
+        .with_context(|| format!("cannot set {} aside", path.display()))?;
     tracing::error!("the store is damaged ({cause}); it is kept as {}", aside.display());
     let (file, catalog) = load(path).with_context(cannot_open)?;
-    Ok((file, catalog, Some(SetAside { path: aside, cause })))
+    set_aside.push(SetAside { path: aside, cause });
+    Ok((file, catalog, set_aside))
+}
+
+fn unsalvaged(kept: &Path) -> PathBuf {
+    kept.with_extension(format!("redb.{UNSALVAGED}"))
+}
+
+fn unsalvaged_beside(store: &Path) -> Vec<SetAside> {
+    let files = store.parent().into_iter().flat_map(fs::read_dir).flatten().flatten();
+    let paths = files.map(|file| file.path());
+    paths
+        .filter(|path| path.extension().is_some_and(|extension| extension == UNSALVAGED))
+        .map(|path| SetAside {
+            path: path.with_extension(""),
+            cause: "as an earlier start found".into(),
+        })
+        .collect()
 }
 
 fn load(path: &Path) -> Result<(StoreFile, Catalog), Error> {
@@ -80,11 +103,19 @@ fn is_the_files_fault(error: &Error) -> bool {
 }
 
 impl SetAside {
+    pub fn is_salvaged(&self) -> bool {
+        !unsalvaged(&self.path).exists()
+    }
+
+    pub fn mark_salvaged(&self) -> io::Result<()> {
+        fs::rename(unsalvaged(&self.path), &self.path)
+    }
+
     /// The entries that can still be read from the file's raw bytes, whatever became of its tree.
     /// No checksum vouches for them, so they should only fill in ids that nothing else supplies.
     pub fn salvage(&self) -> Vec<Record> {
         const START: &[u8] = br#"{"v":"#;
-        let bytes = fs::read(&self.path).unwrap_or_default();
+        let bytes = fs::read(unsalvaged(&self.path)).unwrap_or_default();
         let (mut records, mut rest) = (Vec::new(), bytes.as_slice());
         while let Some(start) = rest.windows(START.len()).position(|window| window == START) {
             rest = &rest[start..];

@@ -107,6 +107,16 @@ impl StoreFile {
         Ok(transaction.commit()?)
     }
 
+    /// Commits this much padding and removes it again, to learn whether the disk takes writes.
+    pub fn trial_commit(&self, bytes: usize) -> Result<(), Error> {
+        let transaction = self.database()?.begin_write()?;
+        transaction.open_table(ABOUT)?.insert("trial", " ".repeat(bytes).as_str())?;
+        transaction.commit()?;
+        let transaction = self.database()?.begin_write()?;
+        transaction.open_table(ABOUT)?.remove("trial")?;
+        Ok(transaction.commit()?)
+    }
+
     /// As [`Self::commit`], into a fresh file: redb keeps removed bytes even after compaction.
     pub fn rewrite(&mut self, change: &Change) -> Result<(), Error> {
         let removed: foldhash::HashSet<u64> = change.removed.iter().copied().collect();

@@ -1,7 +1,10 @@
 //! The entries on disk and in memory. An entry becomes visible only after it was synced to disk.
 
+mod conflict;
 mod damage;
 mod file;
+mod fingerprint;
+mod outcome;
 mod writer;
 
 #[cfg(test)]
@@ -17,17 +20,19 @@ use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 use protocol::{EntryId, Home, Time};
 
 use crate::memory::{Catalog, record::Record};
+pub use conflict::{Conflict, Difference, Source};
 pub use damage::SetAside;
 use file::StoreFile;
-pub use writer::WriteError;
-use writer::{Conflict, Job};
+pub use fingerprint::Fingerprint;
+pub use outcome::{Counts, WriteError};
+use writer::Job;
 
 pub struct Store {
     shared: Arc<Shared>,
     /// Absent once the store is closed.
     writer: Mutex<Option<(mpsc::Sender<Job>, JoinHandle<()>)>>,
     identity: String,
-    set_aside: Option<SetAside>,
+    set_aside: Vec<SetAside>,
 }
 
 struct Shared {
@@ -35,15 +40,9 @@ struct Shared {
     catalog: RwLock<Catalog>,
     /// When each commit since the opening ended, with its last arrival number.
     commits: Mutex<Vec<(Time, u64)>>,
+    /// Why the last commit failed, if it did.
+    write_fault: Mutex<Option<WriteError>>,
     listeners: RwLock<Vec<Box<dyn Fn() + Send + Sync>>>,
-}
-
-/// How many of the records were of the kinds that users see.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Counts {
-    pub added: u32,
-    /// Those already held, or purged.
-    pub known: u32,
 }
 
 /// A commit that is on its way to the disk.
@@ -56,13 +55,14 @@ impl Store {
         Self::start(file, catalog, set_aside)
     }
 
-    fn start(file: StoreFile, catalog: Catalog, set_aside: Option<SetAside>) -> Result<Self> {
+    fn start(file: StoreFile, catalog: Catalog, set_aside: Vec<SetAside>) -> Result<Self> {
         let identity = file.identity().to_owned();
         let (file, catalog) = (RwLock::new(file), RwLock::new(catalog));
         let shared = Arc::new(Shared {
             file,
             catalog,
             commits: Mutex::default(),
+            write_fault: Mutex::default(),
             listeners: RwLock::default(),
         });
         let (jobs, queue) = mpsc::channel();
@@ -82,20 +82,45 @@ impl Store {
     /// Queues entries written here, to be stored together. A known id is skipped, so a retry
     /// applies once.
     pub fn insert(&self, records: Vec<Record>) -> Pending {
-        self.queue(records, Conflict::KeepStored)
+        self.queue(records, Source::Local)
     }
 
-    /// Stores entries from elsewhere. Of two contents under one id, the one that
-    /// [`Record::beats`] the other stays, and a replacement gets a new arrival number.
-    /// Text that a tombstone replaces is gone from the file when this returns.
-    pub fn absorb(&self, records: Vec<Record>) -> Result<Counts> {
-        Ok(self.queue(records, Conflict::KeepWinner).wait()?)
+    /// Stores entries from elsewhere. `source` decides whether one replaces other content under its
+    /// id, and a replacement gets a new arrival number. Replaced text is gone from the file when
+    /// this returns.
+    pub fn absorb(&self, records: Vec<Record>, source: Source) -> Result<Counts> {
+        if records.is_empty() {
+            return Ok(Counts::default());
+        }
+        Ok(self.queue(records, source).wait()?)
     }
 
-    fn queue(&self, records: Vec<Record>, conflict: Conflict) -> Pending {
+    /// What [`Self::absorb`] would report for records with distinct ids.
+    pub fn preview(&self, records: &[Record], source: Source) -> Result<Counts> {
+        let mut counts = Counts::default();
+        for record in records {
+            match self.row(record.entry.id)? {
+                None => counts.count_new(record),
+                Some(stored) => counts
+                    .count_known(record, conflict::resolve(record, &stored, source).difference),
+            }
+        }
+        Ok(counts)
+    }
+
+    /// Why writes are refused now. After a failed commit it tries the disk again.
+    pub fn write_fault(&self) -> Option<WriteError> {
+        if self.shared.write_fault.lock().is_some() {
+            // The writer answers a job with nothing to store by making a trial commit.
+            let _ = self.insert(Vec::new()).wait();
+        }
+        self.shared.write_fault.lock().clone()
+    }
+
+    fn queue(&self, records: Vec<Record>, source: Source) -> Pending {
         let (done, outcome) = mpsc::sync_channel(1);
         if let Some((jobs, _)) = &*self.writer.lock() {
-            let _ = jobs.send(Job { records, conflict, done });
+            let _ = jobs.send(Job { records, source, done });
         }
         Pending(outcome)
     }
@@ -137,9 +162,9 @@ impl Store {
         self.shared.listeners.write().push(Box::new(listener));
     }
 
-    /// The damaged store that opening found, if any.
-    pub fn set_aside(&self) -> Option<&SetAside> {
-        self.set_aside.as_ref()
+    /// The damaged stores that opening found, and those that an earlier broker did not salvage.
+    pub fn set_aside(&self) -> &[SetAside] {
+        &self.set_aside
     }
 
     /// Whether the file was deleted or replaced under us, so that writes to it would be lost.

@@ -92,7 +92,7 @@ fn every_acknowledged_entry_survives_a_power_cut() {
         let mut rng = fastrand::Rng::with_seed(seed);
         let disk = Disk::holding(Vec::new());
         let file = StoreFile::on_backend(disk.clone()).unwrap();
-        let store = Store::start(file, Default::default(), None).unwrap();
+        let store = Store::start(file, Default::default(), Vec::new()).unwrap();
         disk.0.lock().power = rng.usize(..200);
 
         let write_until_refused = || {

@@ -2,7 +2,6 @@
 //! writers who come together share one sync.
 
 use std::{
-    collections::hash_map,
     io,
     sync::{
         Arc,
@@ -12,38 +11,24 @@ use std::{
 
 use anyhow::Result;
 use foldhash::HashMap;
+use parking_lot::RwLock;
 use protocol::{EntryId, Time};
 
-use super::{Counts, Shared, file::Change};
+use super::{
+    Shared,
+    conflict::{self, Source},
+    file::{Change, StoreFile},
+    outcome::{Counts, WriteError},
+};
 use crate::memory::record::Record;
+
+/// A trial commit is as large as the one that failed, up to this size.
+const MOST_TRIAL_BYTES: usize = 8 << 20;
 
 pub struct Job {
     pub records: Vec<Record>,
-    pub conflict: Conflict,
+    pub source: Source,
     pub done: SyncSender<Result<Counts, WriteError>>,
-}
-
-/// Nothing was stored.
-#[derive(Clone, Debug, thiserror::Error)]
-pub enum WriteError {
-    #[error("The disk is full ({0}), so nothing was stored. Free some space and try again.")]
-    DiskFull(Arc<io::Error>),
-    #[error(
-        "The store cannot be written ({0}), so nothing was stored. Try again; if that fails, run \
-         `broker doctor`."
-    )]
-    Unwritable(Arc<redb::Error>),
-    #[error("{0:#}")]
-    Unreadable(Arc<anyhow::Error>),
-    #[error("the broker is stopping, and nothing was stored; try again")]
-    Stopping,
-}
-
-/// What to do with an id that is stored already.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Conflict {
-    KeepStored,
-    KeepWinner,
 }
 
 /// The records of one transaction, one for each id.
@@ -56,16 +41,23 @@ struct Batch {
 
 pub fn run(shared: &Shared, queue: &Receiver<Job>) {
     let _last_resort = ExitOnPanic;
-    let mut has_failed = false;
+    let mut last_commit_bytes = 0;
     while let Ok(first) = queue.recv() {
         let mut batch = Batch::default();
         let jobs = std::iter::once(first).chain(queue.try_iter()).take(1024);
-        let admitted = jobs.map(|job| (batch.admit(shared, job.records, job.conflict), job.done));
+        let admitted = jobs.map(|job| (batch.admit(shared, job.records, job.source), job.done));
         let waiting: Vec<_> = admitted.collect();
 
         let is_change = !batch.records.is_empty();
-        let committed = if is_change { batch.commit(shared, &mut has_failed) } else { Ok(()) };
-        let committed = committed.map_err(classify);
+        let mut committed = Ok(());
+        if is_change {
+            last_commit_bytes = batch.records.iter().map(|record| record.bytes.len()).sum();
+            committed = batch.commit(shared);
+        } else if shared.write_fault.lock().is_some() {
+            let bytes = last_commit_bytes.min(MOST_TRIAL_BYTES);
+            // The outcome is kept as the write fault, and concerns none of these jobs.
+            let _ = write(shared, |file| file.read().trial_commit(bytes));
+        }
         for (counts, done) in waiting {
             let counts = counts.map_err(|error| WriteError::Unreadable(error.into()));
             let _ = done.send(committed.clone().and(counts));
@@ -77,76 +69,77 @@ pub fn run(shared: &Shared, queue: &Receiver<Job>) {
 }
 
 impl Batch {
-    fn admit(
-        &mut self,
-        shared: &Shared,
-        records: Vec<Record>,
-        conflict: Conflict,
-    ) -> Result<Counts> {
+    fn admit(&mut self, shared: &Shared, records: Vec<Record>, source: Source) -> Result<Counts> {
         let mut counts = Counts::default();
         for record in records {
-            let is_shown = u32::from(record.entry.is_shown());
-            if self.take(shared, record, conflict)? {
-                counts.added += is_shown;
-            } else {
-                counts.known += is_shown;
+            let id = record.entry.id;
+            if let Some(&position) = self.positions.get(&id) {
+                let verdict = conflict::resolve(&record, &self.records[position], source);
+                counts.count_known(&record, verdict.difference);
+                if verdict.replaces {
+                    self.records[position] = record;
+                }
+                continue;
             }
+            let arrival = shared.catalog.read().row(id).map(|row| row.arrival);
+            if let Some(arrival) = arrival {
+                // A retry needs no comparison, and so no read from the disk.
+                let stored = if source == Source::Local { None } else { shared.record(id)? };
+                let verdict = stored.map(|stored| conflict::resolve(&record, &stored, source));
+                counts
+                    .count_known(&record, verdict.as_ref().and_then(|verdict| verdict.difference));
+                if !verdict.is_some_and(|verdict| verdict.replaces) {
+                    continue;
+                }
+                self.replaced.push(arrival);
+            } else {
+                counts.count_new(&record);
+            }
+            self.positions.insert(id, self.records.len());
+            self.records.push(record);
         }
         Ok(counts)
     }
 
-    /// Keeps the record if it should be stored, and says whether its id is new.
-    fn take(&mut self, shared: &Shared, record: Record, conflict: Conflict) -> Result<bool> {
-        let (id, may_replace) = (record.entry.id, conflict == Conflict::KeepWinner);
-        let position = match self.positions.entry(id) {
-            hash_map::Entry::Vacant(position) => position,
-            hash_map::Entry::Occupied(position) => {
-                let queued = &mut self.records[*position.get()];
-                if may_replace && record.beats(queued) {
-                    *queued = record;
-                }
-                return Ok(false);
-            }
-        };
-        let stored = shared.catalog.read().row(id).map(|row| row.arrival);
-        if let Some(arrival) = stored {
-            if !may_replace || !shared.record(id)?.is_some_and(|stored| record.beats(&stored)) {
-                return Ok(false);
-            }
-            self.replaced.push(arrival);
-        }
-        position.insert(self.records.len());
-        self.records.push(record);
-        Ok(stored.is_none())
-    }
-
-    fn commit(self, shared: &Shared, has_failed: &mut bool) -> Result<(), redb::Error> {
+    fn commit(self, shared: &Shared) -> Result<(), WriteError> {
         let last = shared.catalog.read().last_arrival();
         let added = (last + 1..).zip(self.records.iter().map(|record| record.bytes.as_slice()));
         let change = Change { added: added.collect(), removed: self.replaced };
-        let store = || {
-            if shared.file.read().needs_reopening() {
-                shared.file.write().reopen()?;
-            }
-            if *has_failed {
-                shared.file.read().discard_after(last)?;
-            }
+        write(shared, |file| {
             // What is replaced may be purged text, which only a fresh file is rid of.
             if change.removed.is_empty() {
-                shared.file.read().commit(&change)
+                file.read().commit(&change)
             } else {
-                shared.file.write().rewrite(&change)
+                file.write().rewrite(&change)
             }
-        };
-        let stored = store().inspect_err(|_| shared.file.read().spoil());
-        *has_failed = stored.is_err();
-        stored?;
+        })?;
         let entries = self.records.into_iter().map(|record| Arc::new(record.entry));
         shared.catalog.write().add((last + 1..).zip(entries).collect());
         let through = shared.catalog.read().last_arrival();
         shared.commits.lock().push((Time::now(), through));
         Ok(())
     }
+}
+
+/// Cleans up after the last failure, runs `commit`, and records whether it failed.
+fn write(
+    shared: &Shared,
+    commit: impl FnOnce(&RwLock<StoreFile>) -> Result<(), redb::Error>,
+) -> Result<(), WriteError> {
+    let has_failed = shared.write_fault.lock().is_some();
+    let attempt = || {
+        if shared.file.read().needs_reopening() {
+            shared.file.write().reopen()?;
+        }
+        if has_failed {
+            let last = shared.catalog.read().last_arrival();
+            shared.file.read().discard_after(last)?;
+        }
+        commit(&shared.file)
+    };
+    let written = attempt().inspect_err(|_| shared.file.read().spoil()).map_err(classify);
+    *shared.write_fault.lock() = written.clone().err();
+    written
 }
 
 fn classify(error: redb::Error) -> WriteError {

@@ -14,8 +14,15 @@ use anyhow::{Context, Result};
 use protocol::{Home, Time};
 use serde::{Deserialize, Serialize};
 
-use super::{lines, recovery::Replay};
-use crate::{files, memory::record::Record, store::Store};
+use super::{
+    lines,
+    recovery::{Circumstances, Replay, StoreMatch},
+};
+use crate::{
+    files,
+    memory::record::Record,
+    store::{Fingerprint, Store},
+};
 
 const MANIFEST: &str = "manifest.json";
 const SMALL_BYTES: u64 = 1 << 20;
@@ -27,8 +34,14 @@ pub struct Journal {
     directory: PathBuf,
     store: Arc<Store>,
     manifest: Manifest,
-    /// Whether the store is known to hold all that the directory does.
+    store_match: StoreMatch,
+    /// The files whose entries are known to be in the store, with their sizes.
+    absorbed: BTreeMap<String, u64>,
+    replay: Replay,
+    /// Whether a replay has finished, report and all.
     replayed: bool,
+    /// Whether the store may lack entries that a replay would restore.
+    is_store_incomplete: bool,
 }
 
 /// What the journal held after its last flush. The default makes the next flush rewrite it.
@@ -37,9 +50,26 @@ struct Manifest {
     /// The identity of the store that `through` refers to.
     store: String,
     through: u64,
+    /// Absent in a manifest of release 1.
+    fingerprint: Option<Fingerprint>,
     written: Option<Time>,
     /// Each file's size, by name.
     files: BTreeMap<String, u64>,
+}
+
+impl Manifest {
+    fn compare(&self, store: &Store) -> StoreMatch {
+        let catalog = store.catalog();
+        if self.store != store.identity() || self.through > catalog.last_arrival() {
+            return StoreMatch::Other;
+        }
+        let mut later = catalog.rows().iter().rev().take_while(|row| row.arrival > self.through);
+        match self.fingerprint {
+            Some(fingerprint) if fingerprint.matches(&catalog) => StoreMatch::Same,
+            Some(_) if !later.any(|row| row.entry.purged) => StoreMatch::Other,
+            _ => StoreMatch::Unconfirmed,
+        }
+    }
 }
 
 impl Journal {
@@ -47,45 +77,59 @@ impl Journal {
         let directory = home.path().join("journal");
         let manifest = fs::read(directory.join(MANIFEST)).ok();
         let manifest = manifest.and_then(|json| serde_json::from_slice(&json).ok());
-        let manifest = manifest.unwrap_or_default();
-        Self { home: home.clone(), directory, store, manifest, replayed: false }
+        let manifest: Manifest = manifest.unwrap_or_default();
+        let store_match = manifest.compare(&store);
+        let is_same = store_match == StoreMatch::Same;
+        Self {
+            home: home.clone(),
+            directory,
+            store_match,
+            absorbed: if is_same { manifest.files.clone() } else { BTreeMap::new() },
+            replay: Replay::new(home, &store),
+            replayed: false,
+            is_store_incomplete: !is_same,
+            store,
+            manifest,
+        }
     }
 
-    /// Gives the store whatever it may lack. It comes before any write, because a store restored
-    /// from a backup is known by its last arrival number being too low.
+    pub fn is_store_incomplete(&self) -> bool {
+        self.is_store_incomplete
+    }
+
+    /// Gives the store whatever it may lack. After a failure it goes on where it stopped.
     pub fn replay(&mut self) -> Result<()> {
-        let is_same_store = self.manifest.store == self.store.identity()
-            && self.manifest.through <= self.store.catalog().last_arrival();
         let present = self.list().with_context(|| self.cannot("read"))?;
-        // A file that is gone matters only when the store cannot stand in for it.
-        let is_lost = |name: &&String| !is_same_store && !present.contains_key(*name);
-        let lost = self.manifest.files.keys().filter(is_lost).count();
-        if !is_same_store {
-            self.manifest = Manifest { written: self.manifest.written, ..Manifest::default() };
-        }
-        let mut replay = Replay::new(&self.home, &self.store, lost);
-        for (name, size) in &present {
-            if self.manifest.files.get(name) != Some(size) {
-                replay.file(&self.directory.join(name))?;
+        self.is_store_incomplete = true;
+        for (name, &size) in &present {
+            if self.absorbed.get(name) != Some(&size) {
+                self.replay.file(&self.directory.join(name))?;
+                self.absorbed.insert(name.clone(), size);
             }
         }
-        let damaged = if self.replayed { None } else { self.store.set_aside() };
-        replay.finish(damaged, self.manifest.written)?;
-        if lost > 0 {
+        self.replay.unverified()?;
+        self.is_store_incomplete = false;
+
+        // A file that is gone matters only when the store cannot stand in for it.
+        let gone = self.manifest.files.keys().filter(|name| !present.contains_key(*name));
+        let lost_files = if self.store_match == StoreMatch::Other { gone.count() } else { 0 };
+        let (store_match, written) = (self.store_match, self.manifest.written);
+        self.replay.finish(&Circumstances { store_match, lost_files, written })?;
+        if lost_files > 0 {
             // An empty store is never flushed, so it would report the loss at every start.
             let _ = fs::remove_file(self.directory.join(MANIFEST));
         }
-        if present != self.manifest.files {
-            self.manifest = Manifest::default();
+        if store_match != StoreMatch::Same || present != self.manifest.files {
+            self.manifest = Manifest { written, ..Manifest::default() };
         }
-        self.replayed = true;
+        (self.store_match, self.absorbed, self.replayed) = (StoreMatch::Same, present, true);
         Ok(())
     }
 
-    /// Copies what is new in the store. A new tombstone makes it write everything afresh, which
-    /// destroys the purged text.
+    /// Copies what is new in the store. A tombstone or any other replacement makes it write
+    /// everything afresh, which destroys the old text.
     pub fn flush(&mut self) -> Result<()> {
-        if !self.replayed {
+        if !self.replayed || self.is_store_incomplete {
             self.replay()?;
         }
         if self.store.catalog().last_arrival() == self.manifest.through {
@@ -99,14 +143,19 @@ impl Journal {
         if !self.directory.is_dir() {
             fs::create_dir(&self.directory)?;
         }
-        if self.list()? != self.manifest.files {
+        if self.list()? != self.absorbed {
             self.replay()?;
         }
         let mut files = self.manifest.files.clone();
-        let through = self.store.catalog().last_arrival();
+        let catalog = self.store.catalog();
+        let (through, earlier) =
+            (catalog.last_arrival(), self.manifest.fingerprint.unwrap_or_default());
+        let has_replacement = earlier.is_outdated(&catalog);
+        let fingerprint = Some(earlier.moved_to(through, &catalog));
+        drop(catalog);
         let purged = self.copy(self.manifest.through, through, &mut files)?;
         let is_sound = self.join_small(&mut files)?;
-        if (purged && self.manifest.through > 0) || !is_sound {
+        if (purged && self.manifest.through > 0) || has_replacement || !is_sound {
             files.clear();
             self.copy(0, through, &mut files)?;
         }
@@ -116,8 +165,9 @@ impl Journal {
             let _ = fs::remove_file(self.home.page());
         }
         let store = self.store.identity().to_string();
-        let manifest = Manifest { store, through, written: Some(Time::now()), files };
+        let manifest = Manifest { store, through, fingerprint, written: Some(Time::now()), files };
         files::replace(&self.directory.join(MANIFEST), &serde_json::to_vec(&manifest)?)?;
+        self.absorbed = manifest.files.clone();
         self.manifest = manifest;
         Ok(())
     }

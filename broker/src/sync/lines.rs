@@ -1,9 +1,9 @@
 //! The files that the journal and the branch are both made of: JSON Lines, named by their content.
 
-use std::{borrow::Cow, fmt::Write};
+use std::{borrow::Cow, collections::BTreeSet, fmt::Write};
 
 use anyhow::Result;
-use protocol::{encoding, text::count};
+use protocol::{EntryId, encoding, text::count};
 use sha2::{Digest, Sha256};
 
 use crate::{
@@ -14,6 +14,7 @@ use crate::{
 pub const EXTENSION: &str = ".jsonl";
 /// A file is closed once it has this size.
 pub const FILE_BYTES: usize = 4 << 20;
+const MOST_IDS_LISTED: usize = 10;
 
 /// What could be read of a file.
 #[derive(Default)]
@@ -29,6 +30,21 @@ pub fn name(contents: &[u8]) -> String {
         let _ = write!(name, "{byte:02x}");
     }
     name + EXTENSION
+}
+
+/// A name that matches no hash, for lines that came from a file which did not match its own.
+pub fn unverified_name(contents: &[u8]) -> String {
+    format!("unverified-{}", name(contents))
+}
+
+/// Short ids for a message.
+pub fn list_ids(ids: impl IntoIterator<Item = EntryId>) -> String {
+    let ids = BTreeSet::from_iter(ids);
+    let listed = Vec::from_iter(ids.iter().take(MOST_IDS_LISTED).map(|id| id.short())).join(", ");
+    match ids.len().saturating_sub(MOST_IDS_LISTED) {
+        0 => listed,
+        more => format!("{listed} and {more} more"),
+    }
 }
 
 pub fn append(contents: &mut Vec<u8>, line: &[u8]) {

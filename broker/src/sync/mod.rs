@@ -19,4 +19,6 @@ mod round;
 mod schedule;
 mod syncer;
 
-pub use self::{background::SyncClient, remote::Remote, syncer::Syncer};
+pub use self::{
+    background::SyncClient, recovery::has_lost_entries, remote::Remote, syncer::Syncer,
+};

@@ -5,10 +5,13 @@ use anyhow::Result;
 use protocol::text::count;
 use serde::{Deserialize, Serialize};
 
-use super::git::{self, Git, Oid};
+use super::{
+    git::{self, Git, Oid},
+    lines,
+};
 use crate::{
     import::{self, Import},
-    store::Store,
+    store::{Source, Store},
 };
 
 pub const BRANCH: &str = "main";
@@ -50,7 +53,14 @@ impl OldServer {
                 let problems = count(problems.len(), "problem", "problems");
                 format!("{FILE} on `{BRANCH}` has {problems}; `broker import` on a copy lists them")
             });
-            added += store.absorb(records)?.added;
+            let counts = store.absorb(records, Source::Unverified)?;
+            added += counts.added;
+            if !counts.conflicts.is_empty() && self.problem.is_none() {
+                let ids = lines::list_ids(counts.conflicts.iter().map(|conflict| conflict.id));
+                self.problem = Some(format!(
+                    "{FILE} on `{BRANCH}` has other versions of {ids}; the stored ones were kept"
+                ));
+            }
             Ok(())
         })?;
         Ok(added)

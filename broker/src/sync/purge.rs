@@ -7,6 +7,7 @@ use protocol::{
 };
 
 use super::{git, old_server, quotes, recovery, syncer::Syncer};
+use crate::store::Source;
 
 impl Syncer {
     /// Repeating it is harmless, and finishes a purge that was cut short.
@@ -18,7 +19,7 @@ impl Syncer {
             tombstones.push(record.tombstone()?);
             targets.push(record.entry);
         }
-        self.store.absorb(tombstones)?;
+        self.store.absorb(tombstones, Source::Verified)?;
         // The journal comes before the remote, which may be slow.
         let flushed = self.journal.flush();
         let remote = self.round_on_request(options).transpose();

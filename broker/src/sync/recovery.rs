@@ -1,8 +1,10 @@
 //! Reads journal files back into the store, and keeps the report that `broker status` shows.
 
 use std::{
+    collections::BTreeMap,
     fs,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use anyhow::{Context, Result};
@@ -12,67 +14,123 @@ use super::lines;
 use crate::{
     files,
     memory::record::Record,
-    store::{SetAside, Store},
+    store::{Conflict, Counts, SetAside, Source, Store},
 };
 
 /// In the name of every store or journal file that was set aside.
 const DAMAGED: &str = ".damaged-";
+/// Ends a report whose losses every reader is told of, until the report is deleted.
+const LOSS: &str = "Some entries could not be recovered.";
 
-pub struct Replay<'a> {
-    home: &'a Home,
-    store: &'a Store,
+/// What the journal's manifest says about the store that was found at the start.
+#[derive(Clone, Copy, PartialEq)]
+pub enum StoreMatch {
+    /// It holds all that the manifest lists.
+    Same,
+    /// It probably does: the manifest has no fingerprint, or a purge was cut short.
+    Unconfirmed,
+    /// It is new, older, or a copy that has gone its own way.
+    Other,
+}
+
+/// One rebuild. It outlasts failed attempts, so that the report counts what they all restored.
+pub struct Replay {
+    home: Home,
+    store: Arc<Store>,
     restored: usize,
-    /// How many files the manifest lists that are gone.
-    lost_files: usize,
+    salvaged: usize,
+    conflicts: Vec<Conflict>,
     /// What could be read of files that do not match their names.
     altered: Vec<Record>,
     /// Files that could not be read in full, each with the cause.
-    losses: Vec<(PathBuf, String)>,
+    unreadable: BTreeMap<PathBuf, String>,
 }
 
-impl<'a> Replay<'a> {
-    pub fn new(home: &'a Home, store: &'a Store, lost_files: usize) -> Self {
-        Self { home, store, restored: 0, lost_files, altered: Vec::new(), losses: Vec::new() }
+/// What the journal knows of its own state before a rebuild.
+pub struct Circumstances {
+    pub store_match: StoreMatch,
+    /// How many files the manifest lists that are gone.
+    pub lost_files: usize,
+    /// When the journal last caught up with the store.
+    pub written: Option<Time>,
+}
+
+impl Replay {
+    pub fn new(home: &Home, store: &Arc<Store>) -> Self {
+        Self {
+            home: home.clone(),
+            store: store.clone(),
+            restored: 0,
+            salvaged: 0,
+            conflicts: Vec::new(),
+            altered: Vec::new(),
+            unreadable: BTreeMap::new(),
+        }
     }
 
     pub fn file(&mut self, path: &Path) -> Result<()> {
         let contents = fs::read(path).unwrap_or_else(|cause| {
-            self.losses.push((path.to_owned(), format!("it cannot be read ({cause})")));
+            self.unreadable.insert(path.to_owned(), format!("it cannot be read ({cause})"));
             Vec::new()
         });
         let parsed = lines::parse(&contents);
-        self.losses.extend(
-            lines::describe_unreadable(&parsed.unreadable)
-                .map(|problem| (path.to_owned(), problem)),
-        );
+        if let Some(problem) = lines::describe_unreadable(&parsed.unreadable) {
+            self.unreadable.insert(path.to_owned(), problem);
+        }
         if path.ends_with(lines::name(&contents)) {
-            self.restored += self.absorb(parsed.records)?
+            let counts = self.absorb(parsed.records, Source::Verified)?;
+            self.restored += counts.added as usize;
+            self.conflicts.extend(counts.conflicts);
         } else {
-            self.altered.extend(parsed.records)
+            self.altered.extend(parsed.records);
         }
         Ok(())
     }
 
-    /// `written` is when the journal last caught up with the store.
-    pub fn finish(mut self, damaged: Option<&SetAside>, written: Option<Time>) -> Result<()> {
-        let altered = std::mem::take(&mut self.altered);
-        self.restored += self.add_missing(altered)?;
+    /// Adds the records that have no valid checksum. They come last, and so only fill gaps.
+    pub fn unverified(&mut self) -> Result<()> {
+        self.restored += self.absorb(self.altered.clone(), Source::Unverified)?.added as usize;
+        self.altered.clear();
+        for damaged in self.damaged_stores() {
+            self.salvaged += self.absorb(damaged.salvage(), Source::Unverified)?.added as usize;
+        }
+        Ok(())
+    }
+
+    /// Writes the report, and only then puts away the files that it is about.
+    pub fn finish(&mut self, circumstances: &Circumstances) -> Result<()> {
+        self.keep_report(&self.describe(circumstances))?;
+        for damaged in self.damaged_stores() {
+            damaged
+                .mark_salvaged()
+                .with_context(|| format!("cannot keep {}", damaged.path.display()))?;
+        }
+        while let Some((path, _)) = self.unreadable.pop_first() {
+            fs::rename(&path, self.kept_as(&path))
+                .with_context(|| format!("cannot set {} aside", path.display()))?;
+        }
+        *self = Self::new(&self.home, &self.store);
+        Ok(())
+    }
+
+    fn describe(&self, circumstances: &Circumstances) -> Vec<String> {
+        let &Circumstances { store_match, lost_files, written } = circumstances;
         let restored = count(self.restored, "entry", "entries");
-        let mut sentences = Vec::new();
-        if let Some(damaged) = damaged {
+        let damaged = self.damaged_stores();
+        let mut sentences = Vec::from_iter(damaged.iter().map(|SetAside { path, cause }| {
+            format!("The store was damaged ({cause}) and is kept as {}.", path.display())
+        }));
+        if !damaged.is_empty() {
             sentences.push(format!(
-                "The store was damaged ({}) and is kept as {}. The journal restored {restored}, \
-                 and {} more could be read from the damaged file.",
-                damaged.cause,
-                damaged.path.display(),
-                self.add_missing(damaged.salvage())?,
+                "The journal restored {restored}, and {} more could be read from the damaged file.",
+                self.salvaged
             ));
-        } else if self.restored > 0 || self.lost_files > 0 {
+        } else if self.restored > 0 || lost_files > 0 {
             let was = "The store was missing or out of date";
             sentences.push(format!("{was}, and the journal restored {restored}."));
         }
-        if self.lost_files > 0 {
-            let lost = count(self.lost_files, "journal file is", "journal files are");
+        if lost_files > 0 {
+            let lost = count(lost_files, "journal file is", "journal files are");
             sentences.push(format!("{lost} gone, so entries of any age may be missing."));
         }
         if !sentences.is_empty() {
@@ -81,41 +139,50 @@ impl<'a> Replay<'a> {
                 None => "How far the journal reached is not known.".into(),
             });
         }
-        for (path, cause) in &self.losses {
-            let kept = self.set_aside(path)?;
+        for (path, cause) in &self.unreadable {
+            let kept = self.kept_as(path);
             sentences.push(format!("A journal file is kept as {}: {cause}.", kept.display()));
         }
-        self.keep_report(&sentences)
+        if !self.conflicts.is_empty() {
+            let ids = lines::list_ids(self.conflicts.iter().map(|conflict| conflict.id));
+            sentences.push(format!(
+                "The store and the journal held two versions of {ids}, and the one whose bytes \
+                 sort lower was kept."
+            ));
+        }
+        let has_gaps = lost_files > 0 || !self.unreadable.is_empty();
+        let had_no_journal = !damaged.is_empty() && written.is_none() && self.restored == 0;
+        if (store_match == StoreMatch::Other && has_gaps) || had_no_journal {
+            sentences.push(LOSS.into());
+        }
+        sentences
     }
 
-    /// Adds only what the store lacks. These records have no valid checksum, so they must not
-    /// replace a stored copy.
-    fn add_missing(&self, mut records: Vec<Record>) -> Result<usize> {
-        let catalog = self.store.catalog();
-        records.retain(|record| record.entry.purged || catalog.get(record.entry.id).is_none());
-        drop(catalog);
-        self.absorb(records)
+    fn damaged_stores(&self) -> Vec<SetAside> {
+        self.store.set_aside().iter().filter(|damaged| !damaged.is_salvaged()).cloned().collect()
     }
 
-    fn absorb(&self, records: Vec<Record>) -> Result<usize> {
-        let imported = self.store.absorb(records).context("cannot rebuild the store")?;
-        Ok(imported.added as usize)
+    fn absorb(&self, records: Vec<Record>, source: Source) -> Result<Counts> {
+        self.store.absorb(records, source).context("cannot rebuild the store")
     }
 
-    fn set_aside(&self, path: &Path) -> Result<PathBuf> {
+    fn kept_as(&self, path: &Path) -> PathBuf {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let kept = self.home.path().join(format!("journal{DAMAGED}{name}"));
-        fs::rename(path, &kept).with_context(|| format!("cannot set {} aside", path.display()))?;
-        Ok(kept)
+        self.home.path().join(format!("journal{DAMAGED}{name}"))
     }
 
     fn keep_report(&self, sentences: &[String]) -> Result<()> {
         if sentences.is_empty() {
             return Ok(());
         }
-        let report = format!("{}: {}", Time::now().iso(), sentences.join(" "));
+        let mut report = format!("{}: {}", Time::now().iso(), sentences.join(" "));
         tracing::warn!("{report}");
-        let path = report_file(self.home);
+        let path = report_file(&self.home);
+        if let Ok(earlier) = fs::read_to_string(&path)
+            && earlier.contains(LOSS)
+        {
+            report = format!("{earlier} {report}");
+        }
         files::replace(&path, report.as_bytes())
             .with_context(|| format!("cannot write {}", path.display()))
     }
@@ -126,6 +193,11 @@ pub fn report(home: &Home) -> Option<String> {
     let path = report_file(home);
     let report = fs::read_to_string(&path).ok()?;
     Some(format!("{report} Delete {} to dismiss this.", path.display()))
+}
+
+/// Whether a rebuild could not recover everything, and the user has not dismissed its report.
+pub fn has_lost_entries(home: &Home) -> bool {
+    fs::read_to_string(report_file(home)).is_ok_and(|report| report.contains(LOSS))
 }
 
 /// Warns that files which were set aside may hold purged text. The status report carries it,

@@ -129,6 +129,7 @@ impl Syncer {
         });
         if outcome.is_err() {
             before.must_discard = true;
+            before.unverified = self.progress_file.saved().unverified.clone();
             self.progress_file.save(&before)?;
         }
         outcome
@@ -151,12 +152,13 @@ impl Syncer {
             }
         };
         let progress = self.progress_file.saved().with(&git.remote);
+        let catalog = self.store.catalog();
         SyncReport {
             remote: Some(git.remote.to_string()),
             auto: git.settings.auto,
             last_success: progress.last_success,
-            waiting: progress.waiting(&self.store.catalog()) as u64,
-            notes: [notes, progress.notes()].concat(),
+            waiting: progress.waiting(&catalog) as u64,
+            notes: [notes, progress.notes(&catalog)].concat(),
             last_error: progress.last_error,
         }
     }
@@ -164,6 +166,11 @@ impl Syncer {
     /// What happened when the store was last rebuilt.
     pub fn recovery(&self) -> Option<String> {
         recovery::report(&self.home)
+    }
+
+    /// Why a rebuild from the journal has stopped halfway. It is retried every few seconds.
+    pub fn rebuild_fault(&self) -> Option<String> {
+        self.journal.rebuild_fault()
     }
 
     pub fn journal_fault(&self) -> Option<String> {

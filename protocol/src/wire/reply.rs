@@ -213,12 +213,16 @@ pub struct ProjectChanged {
     pub moved: u32,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Imported {
     /// New entries of the kinds that users see.
     pub added: u32,
     /// Those already held, or purged.
     pub known: u32,
+    /// Entries that are stored with other content, which stays.
+    pub refused: Vec<EntryId>,
+    /// Known entries that differ from the stored ones only in what is redacted.
+    pub redacted_differently: Vec<EntryId>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -74,7 +74,7 @@ async fn context(connection: &mut Connection, event: HookEvent) -> Option<String
     };
     let (reminder, meta) =
         connection.request::<Reminder>(&options, Call::Hook(event)).await.ok()?;
-    text::reminder(&reminder, meta.project.as_deref(), trigger)
+    text::reminder(&reminder, &meta, trigger)
 }
 
 async fn briefing(

@@ -65,9 +65,7 @@ pub fn briefing(briefing: &Briefing, meta: &ReplyMeta) -> Option<(String, Vec<St
     let patterns: String = patterns.collect();
     let mut closing =
         Vec::from_iter((!patterns.is_empty()).then(|| format!("Patterns:{patterns}")));
-    closing.extend(
-        meta.notes.iter().take(MOST_NOTES).map(|note| format!("Note: {}", quote(note, NOTE_BYTES))),
-    );
+    closing.extend(notes(meta));
 
     let used: usize = lines.iter().chain(&closing).map(|line| line.len() + 1).sum();
     let mut room = BRIEFING_BYTES.saturating_sub(RESERVED_BYTES + used);
@@ -103,14 +101,19 @@ pub fn briefing(briefing: &Briefing, meta: &ReplyMeta) -> Option<(String, Vec<St
 }
 
 /// `None` when there is nothing to say, which is usual.
-pub fn reminder(reminder: &Reminder, project: Option<&str>, trigger: Trigger) -> Option<String> {
+pub fn reminder(reminder: &Reminder, meta: &ReplyMeta, trigger: Trigger) -> Option<String> {
+    let project = meta.project.as_deref();
     let entries = reminder.news.len() + reminder.relevant.len();
-    let each = ((BRIEFING_BYTES - RESERVED_BYTES).checked_div(entries)?).min(LONGEST_ITEM);
+    if entries == 0 && meta.notes.is_empty() {
+        return None;
+    }
+    let mut lines: Vec<String> = notes(meta).collect();
+    let used: usize = lines.iter().map(|line| line.len() + 1).sum();
+    let each = ((BRIEFING_BYTES - RESERVED_BYTES - used) / entries.max(1)).min(LONGEST_ITEM);
     let (bearing, filter) = match trigger {
         Trigger::Edit => ("On record for this file:", " with `file`"),
         Trigger::Prompt => ("Decisions that bear on this prompt:", ""),
     };
-    let mut lines = Vec::new();
     for (heading, entries) in
         [("New from other conversations:", &reminder.news), (bearing, &reminder.relevant)]
     {
@@ -126,6 +129,10 @@ pub fn reminder(reminder: &Reminder, project: Option<&str>, trigger: Trigger) ->
         ));
     }
     Some(frame(project, &lines))
+}
+
+fn notes(meta: &ReplyMeta) -> impl Iterator<Item = String> {
+    meta.notes.iter().take(MOST_NOTES).map(|note| format!("Note: {}", quote(note, NOTE_BYTES)))
 }
 
 fn frame(project: Option<&str>, lines: &[String]) -> String {

@@ -1,6 +1,6 @@
 //! The resources. Their URIs and bodies are those of the servers that we replace.
 
-use std::time::Duration;
+use std::{collections::BTreeSet, time::Duration};
 
 use protocol::{
     Home, text,
@@ -115,36 +115,49 @@ fn describe(uri: &str, name: &str, description: &str) -> Resource {
 }
 
 pub async fn read(connection: &mut Connection, uri: &str) -> Result<ReadResourceResult, ErrorData> {
-    let (body, _) = body(connection, uri).await?;
-    let contents = ResourceContents::text(body.to_string(), uri).with_mime_type(MIME_TYPE);
-    Ok(ReadResourceResult::new(vec![contents]))
+    let mut reader = Reader::new(connection);
+    let body = reader.body(uri).await?;
+    let mut contents =
+        vec![ResourceContents::text(body.to_string(), uri).with_mime_type(MIME_TYPE)];
+    // The bodies have fixed shapes, so the broker's notes follow as texts of their own.
+    contents.extend(reader.notes.into_iter().map(|note| ResourceContents::text(note, uri)));
+    Ok(ReadResourceResult::new(contents))
 }
 
 /// The body, and an arrival number that it is no older than.
 pub async fn body(connection: &mut Connection, uri: &str) -> Result<(Value, u64), ErrorData> {
-    let mut reader =
-        Reader { connection, options: RequestOptions::without_news(""), arrival: u64::MAX };
-    let body = match uri {
-        FOCUS => reader.focus().await?,
-        DECISIONS => to_json(&reader.in_force(Kind::Decision, DECISIONS_SHOWN).await?),
-        BRIDGE => to_json(&reader.bridge().await?),
-        _ => reader.entry(uri).await?,
-    };
-    Ok((body, reader.arrival))
+    let mut reader = Reader::new(connection);
+    Ok((reader.body(uri).await?, reader.arrival))
 }
 
 struct Reader<'a> {
     connection: &'a mut Connection,
     options: RequestOptions,
     arrival: u64,
+    notes: BTreeSet<String>,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn new(connection: &'a mut Connection) -> Self {
+        let options = RequestOptions::without_news("");
+        Self { connection, options, arrival: u64::MAX, notes: BTreeSet::new() }
+    }
+
+    async fn body(&mut self, uri: &str) -> Result<Value, ErrorData> {
+        Ok(match uri {
+            FOCUS => self.focus().await?,
+            DECISIONS => to_json(&self.in_force(Kind::Decision, DECISIONS_SHOWN).await?),
+            BRIDGE => to_json(&self.bridge().await?),
+            _ => self.entry(uri).await?,
+        })
+    }
+
     async fn focus(&mut self) -> Result<Value, ErrorData> {
         let call = Call::FocusHistory { limit: 0, cursor: None };
         let (history, meta) =
             self.connection.request::<FocusHistory>(&self.options, call).await.map_err(failed)?;
         self.arrival = self.arrival.min(meta.arrival);
+        self.notes.extend(meta.notes);
         let project = meta.project.as_deref();
         Ok(to_json(&history.current.as_ref().map(|focus| Record::new(focus, project))))
     }
@@ -165,6 +178,7 @@ impl Reader<'_> {
         let (page, meta) =
             self.connection.request::<Page>(&self.options, call).await.map_err(failed)?;
         self.arrival = self.arrival.min(meta.arrival);
+        self.notes.extend(meta.notes);
         let records = page.hits.iter().map(|hit| Record::new(&hit.entry, meta.project.as_deref()));
         Ok(records.map(|record| budget::fit(&record, RECORD_BYTES)).collect())
     }
@@ -182,6 +196,7 @@ impl Reader<'_> {
         let reply = self.connection.request::<Vec<EntryView>>(&self.options, call).await;
         let (entries, meta) = reply.map_err(|error| not_found(error.to_string()))?;
         self.arrival = meta.arrival;
+        self.notes.extend(meta.notes);
         match entries.first() {
             Some(entry) if entry.kind == Kind::Thought || uri.starts_with(ENTRY) => {
                 Ok(to_json(&WholeRecord::new(entry)))

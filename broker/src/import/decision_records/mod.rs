@@ -28,9 +28,9 @@ use super::{
     dates::{self, Reading},
     outcome::UnknownFormat,
 };
-use crate::memory::entry::{Entry, Kind, Rel};
+use crate::memory::entry::{DECISION_RECORD_AUTHOR, Entry, Kind, Rel};
 
-const AUTHOR: &str = "decision record";
+const AUTHOR: &str = DECISION_RECORD_AUTHOR;
 
 struct DecisionRecord<'a> {
     file: &'a File,

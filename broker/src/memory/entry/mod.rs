@@ -12,6 +12,8 @@ use serde::{Deserialize, Serialize};
 pub use text::Role;
 
 pub const FORMAT: u32 = 1;
+/// The client that an entry names as its author when it was imported from a decision record.
+pub const DECISION_RECORD_AUTHOR: &str = "decision record";
 
 /// One immutable fact. Everything that the memory shows is derived from a set of these.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -13,14 +13,20 @@ mod writes;
 use protocol::wire::{Answer, Call, Reply, Request};
 
 use super::{
-    context::RequestContext, convert, error::CallError, service::Service, sessions::Session,
+    completeness, context::RequestContext, convert, error::CallError, service::Service,
+    sessions::Session,
 };
 use syncing::SyncTrigger;
 
 pub fn handle(service: &Service, session: &Session, request: Request) -> Result<Reply, CallError> {
     let _open = service.gate.read();
     let trigger = SyncTrigger::of(&request.call);
-    let notes = trigger.before(service, session, &request.caller.sync);
+    // Taken before the call reads anything, since the rebuild may finish meanwhile.
+    let mut notes = Vec::from_iter(completeness::rebuild_note(service));
+    if trigger == SyncTrigger::Briefing || matches!(request.call, Call::Export { .. }) {
+        notes.extend(completeness::loss_note(service));
+    }
+    notes.extend(trigger.before(service, session, &request.caller.sync));
     let (caller, sync, news_cursor) = convert::request::caller(request.caller);
     let mut context =
         RequestContext { notes, ..RequestContext::new(service, session, caller, sync)? };

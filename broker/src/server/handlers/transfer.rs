@@ -1,6 +1,5 @@
 //! Stored lines in and out, byte for byte.
 
-use foldhash::HashSet;
 use protocol::{
     EntryId,
     wire::{Exported, Imported},
@@ -9,6 +8,7 @@ use protocol::{
 use crate::{
     memory::record::{Record, Unreadable},
     server::{context::RequestContext, error::CallError},
+    store::{Counts, Difference, Source},
 };
 
 const EXPORT_PAGE_BYTES: usize = 4 << 20;
@@ -16,18 +16,28 @@ const EXPORT_PAGE_BYTES: usize = 4 << 20;
 pub fn import(context: &mut RequestContext, lines: &[String]) -> Result<Imported, CallError> {
     let records = parse(lines)?;
     let ids = shown_ids(&records);
-    let counts = context.service.store.absorb(records)?;
+    let counts = context.service.store.absorb(records, Source::Unverified)?;
     if context.caller.named.is_some() && context.scope.project.is_some() {
         file_unfiled(context, &ids)?;
     }
-    Ok(Imported { added: counts.added, known: counts.known })
+    Ok(imported(&counts))
 }
 
 pub fn preview_import(context: &RequestContext, lines: &[String]) -> Result<Imported, CallError> {
-    let ids = shown_ids(&parse(lines)?);
-    let catalog = context.service.store.catalog();
-    let added = ids.iter().filter(|&&id| catalog.get(id).is_none()).collect::<HashSet<_>>().len();
-    Ok(Imported { added: added as u32, known: (ids.len() - added) as u32 })
+    Ok(imported(&context.service.store.preview(&parse(lines)?, Source::Unverified)?))
+}
+
+fn imported(counts: &Counts) -> Imported {
+    let ids = |wanted| {
+        let conflicts = counts.conflicts.iter().filter(|conflict| conflict.difference == wanted);
+        conflicts.map(|conflict| conflict.id).collect()
+    };
+    Imported {
+        added: counts.added,
+        known: counts.known,
+        refused: ids(Difference::Content),
+        redacted_differently: ids(Difference::Redaction),
+    }
 }
 
 fn parse(lines: &[String]) -> Result<Vec<Record>, Unreadable> {
@@ -56,6 +66,9 @@ fn file_unfiled(context: &mut RequestContext, ids: &[EntryId]) -> Result<(), Cal
 }
 
 pub fn export(context: &RequestContext, after: u64) -> Result<Exported, CallError> {
+    if context.service.syncer.rebuild_fault().is_some() {
+        return Err(CallError::Incomplete);
+    }
     let rows = context.service.store.rows_after(after, EXPORT_PAGE_BYTES)?;
     let through = rows.last().map_or(after, |&(arrival, _)| arrival);
     let lines = rows.into_iter().map(|(_, bytes)| String::from_utf8_lossy(&bytes).into_owned());

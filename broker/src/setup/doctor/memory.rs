@@ -1,5 +1,10 @@
 //! Checks of the broker, its store, sync and the embedding model.
 
+use std::{
+    io::{self, Write},
+    iter,
+};
+
 use protocol::{
     ClientError, Home,
     text::count,
@@ -8,6 +13,9 @@ use protocol::{
 
 use super::check::{Check, Subject};
 use crate::settings::Settings;
+
+/// About what a large entry needs in the store and the journal together.
+const TRIAL_BYTES: usize = 256 << 10;
 
 const SETTINGS: Subject = Subject("settings");
 const STORE: Subject = Subject("store");
@@ -57,6 +65,14 @@ fn store(home: &Home, report: &Report, bad_settings: Option<&String>) -> Vec<Che
     let remedy = format!("put that right and run `broker stop`; {} says more", log.display());
     let faults = report.faults.iter().filter(|&fault| Some(fault) != bad_settings);
     let mut checks: Vec<_> = faults.map(|fault| STORE.fault(fault, &remedy)).collect();
+    if checks.is_empty()
+        && let Err(cause) = try_writing(home)
+    {
+        let finding = format!("cannot write in {}: {cause}", home.path().display());
+        checks.push(
+            STORE.fault(finding, "free some space on that disk, and see that you may write there"),
+        );
+    }
     if checks.is_empty() {
         let entries = count(report.entries as usize, "entry", "entries");
         checks.push(STORE.ok(format!("{entries} in {}", home.path().display())));
@@ -65,6 +81,15 @@ fn store(home: &Home, report: &Report, bad_settings: Option<&String>) -> Vec<Che
         STORE.note(recovery, "see with `broker log` that your latest entries are there")
     }));
     checks
+}
+
+/// A broker that has had nothing to write does not know yet that the disk is full.
+fn try_writing(home: &Home) -> io::Result<()> {
+    let mut file = tempfile::tempfile_in(home.path())?;
+    // Random, because a file system may store zeros in no space.
+    let bytes: Vec<u8> = iter::repeat_with(|| fastrand::u8(..)).take(TRIAL_BYTES).collect();
+    file.write_all(&bytes)?;
+    file.sync_data()
 }
 
 fn sync(report: &SyncReport) -> Vec<Check> {

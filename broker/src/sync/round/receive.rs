@@ -6,9 +6,10 @@ use anyhow::Result;
 use foldhash::{HashSet, quality::RandomState};
 use protocol::EntryId;
 
-use super::state::{PURGE_MESSAGE, Round, is_journal_file};
+use super::state::{PURGE_MESSAGE, Round, is_journal_file, is_verified};
 use crate::{
     memory::record::Record,
+    store::Source,
     sync::{
         git::{BRANCH, Blob},
         lines,
@@ -62,8 +63,11 @@ impl Round<'_> {
         let files = match added {
             Some(mut files) => {
                 files.retain(is_journal_file);
-                if depth == Depth::Full {
-                    files.extend(next.unreadable.drain(..).map(|(file, _)| file));
+                if depth == Depth::Full && !next.unreadable.is_empty() {
+                    // Sending an original again can overwrite the edited file of the same name.
+                    let present = self.journal_files(tip.as_ref())?;
+                    let earlier = next.unreadable.drain(..).map(|(file, _)| file);
+                    files.extend(earlier.filter(|file| present.contains(file)));
                 }
                 files
             }
@@ -73,10 +77,14 @@ impl Round<'_> {
                 next.through = 0;
                 next.unsent.clear();
                 next.unreadable.clear();
+                // The branch was changed, perhaps to settle a conflict. Any that remain show again.
+                if next.tip.is_some() {
+                    next.conflicts.clear();
+                }
                 self.journal_files(tip.as_ref())?
             }
         };
-        let seen = self.absorb(&files, &mut next.unreadable)?;
+        let seen = self.absorb(&files, &mut next)?;
         next.tip = tip;
 
         for &(id, _) in seen.contents.iter() {
@@ -104,35 +112,89 @@ impl Round<'_> {
         Ok(())
     }
 
-    fn absorb(&mut self, files: &[Blob], unreadable: &mut Vec<(Blob, String)>) -> Result<Seen> {
+    /// Verified files go first, so that an edited line cannot get in ahead of its original.
+    fn absorb(&mut self, files: &[Blob], progress: &mut Progress) -> Result<Seen> {
         let mut seen = Seen::default();
         let (mut batch, mut batch_bytes) = (Vec::new(), 0);
-        self.git.read(files, |file, contents| {
+        let mut unverified = Vec::new();
+        let git = self.git;
+        git.read(files, |file, contents| {
             let contents = match contents {
                 Ok(contents) => contents,
                 Err(too_large) => {
-                    unreadable.push((file.clone(), too_large.to_string()));
+                    progress.unreadable.push((file.clone(), too_large.to_string()));
                     return Ok(());
                 }
             };
+            if !is_verified(file, contents) {
+                unverified.push(file.clone());
+                return Ok(());
+            }
             let parsed = lines::parse(contents);
-            unreadable.extend(
-                lines::describe_unreadable(&parsed.unreadable)
-                    .map(|problem| (file.clone(), problem)),
-            );
+            let problem = lines::describe_unreadable(&parsed.unreadable);
+            progress.unreadable.extend(problem.map(|problem| (file.clone(), problem)));
             parsed.records.iter().for_each(|record| seen.note(record));
             batch.extend(parsed.records);
             batch_bytes += contents.len();
             if batch_bytes >= lines::FILE_BYTES {
                 batch_bytes = 0;
-                self.synced.received += self.store.absorb(std::mem::take(&mut batch))?.added;
+                self.absorb_verified(std::mem::take(&mut batch), progress)?;
             }
             Ok(())
         })?;
-        if !batch.is_empty() {
-            self.synced.received += self.store.absorb(batch)?.added;
-        }
+        self.absorb_verified(batch, progress)?;
+        git.read(&unverified, |file, contents| {
+            let parsed = lines::parse(contents?);
+            parsed.records.iter().for_each(|record| seen.note(record));
+            self.absorb_unverified(file, parsed, progress)
+        })?;
         Ok(seen)
+    }
+
+    fn absorb_verified(&mut self, records: Vec<Record>, progress: &mut Progress) -> Result<()> {
+        let (corrections, rest): (Vec<_>, Vec<_>) =
+            records.into_iter().partition(|record| progress.unverified.remove(&record.entry.id));
+        let corrected = self.store.absorb(corrections, Source::Correction)?;
+        let counts = self.store.absorb(rest, Source::Verified)?;
+        self.synced.received += corrected.added + counts.added;
+        progress
+            .conflicts
+            .extend(counts.conflicts.iter().map(|conflict| (conflict.id, conflict.difference)));
+        progress.note_edits(&corrected.conflicts);
+        Ok(())
+    }
+
+    fn absorb_unverified(
+        &mut self,
+        file: &Blob,
+        parsed: lines::Parsed,
+        progress: &mut Progress,
+    ) -> Result<()> {
+        let catalog = self.store.catalog();
+        let ids = parsed.records.iter().map(|record| record.entry.id);
+        let new: Vec<EntryId> = ids.filter(|&id| catalog.get(id).is_none()).collect();
+        drop(catalog);
+        if !new.is_empty() {
+            // Saved first, so that a crash cannot leave these entries looking verified.
+            progress.unverified.extend(&new);
+            self.progress.unverified.extend(&new);
+            self.progress_file.save(&self.progress)?;
+        }
+        let counts = self.store.absorb(parsed.records, Source::Unverified)?;
+        self.synced.received += counts.added;
+
+        progress.note_edits(&counts.conflicts);
+        let mut problems = Vec::from_iter(lines::describe_unreadable(&parsed.unreadable));
+        if !counts.conflicts.is_empty() {
+            let ids = lines::list_ids(counts.conflicts.iter().map(|conflict| conflict.id));
+            problems.push(format!(
+                "it does not match its hash, so its differing version of {ids} was refused"
+            ));
+        }
+        if !problems.is_empty() {
+            progress.unreadable.push((file.clone(), problems.join("; ")));
+        }
+        Ok(())
     }
 
     /// Moves `through` to the store's end. The entries in between are unsent, unless just `seen`.

@@ -5,15 +5,18 @@ use anyhow::Result;
 use foldhash::HashSet;
 use protocol::{EntryId, Time, text::count};
 
-use super::state::{PURGE_MESSAGE, Round};
+use super::state::{PURGE_MESSAGE, Round, is_verified};
 use crate::{
-    memory::record::read_entry,
+    memory::record::{Record, read_entry},
     sync::{
         git::{Draft, History, Pushed},
         lines,
         plan::Depth,
     },
 };
+
+/// Names a file by its contents. Unverified lines must never get a name that vouches for them.
+type Naming = fn(&[u8]) -> String;
 
 impl Round<'_> {
     /// `allowed` says whether the history may be replaced if it holds purged text.
@@ -47,14 +50,10 @@ impl Round<'_> {
         if purges || rewrite {
             self.remove_purged_text(&mut draft)?;
         }
-        let mut contents = Vec::new();
-        for record in &records {
-            lines::append(&mut contents, &record.bytes);
-            if contents.len() >= lines::FILE_BYTES {
-                add(&mut draft, &std::mem::take(&mut contents))?;
-            }
-        }
-        add(&mut draft, &contents)?;
+        let (unverified, verified): (Vec<_>, Vec<_>) =
+            records.iter().partition(|record| self.progress.unverified.contains(&record.entry.id));
+        add_records(&mut draft, &verified, lines::name)?;
+        add_records(&mut draft, &unverified, lines::unverified_name)?;
         let commit = draft.commit(if rewrite { History::Replace } else { History::Keep })?;
 
         let pushed = self.git.push(&commit, tip.as_ref())?;
@@ -78,8 +77,7 @@ impl Round<'_> {
             return Ok(());
         }
         // Files that were set aside may have new names now, so everything is read again.
-        (progress.tip, progress.through) = (None, 0);
-        progress.unreadable.clear();
+        progress.start_over();
         self.receive(Depth::Incremental)
     }
 
@@ -94,27 +92,40 @@ impl Round<'_> {
         };
         let files = self.journal_files(self.progress.tip.as_ref())?;
         self.git.read(&files, |file, contents| {
-            let (gone, kept): (Vec<_>, Vec<_>) = lines::split(contents.unwrap_or_default())
-                .map(|(_, line)| line)
-                .partition(|line| is_purged_text(line));
+            let contents = contents.unwrap_or_default();
+            let (gone, kept): (Vec<_>, Vec<_>) =
+                lines::split(contents).map(|(_, line)| line).partition(|line| is_purged_text(line));
             if gone.is_empty() {
                 return Ok(());
             }
+            let name =
+                if is_verified(file, contents) { lines::name } else { lines::unverified_name };
             let mut contents = Vec::new();
             kept.iter().for_each(|line| lines::append(&mut contents, line));
             draft.remove(file)?;
-            add(draft, &contents)
+            add(draft, &contents, name)
         })
     }
 }
 
+fn add_records(draft: &mut Draft, records: &[&Record], name: Naming) -> Result<()> {
+    let mut contents = Vec::new();
+    for record in records {
+        lines::append(&mut contents, &record.bytes);
+        if contents.len() >= lines::FILE_BYTES {
+            add(draft, &std::mem::take(&mut contents), name)?;
+        }
+    }
+    add(draft, &contents, name)
+}
+
 /// A directory for each day keeps the trees that a commit rewrites small. The date means nothing.
-fn add(draft: &mut Draft, contents: &[u8]) -> Result<()> {
+fn add(draft: &mut Draft, contents: &[u8], name: Naming) -> Result<()> {
     if contents.is_empty() {
         return Ok(());
     }
     let day = Time::now().date().replace('-', "/");
-    draft.add(&format!("journal/{day}/{}", lines::name(contents)), contents)
+    draft.add(&format!("journal/{day}/{}", name(contents)), contents)
 }
 
 /// The id of a line that was cut off or mangled, which may still hold that entry's text.

@@ -36,6 +36,11 @@ impl<'a> Round<'a> {
     }
 }
 
+/// Whether the file's name is the hash of its contents, as it is until someone edits it.
+pub fn is_verified(file: &Blob, contents: &[u8]) -> bool {
+    file.path.rsplit(|&byte| byte == b'/').next() == Some(lines::name(contents).as_bytes())
+}
+
 pub fn is_journal_file(file: &Blob) -> bool {
     file.path.ends_with(lines::EXTENSION.as_bytes())
 }

@@ -1,0 +1,44 @@
+//! Tells whether a store is the one that the journal or sync last saw, with or without later
+//! arrivals. Its identity cannot: a copy keeps it, and then gives the same arrival numbers to
+//! other entries.
+
+use serde::{Deserialize, Serialize};
+
+use crate::memory::Catalog;
+
+/// A summary of which entry has which arrival number, up to `through`. It is saved in files, so
+/// the arithmetic must not change.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Fingerprint {
+    through: u64,
+    rows: usize,
+    sum: u64,
+}
+
+impl Fingerprint {
+    pub fn matches(self, catalog: &Catalog) -> bool {
+        Self::default().moved_to(self.through, catalog) == self
+    }
+
+    /// Whether one of the summarised rows has since been replaced, which renumbers it.
+    pub fn is_outdated(self, catalog: &Catalog) -> bool {
+        rows_through(self.through, catalog) != self.rows
+    }
+
+    /// The fingerprint up to `through`. It reads only the new rows when it can.
+    pub fn moved_to(self, through: u64, catalog: &Catalog) -> Self {
+        let can_extend = self.through <= through && !self.is_outdated(catalog);
+        let start = if can_extend { self } else { Self::default() };
+        let rows = rows_through(through, catalog);
+        let terms = catalog.rows()[start.rows..rows].iter().map(|row| {
+            let id = row.entry.id.bits();
+            // An odd factor loses none of the id's bits.
+            (id as u64 ^ (id >> 64) as u64).wrapping_mul(row.arrival << 1 | 1)
+        });
+        Self { through, rows, sum: terms.fold(start.sum, u64::wrapping_add) }
+    }
+}
+
+fn rows_through(arrival: u64, catalog: &Catalog) -> usize {
+    catalog.rows().len() - catalog.count_arrived_after(arrival)
+}
