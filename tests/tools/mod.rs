@@ -3,4 +3,5 @@
 mod arguments;
 mod mcp;
 mod reflection;
+mod secrets;
 mod thoughts;

@@ -1,7 +1,7 @@
 //! `broker export`.
 
 use std::{
-    io::{self, BufWriter, Write},
+    io::{self, BufWriter, IsTerminal, Write},
     path::{Path, PathBuf},
     process::ExitCode,
 };
@@ -45,6 +45,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
             bail!("name a folder for the records, as in --out docs/decisions")
         }
         (Format::Markdown, Some(folder)) => return write_markdown(&mut broker, &folder),
+        (Format::Jsonl, None) if io::stdout().is_terminal() => {
+            // Only here, because a file or a pipe must get each line's exact bytes.
+            let mut lines = Vec::new();
+            write_lines(&mut broker, &mut lines)?;
+            let lines = String::from_utf8(lines)?;
+            io::stdout().write_all(text::printable_json(&lines).as_bytes())?;
+        }
         (Format::Jsonl, None) => write_lines(&mut broker, io::stdout().lock())?,
         (Format::Jsonl, Some(path)) => {
             // An earlier export stays as it is until this one is whole.

@@ -26,20 +26,7 @@ pub fn print(text: &str) -> Result<ExitCode> {
 }
 
 pub fn print_json(value: &Value) -> Result<ExitCode> {
-    // JSON leaves some controls unescaped that a terminal obeys.
-    let json = serde_json::to_string_pretty(value)?;
-    let escape = |c: char| {
-        if text::printable(c.encode_utf8(&mut [0; 4])).starts_with(c) {
-            c.to_string()
-        } else {
-            format!("\\u{:04x}", c as u32)
-        }
-    };
-    if text::printable(&json) == json {
-        print(&json)
-    } else {
-        print(&json.chars().map(escape).collect::<String>())
-    }
+    print(&text::printable_json(&serde_json::to_string_pretty(value)?))
 }
 
 pub fn print_error(message: &str) {
@@ -116,5 +103,5 @@ pub fn origin(entry: &EntryView, shown_project: Option<&str>) -> StyledObject<St
 
 /// Stored text with every line indented, so that none can pass for ours.
 pub fn indented(text: &str, indent: usize) -> String {
-    text::printable(text.trim()).replace('\n', &format!("\n{:indent$}", ""))
+    text::printable(&text::revealed(text.trim())).replace('\n', &format!("\n{:indent$}", ""))
 }

@@ -40,15 +40,17 @@ impl Collector {
         self.keep(Record::new(entry));
     }
 
-    /// True when `entry` held a secret.
-    pub fn redact(&mut self, entry: &mut Entry) -> bool {
+    pub fn redact(&mut self, entry: &mut Entry) {
         let kinds = redaction::redact_entry(entry);
-        if kinds.is_empty() {
-            return false;
+        self.count_secrets(entry.id, kinds);
+    }
+
+    /// Notes the kinds of secret that an entry held, if any.
+    pub fn count_secrets(&mut self, id: EntryId, kinds: Vec<&'static str>) {
+        if !kinds.is_empty() {
+            self.redacted_ids.insert(id);
+            self.redacted.kinds.extend(kinds);
         }
-        self.redacted_ids.insert(entry.id);
-        self.redacted.kinds.extend(kinds);
-        true
     }
 
     /// Takes a record as it is. Two under one id are settled as the store would settle them.
@@ -96,6 +98,10 @@ impl Collector {
         // Both sides of a conflict hold most records, and so share most problems.
         let mut seen = HashSet::default();
         self.problems.retain(|problem| seen.insert(problem.clone()));
+        // Titles are compared with stored text.
+        for title in &mut self.titles {
+            redaction::redact(title);
+        }
         let redacted = Redacted { entries: self.redacted_ids.len(), ..self.redacted };
         Import {
             format,

@@ -22,21 +22,22 @@ pub fn read(text: &str, collector: &mut Collector) -> anyhow::Result<()> {
 fn read_line(line: &str, collector: &mut Collector) -> anyhow::Result<()> {
     let parse = |line: &str| Record::parse(line.as_bytes());
     let mut record = parse(line).or_else(|_| parse(&protocol::text::mend_surrogates(line)))?;
-    if collector.redact(&mut record.entry) {
-        // Not written anew from the entry, which would drop the fields of a later release.
-        let mut fields = serde_json::from_slice(&record.bytes)?;
-        redact(&mut fields);
+    // The line is redacted and not the entry, which lacks the fields of a later release.
+    let mut fields = serde_json::from_slice(&record.bytes)?;
+    let kinds = redact(&mut fields);
+    if !kinds.is_empty() {
+        collector.count_secrets(record.entry.id, kinds);
         record = parse(&fields.to_string())?;
     }
     collector.keep(record);
     Ok(())
 }
 
-fn redact(value: &mut Value) {
+fn redact(value: &mut Value) -> Vec<&'static str> {
     match value {
-        Value::String(text) => drop(redaction::redact(text)),
-        Value::Array(items) => items.iter_mut().for_each(redact),
-        Value::Object(fields) => fields.values_mut().for_each(redact),
-        _ => {}
+        Value::String(text) => redaction::redact(text),
+        Value::Array(items) => items.iter_mut().flat_map(redact).collect(),
+        Value::Object(fields) => fields.values_mut().flat_map(redact).collect(),
+        _ => Vec::new(),
     }
 }

@@ -198,7 +198,9 @@ impl Shard {
 /// The texts of an entry that a search looks at, the main one first.
 pub fn searchable(entry: &Entry) -> impl Iterator<Item = &str> {
     let texts = entry.texts().map(|(role, text)| (role, text.as_str()));
-    let searched = texts.filter(|&(role, text)| role != Role::Label && !entry.repeats(role, text));
+    let searched = texts.filter(|&(role, text)| {
+        !matches!(role, Role::Label | Role::Provenance) && !entry.repeats(role, text)
+    });
     searched.map(|(_, text)| text)
 }
 

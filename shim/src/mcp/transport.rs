@@ -138,5 +138,7 @@ fn write(message: &impl Serialize) -> io::Result<()> {
     let mut line = Vec::with_capacity(8192);
     serde_json::to_writer(&mut line, message)?;
     line.push(b'\n');
-    io::stdout().lock().write_all(&line)
+    // Everything that a model is shown passes here.
+    let line = String::from_utf8(line).map_err(io::Error::other)?;
+    io::stdout().lock().write_all(protocol::text::without_hidden(&line).as_bytes())
 }

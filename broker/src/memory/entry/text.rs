@@ -2,9 +2,11 @@
 //!
 //! The list takes an entry apart without `..`, so a new field does not compile until it is here.
 
-use super::{Entry, Reflection, Thought};
+use std::sync::Arc;
 
-/// What a text is for. Every text is redacted and counts towards the size limit.
+use super::{Author, Entry, Location, Reflection, Thought};
+
+/// What a text is for. Every text is redacted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     /// What the entry says. It is searched by words and by meaning.
@@ -15,11 +17,14 @@ pub enum Role {
     Topic,
     /// A name, such as a client's. It is not searched.
     Label,
+    /// Where the entry came from. Programs fill it in, but an import can put anything there.
+    /// It is not searched, and does not count towards the size limit.
+    Provenance,
 }
 
-/// Written once for both `&Entry` and `&mut Entry`. `$unbox` is `as_deref` or `as_deref_mut`.
+/// Written once for both `&Entry` and `&mut Entry`. `$unbox` and `$unshare` borrow accordingly.
 macro_rules! texts {
-    ($entry:expr, $unbox:ident) => {{
+    ($entry:expr, $unbox:ident, $unshare:path) => {{
         let Entry {
             text,
             detail,
@@ -29,53 +34,63 @@ macro_rules! texts {
             to,
             thought,
             reflection,
-            // These hold no words of a person's or a model's.
+            author,
+            alias,
+            place,
+            // These hold no text.
             v: _,
             id: _,
             kind: _,
             time: _,
             project: _,
-            author: _,
             links: _,
-            alias: _,
-            place: _,
             other: _,
             purged: _,
         } = $entry;
-        let assumption = thought.$unbox().into_iter().flat_map(|thought| {
+        let Author { client, conversation, device, branch, checkout } = $unshare(author);
+        let thought = thought.$unbox().into_iter().flat_map(|thought| {
             let Thought {
                 assumption,
-                origin: _,
+                origin,
+                branch,
+                direction,
+                technique,
                 rebellion: _,
                 challenges_assumption: _,
-                branch: _,
-                direction: _,
-                technique: _,
             } = thought;
-            assumption
+            let labels = [origin].into_iter().chain(branch).chain(direction).chain(technique);
+            each(Role::Background, assumption).chain(each(Role::Provenance, labels))
         });
-        let context = reflection.$unbox().map(|reflection| {
-            let Reflection { context, source: _, model: _, truncated: _ } = reflection;
-            context
+        let reflection = reflection.$unbox().into_iter().flat_map(|reflection| {
+            let Reflection { context, source, model, truncated: _ } = reflection;
+            let labels = [source].into_iter().chain(model);
+            each(Role::Background, [context]).chain(each(Role::Provenance, labels))
+        });
+        let place = place.$unbox().into_iter().flat_map(|place| {
+            let Location { path, remote, stamp, first_commit, resolved_remote } = place;
+            [path].into_iter().chain(remote).chain(stamp).chain(first_commit).chain(resolved_remote)
         });
         each(Role::Statement, [text, detail])
             .chain(each(Role::Statement, alternatives))
             .chain(each(Role::Path, files))
-            .chain(each(Role::Background, assumption))
-            .chain(each(Role::Background, context))
+            .chain(thought)
+            .chain(reflection)
             .chain(each(Role::Topic, topic))
             .chain(each(Role::Label, to))
+            .chain(each(Role::Provenance, [client, conversation, device, branch, checkout]))
+            .chain(each(Role::Provenance, alias))
+            .chain(each(Role::Provenance, place))
     }};
 }
 
 impl Entry {
     /// Every text with its role, the main one first.
     pub fn texts(&self) -> impl Iterator<Item = (Role, &String)> {
-        texts!(self, as_deref)
+        texts!(self, as_deref, Arc::as_ref)
     }
 
     pub fn texts_mut(&mut self) -> impl Iterator<Item = (Role, &mut String)> {
-        texts!(self, as_deref_mut)
+        texts!(self, as_deref_mut, Arc::make_mut)
     }
 
     pub fn texts_in(&self, roles: &[Role]) -> impl Iterator<Item = &str> {
@@ -88,7 +103,7 @@ impl Entry {
         match role {
             Role::Topic => text == self.text,
             Role::Path => self.detail.contains(text),
-            Role::Statement | Role::Background | Role::Label => false,
+            Role::Statement | Role::Background | Role::Label | Role::Provenance => false,
         }
     }
 }

@@ -8,6 +8,7 @@ use crate::memory::{
     entry::{Entry, Kind, Rel, Role},
     paths,
     projects::Scope,
+    redaction,
 };
 
 /// An entry as a client sent it.
@@ -49,8 +50,11 @@ pub fn compose(
 
 /// Paths in a finding's code context count as its files.
 fn stored_paths(caller: &Caller, entry: &Entry) -> Vec<String> {
-    let code_context = if entry.kind == Kind::Finding { &entry.detail } else { "" };
-    let given = entry.files.iter().map(String::as_str).chain(paths::mentioned(code_context));
+    let mut code_context =
+        if entry.kind == Kind::Finding { entry.detail.clone() } else { String::new() };
+    // Part of a secret can look like a path.
+    redaction::redact(&mut code_context);
+    let given = entry.files.iter().map(String::as_str).chain(paths::mentioned(&code_context));
     let mut stored = Vec::new();
     for path in given.filter_map(|path| paths::normalise(path, caller.worktree())) {
         if !stored.contains(&path) && stored.len() < MAX_LIST_ITEMS {
@@ -81,6 +85,7 @@ fn check_size(entry: &Entry, questions: &[String]) -> Result<(), Refusal> {
     // Paths that were found in a finding's text are not the caller's to count twice.
     let texts =
         entry.texts().filter(|&(role, text)| role != Role::Path || !entry.repeats(role, text));
+    let texts = texts.filter(|&(role, _)| role != Role::Provenance);
     let bytes = texts.map(|(_, text)| text).chain(questions).map(String::len).sum();
     // What a model answered is kept whatever the question's length; its output has its own cap.
     if bytes > MAX_ENTRY_TEXT && entry.kind != Kind::Reflection {

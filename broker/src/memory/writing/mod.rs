@@ -53,6 +53,9 @@ pub fn plan(
     if caller.named == Some(ProjectRef::All) {
         return Err(Refusal::WriteToAllProjects);
     }
+    // Tidying a path can cut off what marks a secret in it.
+    let redacted_in_files: Vec<_> =
+        new.entry.files.iter_mut().flat_map(redaction::redact).collect();
     compose::compose(memory, scope, caller, &mut new, draft)?;
     let NewEntry { mut entry, mut questions, .. } = new;
     let (linked, now) = (linked_entries(memory, &entry), entry.time);
@@ -97,6 +100,7 @@ pub fn plan(
     restating::replace_copy(memory, &destination, &mut entry, draft);
     raise_questions(memory, &destination, &mut entry, questions, draft);
     draft.entries.push(entry);
+    outcome.redacted.extend(redacted_in_files);
     outcome.redacted.sort_unstable();
     outcome.redacted.dedup();
     Ok(Outcome { destination: Some(destination), ..outcome })

@@ -1,6 +1,10 @@
 //! Cutting and cleaning stored text for display. Cuts fall between characters.
 
+mod hidden;
+
 use std::borrow::Cow;
+
+pub use hidden::{printable_json, revealed, without_hidden};
 
 /// Marks a cut. It is ASCII, because some clients split wider characters.
 pub const CUT: &str = "...";
@@ -47,13 +51,13 @@ pub fn one_line(text: &str, limit: usize) -> String {
     line
 }
 
-/// `text` with U+FFFD for each character that could steer a terminal or reorder a line.
+/// `text` with U+FFFD for each character that is hidden, steers a terminal or reorders a line.
 /// Line feeds and tabs stay, and CRLF becomes a line feed.
 pub fn printable(text: &str) -> Cow<'_, str> {
     if !text.contains(steers) {
-        return Cow::Borrowed(text);
+        return without_hidden(text);
     }
-    Cow::Owned(text.replace("\r\n", "\n").replace(steers, "\u{fffd}"))
+    Cow::Owned(without_hidden(text).replace("\r\n", "\n").replace(steers, "\u{fffd}"))
 }
 
 fn steers(c: char) -> bool {
