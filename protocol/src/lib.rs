@@ -4,6 +4,7 @@
 #[macro_use]
 mod words;
 
+mod bound;
 mod client;
 pub mod encoding;
 pub mod frame;
@@ -21,10 +22,11 @@ pub mod text;
 mod time;
 pub mod wire;
 
+pub use bound::{Bound, Edge, NotATime};
 pub use client::{Client, ClientError, StartFailure, stop};
 pub use home::{HOME_VARIABLE, Home, HomeError, expand_tilde, user_home};
 pub use id::{EntryId, MalformedId, ProjectId};
 pub use place::{Checkout, Place, ProjectRef, UnreadablePath};
 pub use remote::repository_key;
-pub use time::{DAY, Time};
+pub use time::{DAY, Precision, Time};
 pub use words::Word;

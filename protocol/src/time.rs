@@ -11,6 +11,14 @@ pub const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Time(i64);
 
+/// How much of an entry's time its source really gave.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Precision {
+    Undated,
+    Day,
+    Instant,
+}
+
 impl Time {
     pub fn now() -> Self {
         Timestamp::now().into()
@@ -44,8 +52,11 @@ impl Time {
         format!("{:.3}", self.timestamp())
     }
 
-    /// The day in UTC: `2026-01-31`.
+    /// The day in UTC, such as `2026-01-31`, or `undated`.
     pub fn date(self) -> String {
+        if self.precision() == Precision::Undated {
+            return "undated".into();
+        }
         jiff::tz::Offset::UTC.to_datetime(self.timestamp()).date().to_string()
     }
 
@@ -53,22 +64,22 @@ impl Time {
         Timestamp::from_microsecond(self.0).unwrap_or_default()
     }
 
-    /// Reads the start of a period as people give it: a time, a date, or an age such as `7d`.
-    pub fn parse_since(text: &str) -> Option<Self> {
-        let utc = jiff::tz::TimeZone::UTC;
-        let text = text.trim();
-        if let Ok(time) = text.parse() {
-            return Some(time);
+    /// An import stores a date as its midnight in UTC, and no date as the start of 1970. What it
+    /// derives from such an entry is dated a microsecond later. A real clock hits neither.
+    pub fn precision(self) -> Precision {
+        const DERIVED_MICROS: i64 = 10;
+        if (0..DERIVED_MICROS).contains(&self.0) {
+            Precision::Undated
+        } else if self.0.rem_euclid(DAY.as_micros() as i64) < DERIVED_MICROS {
+            Precision::Day
+        } else {
+            Precision::Instant
         }
-        if let Ok(civil) = text.parse::<jiff::civil::DateTime>() {
-            return utc.to_timestamp(civil).ok().map(Self::from);
-        }
-        let age = match text.to_lowercase().as_str() {
-            "today" => return Self::parse_since(&Self::now().date()),
-            "yesterday" => return Self::parse_since(&Self::now().minus(DAY).date()),
-            age => age.parse::<jiff::Span>().ok()?.abs(),
-        };
-        Some(Timestamp::now().to_zoned_datetime(utc).checked_sub(age).ok()?.timestamp().into())
+    }
+
+    /// Absent when it stands for no date.
+    pub fn known(self) -> Option<Self> {
+        (self.precision() != Precision::Undated).then_some(self)
     }
 }
 

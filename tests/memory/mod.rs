@@ -3,6 +3,8 @@
 mod across_clients;
 mod briefing;
 mod clocks;
+mod corrections;
+mod history;
 mod joins;
 mod news;
 mod projects;

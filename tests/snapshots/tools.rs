@@ -161,3 +161,28 @@ fn truncation_and_paging() {
     }
     transcript.assert_matches("tools-truncation-and-paging");
 }
+
+#[test]
+fn corrections_and_history() {
+    let mut transcript = Transcript::new();
+    let mut client = transcript.enter_project("shop");
+    let old = client.decide("Send emails inline");
+    let id = client.decide_with("Queue emails in Postgers", json!({"files": ["mail.rs"]}));
+    let correction = json!({"id": id, "text": "Queue emails in Postgres", "supersedes": old});
+    transcript.call(&mut client, "amend", correction);
+    transcript.call(&mut client, "read_entries", json!({"ids": id}));
+    transcript.call(&mut client, "get_context", json!({"since": "7d"}));
+    transcript.call(&mut client, "search_context", json!({"as_of": "2020-01-31T12:00:00Z"}));
+    for command in [
+        &format!("amend {id} --because Durable --rejected Redis"),
+        &format!("show {id}"),
+        "context --since 7d",
+        "add decision Retry failed emails twice",
+    ] {
+        transcript.broker(command);
+    }
+    transcript.broker(&format!("forget {id} --yes"));
+    transcript.broker("log --forgotten");
+    transcript.broker_text_and_json(&format!("restore {id}"));
+    transcript.assert_matches("tools-corrections");
+}

@@ -3,6 +3,7 @@
 mod background;
 mod conflicts;
 #[cfg(unix)]
+mod corrections;
 mod git;
 pub mod hub;
 mod remote;

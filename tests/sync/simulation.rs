@@ -50,7 +50,11 @@ struct World {
     hub: Hub,
     /// The words of every acknowledged decision, by id.
     written: BTreeMap<String, String>,
+    /// The words of every acknowledged correction, with the id of what it corrects.
+    amended: Vec<(String, String)>,
     forgotten: BTreeSet<String>,
+    /// Whether these show depends on what their restorer had seen, but all machines must agree.
+    restored: BTreeSet<String>,
     purged: BTreeSet<String>,
     done: BTreeMap<&'static str, u32>,
 }
@@ -58,14 +62,16 @@ struct World {
 type Step = (&'static str, usize, fn(&mut World, usize));
 
 /// Each with its weight.
-const STEPS: [Step; 10] = [
+const STEPS: &[Step] = &[
     ("write", 6, World::write),
     ("skewed write", 2, World::write_by_own_clock),
     ("sync", 4, World::sync),
     ("race", 2, World::race),
     ("kill in a sync", 3, World::kill_in_a_sync),
     ("network change", 2, World::change_network),
-    ("forget", 1, World::forget),
+    ("amend", 3, World::amend),
+    ("forget", 2, World::forget),
+    ("restore", 1, World::restore),
     ("purge", 1, World::purge),
     ("kill in a purge", 1, World::kill_in_a_purge),
     ("lost store", 1, World::lose_store),
@@ -81,7 +87,9 @@ impl World {
             is_online: [true; 3],
             hub,
             written: BTreeMap::new(),
+            amended: Vec::new(),
             forgotten: BTreeSet::new(),
+            restored: BTreeSet::new(),
             purged: BTreeSet::new(),
             done: BTreeMap::new(),
         };
@@ -173,6 +181,25 @@ impl World {
         self.hub.set_reachable(&self.machines[at], self.is_online[at]);
     }
 
+    fn amend(&mut self, at: usize) {
+        let Some(id) = self.pick(at) else { return };
+        let words = format!("<correction {}>", self.amended.len());
+        let field = ["text", "reasoning"][self.rng.usize(..2)];
+        match self.machines[at].desktop().try_call("amend", json!({"id": id, field: words})) {
+            Ok(_) => self.amended.push((words, id)),
+            Err(refusal) => assert!(refusal.contains("forgotten or purged"), "{refusal}"),
+        }
+    }
+
+    fn restore(&mut self, at: usize) {
+        let forgotten = self.machines[at].broker(&["log", "--forgotten", "--json"]).json();
+        let Some(id) = each(&forgotten["entries"], "id").pop() else { return };
+        match self.machines[at].desktop().try_call("amend", json!({"id": id, "restore": true})) {
+            Ok(_) => drop(self.restored.insert(id.to_owned())),
+            Err(refusal) => assert!(refusal.contains("purged"), "{refusal}"),
+        }
+    }
+
     fn forget(&mut self, at: usize) {
         let Some(id) = self.pick(at) else { return };
         match self.machines[at].desktop().try_call("forget", json!({"id": id})) {
@@ -206,10 +233,15 @@ impl World {
         let newcomer = self.hub.machine();
         sync(&newcomer);
         let (stored, history) = (lines(&newcomer), self.hub.history());
-        let is_hidden = |id: &&String| self.forgotten.contains(*id) || self.purged.contains(*id);
+        let restored = &self.restored & &visible(&newcomer);
+        let is_hidden = |id: &&String| {
+            self.purged.contains(*id) || (self.forgotten.contains(*id) && !restored.contains(*id))
+        };
         let shown: BTreeSet<_> = self.written.keys().filter(|id| !is_hidden(id)).cloned().collect();
 
-        for (id, words) in &self.written {
+        let corrections = self.amended.iter().map(|(words, id)| (id, words));
+        let all_words: Vec<_> = self.written.iter().chain(corrections).collect();
+        for &(id, words) in &all_words {
             let copies = stored.iter().filter(|line| line.contains(words)).count();
             let is_kept = !self.purged.contains(id);
             assert_eq!((copies, history.contains(words)), (is_kept.into(), is_kept), "{words}");
@@ -220,8 +252,8 @@ impl World {
             assert_eq!(visible(machine), shown);
             assert_eq!(machine.status()["sync"]["waiting"], 0);
             machine.broker(&["stop"]).ok();
-            for id in &self.purged {
-                assert_eq!(traces(machine, &self.written[id]), [] as [PathBuf; 0]);
+            for (_, words) in all_words.iter().filter(|(id, _)| self.purged.contains(*id)) {
+                assert_eq!(traces(machine, words), [] as [PathBuf; 0]);
             }
         }
     }

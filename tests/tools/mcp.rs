@@ -52,7 +52,7 @@ fn the_handshake_and_the_lists_start_no_broker_and_write_no_file() {
     let sandbox = Sandbox::new();
     let mut client = sandbox.desktop();
     for (method, key, count) in [
-        ("tools/list", "tools", 15),
+        ("tools/list", "tools", 16),
         ("prompts/list", "prompts", 4),
         ("resources/list", "resources", 3),
         ("resources/templates/list", "resourceTemplates", 2),
@@ -96,7 +96,7 @@ fn schemas_are_flat_and_small() {
         assert_eq!(tool["annotations"]["destructiveHint"], tool["name"] == "forget");
     }
     println!("the tools take {bytes} bytes");
-    assert!(bytes < 10_000, "{bytes}");
+    assert!(bytes < 11_500, "{bytes}");
     assert_eq!(
         essential,
         ["get_context", "search_context", "log_design_decision", "log_implementation_finding"]

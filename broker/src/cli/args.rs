@@ -2,7 +2,7 @@
 
 use anyhow::{Result, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use protocol::{Word, wire::ProjectRef};
+use protocol::{Bound, Edge, Word, wire::ProjectRef};
 
 #[derive(clap::Args, Default)]
 pub struct ProjectArg {
@@ -27,4 +27,12 @@ pub fn parse_project(text: &str) -> Result<ProjectRef> {
 pub fn word<W: Word + Send + Sync>() -> impl TypedValueParser<Value = W> {
     PossibleValuesParser::new(W::WORDS)
         .try_map(|word| W::from_word(&word).ok_or("not a known word"))
+}
+
+pub fn start_of_period(text: &str) -> Result<Bound> {
+    Bound::parse(text, Edge::Start).map_err(|expected| anyhow!("give {expected}"))
+}
+
+pub fn end_of_period(text: &str) -> Result<Bound> {
+    Bound::parse(text, Edge::End).map_err(|expected| anyhow!("give {expected}"))
 }

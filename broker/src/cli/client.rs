@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 use protocol::{
-    Client, ClientError, Home, Place,
+    Client, ClientError, EntryId, Home, Place,
     wire::{
-        Answer, Call, Caller, EntryView, Exported, Page, Request, Search, SyncOptions, WrongAnswer,
+        Answer, Body, Call, Caller, EntryView, Exported, Page, Request, Search, SyncOptions, Write,
+        Written, WrongAnswer,
     },
 };
 use tokio::runtime::Runtime;
@@ -78,6 +79,16 @@ impl BrokerClient {
             }
         }
         Ok(reply.answer.try_into()?)
+    }
+
+    /// Stores an entry, and notes what was redacted from it.
+    pub fn write(&mut self, topic: Option<String>, body: Body) -> Result<Written> {
+        let written: Written =
+            self.call(Call::Write(Write { id: EntryId::random(), topic, body }))?;
+        if !written.redacted.is_empty() {
+            self.notes.push(format!("Redacted before storing: {}.", written.redacted.join(", ")));
+        }
+        Ok(written)
     }
 
     /// The whole entry that `id` names.

@@ -4,13 +4,13 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use protocol::{
-    text,
-    wire::{Brief, Briefing, BriefingScope, Call, EntryView, Kind, Section},
+    Bound, text,
+    wire::{Brief, Briefing, BriefingScope, Call, Change, Changes, EntryView, Kind, Section},
 };
 use serde_json::{Value, json};
 
 use super::{
-    args::{JsonArg, ProjectArg, word},
+    args::{JsonArg, ProjectArg, end_of_period, start_of_period, word},
     client::BrokerClient,
     json, patterns, show, terminal,
 };
@@ -33,6 +33,12 @@ pub struct Args {
     #[arg(long, default_value = "current", ignore_case = true)]
     #[arg(value_parser = word::<BriefingScope>())]
     scope: BriefingScope,
+    /// Show what stood then: a date, a time, or an age such as 7d
+    #[arg(long, value_parser = end_of_period)]
+    as_of: Option<Bound>,
+    /// Also list what changed from then on
+    #[arg(long, value_parser = start_of_period)]
+    since: Option<Bound>,
     #[command(flatten)]
     project: ProjectArg,
     #[command(flatten)]
@@ -42,7 +48,8 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let mut broker = BrokerClient::open(&args.project)?;
     let query = Some(args.query.join(" ")).filter(|query| !query.trim().is_empty());
-    let briefing = fetch(&mut broker, Brief { scope: args.scope, query, cursor: None })?;
+    let Args { scope, as_of, since, .. } = args;
+    let briefing = fetch(&mut broker, Brief { scope, query, cursor: None, as_of, since })?;
 
     let entries = || briefing.entries.iter().chain(&briefing.earlier_foci);
     let sections = SECTIONS
@@ -61,12 +68,21 @@ pub fn run(args: Args) -> Result<ExitCode> {
         for ((_, _, key), entries) in SECTIONS.iter().zip(sections) {
             output[key] = entries.into_iter().map(json::entry).collect();
         }
+        if let Some(end) = as_of {
+            output["asOf"] = json!(end.time.iso());
+        }
+        if let Some(changes) = &briefing.changes {
+            output["changes"] = changes.latest.iter().map(json::change).collect();
+            output["totalChanges"] = json!(changes.total);
+        }
         return terminal::print_json(&output);
     }
 
     let project = broker.project.as_deref();
-    let mut blocks =
-        vec![terminal::heading(project.unwrap_or("All projects")).underlined().to_string()];
+    let mut title = project.unwrap_or("All projects").to_owned();
+    title.extend(as_of.map(|end| format!(", as of {}", terminal::local(end.time))));
+    let mut blocks = vec![terminal::heading(&title).underlined().to_string()];
+    blocks.extend(briefing.changes.as_ref().map(describe_changes));
     let focus: Vec<_> = briefing.focus.iter().collect();
     let titled = SECTIONS.iter().map(|(_, title, _)| *title).zip(&sections);
     for (title, entries) in
@@ -89,6 +105,22 @@ pub fn run(args: Args) -> Result<ExitCode> {
         blocks.push("Nothing is on record yet.".into());
     }
     terminal::print(&blocks.join("\n\n"))
+}
+
+fn describe_changes(changes: &Changes) -> String {
+    let describe = |Change { event, subject, by, time }: &Change| {
+        let by = by.as_ref().map(|by| format!("\n    by {}", terminal::mention(by)));
+        let (time, subject) = (terminal::local(*time), terminal::mention(subject));
+        format!("{time} {event} {subject}{}", by.unwrap_or_default())
+    };
+    let mut lines = vec![terminal::heading("Changes").to_string()];
+    lines.extend(changes.latest.iter().map(describe));
+    match changes.total as usize - changes.latest.len() {
+        0 if changes.total == 0 => lines.push("None.".into()),
+        0 => {}
+        more => lines.push(format!("{more} earlier ones; --as-of ends the period sooner.")),
+    }
+    lines.join("\n")
 }
 
 /// A person gets every page of `all` at once.

@@ -3,11 +3,8 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use protocol::{
-    EntryId, text,
-    wire::{Body, Call, Write, Written},
-};
-use serde_json::json;
+use protocol::{text, wire::Body};
+use serde_json::{Value, json};
 
 use super::{
     args::{JsonArg, ProjectArg},
@@ -17,6 +14,7 @@ use super::{
 
 #[derive(clap::Args)]
 pub struct ResolveArgs {
+    /// One id, or several with commas between them
     id: String,
     /// The answer, or the reason
     #[arg(required = true)]
@@ -49,18 +47,22 @@ pub fn resolve(args: ResolveArgs) -> Result<ExitCode> {
         broker.caller.directory = None;
     }
     let (resolution, retire) = (args.text.join(" "), args.retire);
-    let written = write(&mut broker, Body::Resolution { of: args.id.clone(), resolution, retire })?;
-    let resolved = broker.entry(&args.id)?;
+    let ids = args.id.split([',', ' ']).filter(|id| !id.is_empty());
+    let ids: Vec<String> = ids.map(str::to_owned).collect();
+    let written = broker.write(None, Body::Resolution { of: ids.clone(), resolution, retire })?;
+    let resolved = ids.iter().map(|id| broker.entry(id)).collect::<Result<Vec<_>>>()?;
     if args.format.json {
-        let (resolution, entry) = (json::entry(&written.entry), json::entry(&resolved));
-        return terminal::print_json(&json!({"resolution": resolution, "entry": entry}));
+        return terminal::print_json(&json!({
+            "resolution": json::entry(&written.entry),
+            "entry": resolved.first().map(json::entry),
+            "alsoResolved": resolved.iter().skip(1).map(json::entry).collect::<Value>(),
+        }));
     }
-    let (id, status) = (terminal::id(resolved.id), terminal::status(resolved.status));
-    terminal::print(&format!(
-        "The {} {id} is now {status}: {}",
-        resolved.kind,
-        text::headline(&resolved.text)
-    ))
+    let lines = resolved.iter().map(|entry| {
+        let (id, status) = (terminal::id(entry.id), terminal::status(entry.status));
+        format!("The {} {id} is now {status}: {}", entry.kind, text::headline(&entry.text))
+    });
+    terminal::print(&lines.collect::<Vec<_>>().join("\n"))
 }
 
 pub fn forget(args: ForgetArgs) -> Result<ExitCode> {
@@ -73,22 +75,14 @@ pub fn forget(args: ForgetArgs) -> Result<ExitCode> {
             text::headline(&entry.text)
         ))?;
     }
-    let entry = write(&mut broker, Body::Forgetting { of: args.id })?.entry;
+    let entry = broker.write(None, Body::Forgetting { of: args.id })?.entry;
     if args.format.json {
         return terminal::print_json(&json!({"forgotten": entry.id.short()}));
     }
     let id = entry.id.short();
     terminal::print(&format!(
-        "The {} is hidden. `broker purge {id}` would destroy its text too.",
+        "The {} is hidden. `broker restore {id}` brings it back, and `broker purge {id}` would \
+         destroy its text.",
         entry.kind
     ))
-}
-
-fn write(broker: &mut BrokerClient, body: Body) -> Result<Written> {
-    let written: Written =
-        broker.call(Call::Write(Write { id: EntryId::random(), topic: None, body }))?;
-    if !written.redacted.is_empty() {
-        broker.notes.push(format!("Redacted before storing: {}.", written.redacted.join(", ")));
-    }
-    Ok(written)
 }

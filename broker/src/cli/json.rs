@@ -1,6 +1,6 @@
 //! Entries as `--json` prints them. Scripts rely on these field names, so they never change.
 
-use protocol::wire::{EntryView, Mention, Pattern};
+use protocol::wire::{Change, EntryView, Mention, Pattern, Wording};
 use serde_json::{Value, json};
 
 pub fn entry(entry: &EntryView) -> Value {
@@ -9,12 +9,12 @@ pub fn entry(entry: &EntryView) -> Value {
         link["relation"] = json!(relation);
         link
     };
-    json!({
+    let mut output = json!({
         "id": entry.id.short(),
         "fullId": entry.id,
         "kind": entry.kind,
         "status": entry.status,
-        "time": entry.time.iso(),
+        "time": entry.time.known().map(|time| time.iso()),
         "project": entry.project,
         "topic": entry.topic,
         "client": entry.client,
@@ -25,6 +25,36 @@ pub fn entry(entry: &EntryView) -> Value {
         "alternatives": entry.alternatives,
         "files": entry.files,
         "links": entry.links.iter().map(link).collect::<Value>(),
+    });
+    if entry.time.known().is_none() {
+        output["undated"] = json!(true);
+    }
+    if entry.amended {
+        output["amended"] = json!(true);
+        output["earlierWordings"] = entry.earlier.iter().map(wording).collect();
+    }
+    output
+}
+
+/// A field that the correction left alone is null.
+fn wording(wording: &Wording) -> Value {
+    json!({
+        "until": wording.until.iso(),
+        "client": wording.client,
+        "text": wording.text,
+        "detail": wording.detail,
+        "alternatives": wording.alternatives,
+        "files": wording.files,
+        "topic": wording.topic,
+    })
+}
+
+pub fn change(change: &Change) -> Value {
+    json!({
+        "change": change.event,
+        "time": change.time.iso(),
+        "entry": mention(&change.subject),
+        "by": change.by.as_ref().map(mention),
     })
 }
 

@@ -2,22 +2,31 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use console::style;
 use protocol::{
-    Time, text,
+    Bound, text,
     wire::{Hit, Kind, Page, Search, Status},
 };
 use serde_json::{Value, json};
 
 use super::{
-    args::{JsonArg, ProjectArg, word},
+    args::{JsonArg, ProjectArg, end_of_period, start_of_period, word},
     client::BrokerClient,
     json, terminal,
 };
 
 #[derive(clap::Args)]
 pub struct LogArgs {
+    /// List the forgotten entries, which `broker restore` brings back
+    #[arg(long)]
+    forgotten: bool,
+    #[command(flatten)]
+    filters: Filters,
+}
+
+#[derive(clap::Args)]
+struct Filters {
     #[arg(long, value_parser = word::<Kind>(), value_delimiter = ',', ignore_case = true)]
     kind: Vec<Kind>,
     #[arg(long, value_parser = word::<Status>(), value_delimiter = ',', ignore_case = true)]
@@ -28,8 +37,14 @@ pub struct LogArgs {
     #[arg(long, value_name = "PATH")]
     file: Option<String>,
     /// A date, a time, or an age such as 7d
-    #[arg(long, value_parser = parse_since)]
-    since: Option<Time>,
+    #[arg(long, value_parser = start_of_period)]
+    since: Option<Bound>,
+    /// Only entries written by then
+    #[arg(long, value_parser = end_of_period)]
+    until: Option<Bound>,
+    /// Show what stood then, with the status that each entry had
+    #[arg(long, value_parser = end_of_period)]
+    as_of: Option<Bound>,
     #[arg(long, short = 'n', default_value_t = 20)]
     limit: u32,
     #[command(flatten)]
@@ -43,28 +58,24 @@ pub struct SearchArgs {
     #[arg(required = true)]
     query: Vec<String>,
     #[command(flatten)]
-    filters: LogArgs,
-}
-
-fn parse_since(text: &str) -> Result<Time> {
-    Time::parse_since(text).context("give a date such as 2026-01-31, or an age such as 7d")
+    filters: Filters,
 }
 
 pub fn log(args: LogArgs) -> Result<ExitCode> {
-    list(None, args)
+    list(Search { forgotten: args.forgotten, ..Search::default() }, args.filters)
 }
 
 pub fn search(args: SearchArgs) -> Result<ExitCode> {
-    list(Some(args.query.join(" ")), args.filters)
+    list(Search { query: Some(args.query.join(" ")), ..Search::default() }, args.filters)
 }
 
-fn list(query: Option<String>, args: LogArgs) -> Result<ExitCode> {
-    let LogArgs { kind: kinds, status: statuses, topic, file, since, limit, project, format } =
-        args;
+fn list(search: Search, filters: Filters) -> Result<ExitCode> {
+    let Filters { kind, status, topic, file, since, until, as_of, limit, project, format } =
+        filters;
     let mut broker = BrokerClient::open(&project)?;
-    let whole = format.json;
+    let (kinds, statuses, whole) = (kind, status, format.json);
     let search =
-        Search { query, kinds, statuses, topic, file, since, limit, whole, ..Search::default() };
+        Search { kinds, statuses, topic, file, since, until, as_of, limit, whole, ..search };
     let Page { hits, total } = broker.search(search)?;
     if format.json {
         let entries: Value = hits.iter().map(as_json).collect();

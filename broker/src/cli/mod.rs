@@ -1,5 +1,7 @@
 //! The commands that people type. Each file has one command's arguments and its `run`.
 
+mod add;
+mod amend;
 mod args;
 mod client;
 mod context;
@@ -56,10 +58,16 @@ enum Command {
     Patterns(patterns::Args),
     /// Open the memory as a web page that needs no server and no network
     View(view::Args),
+    /// Record a decision, a finding or a question
+    Add(add::Args),
+    /// Correct an entry, move it, or say what it supersedes
+    Amend(amend::AmendArgs),
     /// Answer a question, close a handoff, or reaffirm or retire a decision
     Resolve(correct::ResolveArgs),
     /// Hide an entry everywhere
     Forget(correct::ForgetArgs),
+    /// Bring a forgotten entry back
+    Restore(amend::RestoreArgs),
     /// Destroy entries' text, here and on every machine
     Purge(purge::Args),
     /// List, rename and merge projects, and move entries between them
@@ -105,6 +113,9 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Show(args) => show::run(args),
         Command::Patterns(args) => patterns::run(args),
         Command::View(args) => view::run(args),
+        Command::Add(args) => add::run(args),
+        Command::Amend(args) => amend::amend(args),
+        Command::Restore(args) => amend::restore(args),
         Command::Resolve(args) => correct::resolve(args),
         Command::Forget(args) => correct::forget(args),
         Command::Purge(args) => purge::run(args),

@@ -6,7 +6,7 @@ use anyhow::Result;
 use console::style;
 use protocol::{
     EntryId, text,
-    wire::{EntryView, Kind, Relation},
+    wire::{EntryView, Kind, Relation, Wording},
 };
 use serde_json::json;
 
@@ -58,6 +58,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
             terminal::mention(other)
         ));
     }
+    if !entry.earlier.is_empty() {
+        lines.push(format!("\n{}", terminal::heading("Earlier wordings")));
+        lines.extend(entry.earlier.iter().map(earlier_wording));
+    }
     if tree.len() > 1 {
         lines.push(format!("\n{}", terminal::heading("Tree")));
         lines.extend(tree.iter().map(|(depth, thought)| tree_line(*depth, thought, entry.id)));
@@ -97,6 +101,25 @@ pub fn card(entry: &EntryView, shown_project: Option<&str>) -> String {
     }
     lines.push(terminal::origin(entry, shown_project).to_string());
     lines.join(&format!("\n{:MARGIN$}", ""))
+}
+
+fn earlier_wording(wording: &Wording) -> String {
+    let list = |items: &Option<Vec<String>>| items.as_ref().map(|items| items.join(", "));
+    let fields = [
+        ("text", wording.text.clone()),
+        ("because", wording.detail.clone()),
+        ("rejected", list(&wording.alternatives)),
+        ("files", list(&wording.files)),
+        ("topic", wording.topic.clone()),
+    ];
+    let (until, client) = (terminal::local(wording.until), text::headline(&wording.client));
+    let mut lines = vec![format!("Until {until}, when {client} corrected it")];
+    for (name, value) in fields {
+        let Some(value) = value else { continue };
+        let value = if value.is_empty() { "(none)" } else { &value };
+        lines.push(format!("  {} {}", label(name), terminal::indented(value, 4)));
+    }
+    lines.join("\n")
 }
 
 fn is_on_card(relation: Relation) -> bool {

@@ -11,7 +11,7 @@ use anyhow::{Result, bail};
 use console::{StyledObject, style};
 use indicatif::{ProgressBar, ProgressFinish};
 use protocol::{
-    Time, text,
+    Precision, Time, text,
     wire::{EntryView, Mention, Status},
 };
 use serde_json::Value;
@@ -84,8 +84,11 @@ pub fn mention(entry: &Mention) -> String {
     format!("{} {}", id(entry.id), text::headline(&entry.headline))
 }
 
-/// The day and time where the person is.
+/// The day and time where the person is, as far as they are known.
 pub fn local(time: Time) -> String {
+    if time.precision() != Precision::Instant {
+        return time.date();
+    }
     let zoned = time.timestamp().to_zoned_datetime(jiff::tz::TimeZone::system());
     zoned.strftime("%Y-%m-%d %H:%M").to_string()
 }

@@ -176,7 +176,7 @@ fn record(decision: &EntryView, by_id: &HashMap<EntryId, &EntryView>) -> String 
     ];
     let mut page = format!(
         "---\nstatus: {status}\ndate: {}\n{}: \"{}\"\n---\n\n# {}\n\n",
-        decision.time,
+        decision.time.known().map_or_else(|| decision.time.date(), |time| time.to_string()),
         label::ID,
         decision.id,
         inline(&text::headline(&decision.text)),

@@ -9,14 +9,14 @@ use jiff::{
 };
 use protocol::Time;
 
-/// The time of an entry whose source gives none: the start of 1970.
+/// The time of an entry whose source gives none. It is stored as the start of 1970.
 pub fn undated() -> Time {
     Time::default()
 }
 
 /// Says that the field `key` gave no time, and whether the record's id did.
 pub fn unclear(key: &str, from_id: Option<Time>) -> String {
-    let instead = if from_id.is_some() { "its id gave the time" } else { "it is dated 1970" };
+    let instead = if from_id.is_some() { "its id gave the time" } else { "it is undated" };
     format!("`{key}` is not a clear time; {instead}")
 }
 

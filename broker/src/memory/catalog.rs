@@ -1,5 +1,6 @@
-//! Every stored entry, with the bookkeeping applied: which project it is in, and whether it is
-//! hidden. This is all that projects share, so nothing here does more than a few lookups an entry.
+//! Every stored entry, with the bookkeeping applied: how it reads after corrections, which project
+//! it is in, and whether it is hidden. This is all that projects share, so the work for each entry
+//! is a few lookups.
 
 use std::{ops::Index, sync::Arc};
 
@@ -7,9 +8,12 @@ use foldhash::{HashMap, HashSet};
 use protocol::{EntryId, ProjectId, Time};
 
 use super::{
+    corrections::History,
     entry::{Author, Entry, Kind, Rel},
     id_index::IdIndex,
+    incoming::IncomingLinks,
     projects::Projects,
+    status,
 };
 
 #[derive(Default)]
@@ -17,8 +21,7 @@ pub struct Catalog {
     /// In order of arrival.
     rows: Vec<Row>,
     ids: IdIndex<RowId>,
-    /// Keyed by id, so that a link to an entry that has not arrived waits here.
-    incoming: HashMap<EntryId, Vec<(Rel, RowId)>>,
+    incoming: IncomingLinks<RowId>,
     /// The shown entries that were in each project at some time, before merges.
     by_project: HashMap<Option<ProjectId>, Vec<RowId>>,
     /// Oldest first.
@@ -36,7 +39,10 @@ pub struct RowId(u32);
 
 #[derive(Clone)]
 pub struct Row {
+    /// As it reads now.
     pub entry: Arc<Entry>,
+    /// Absent unless it was amended or forgotten.
+    pub history: Option<Arc<History>>,
     pub arrival: u64,
     /// Where it was written or last filed, before merges.
     pub project: Option<ProjectId>,
@@ -86,7 +92,7 @@ impl Catalog {
         let old = std::mem::replace(self, Self { epoch: self.epoch + 1, ..Self::default() });
         let replaced: HashSet<EntryId> = arrivals.iter().map(|(_, entry)| entry.id).collect();
         let kept = old.rows.into_iter().filter(|row| !replaced.contains(&row.entry.id));
-        kept.map(|row| (row.arrival, row.entry)).chain(arrivals).collect()
+        kept.map(|row| (row.arrival, row.stored().clone())).chain(arrivals).collect()
     }
 
     fn push(&mut self, arrival: u64, mut entry: Arc<Entry>) -> RowId {
@@ -95,10 +101,7 @@ impl Catalog {
             self.share_author(&mut entry.author);
         }
         self.ids.insert(&entry, row);
-        for link in &entry.links {
-            let sources = self.incoming.entry(link.to).or_insert_with(|| Vec::with_capacity(1));
-            sources.push((link.rel, row));
-        }
+        self.incoming.replace(row, &[], &entry.links);
         if entry.kind.is_shown() {
             self.by_project.entry(entry.project).or_default().push(row);
         }
@@ -106,7 +109,14 @@ impl Catalog {
             self.findings.push(row);
         }
         let project = entry.project;
-        self.rows.push(Row { entry, arrival, project, filed: None, forgotten: false });
+        self.rows.push(Row {
+            entry,
+            history: None,
+            arrival,
+            project,
+            filed: None,
+            forgotten: false,
+        });
         row
     }
 
@@ -126,22 +136,33 @@ impl Catalog {
         }
     }
 
-    /// Bookkeeping cannot be forgotten, so a forgetting is final. Of filings, the latest wins.
+    /// Of several filings the latest wins.
     fn apply_bookkeeping(&mut self, id: RowId) {
         let bookkeeping = |rel| {
-            let sources = self.sources(id, rel).map(|source| &*source.entry);
+            let sources = self.sources(id, rel).map(|source| &source.entry);
             sources.filter(|source| !source.kind.is_shown())
         };
-        let forgotten = bookkeeping(Rel::Forgets).next().is_some();
         let filing = bookkeeping(Rel::Files).max_by_key(|filing| filing.order());
         let project = filing.unwrap_or(&self[id].entry).project;
         let filed = filing.map(|filing| filing.time);
+        let amendments: Vec<_> = bookkeeping(Rel::Amends).cloned().collect();
+        let forgettings: Vec<_> = bookkeeping(Rel::Forgets).map(|entry| entry.id).collect();
 
         let row = &mut self.rows[id.0 as usize];
         if row.project != project {
             self.by_project.entry(project).or_default().push(id);
         }
-        (row.project, row.filed, row.forgotten) = (project, filed, forgotten);
+        (row.project, row.filed) = (project, filed);
+        if !amendments.is_empty() || !forgettings.is_empty() {
+            let history = History::new(row.stored().clone(), amendments, forgettings);
+            if !history.amendments.is_empty() {
+                let current = history.current();
+                self.incoming.replace(id, &row.entry.links, &current.links);
+                row.entry = Arc::new(current);
+            }
+            row.forgotten = !history.forgettings.is_empty();
+            row.history = Some(Arc::new(history));
+        }
         self.changes.push(id);
     }
 
@@ -175,8 +196,9 @@ impl Catalog {
         self.ids.get(id).map(|row| &self[row])
     }
 
+    /// The entry as it is stored, without its corrections.
     pub fn get(&self, id: EntryId) -> Option<&Entry> {
-        self.row(id).map(|row| &*row.entry)
+        self.row(id).map(|row| &**row.stored())
     }
 
     /// In order of arrival, hidden entries and bookkeeping too.
@@ -184,8 +206,15 @@ impl Catalog {
         &self.rows
     }
 
+    /// As they are stored, without their corrections.
     pub fn entries(&self) -> impl DoubleEndedIterator<Item = &Entry> + ExactSizeIterator {
-        self.rows.iter().map(|row| &*row.entry)
+        self.rows.iter().map(|row| &**row.stored())
+    }
+
+    /// The amendments of `id`, which itself may not have arrived.
+    pub fn amendments_of(&self, id: EntryId) -> impl Iterator<Item = &Entry> {
+        let amending = self.incoming.to(id).filter(|&(rel, _)| rel == Rel::Amends);
+        amending.map(|(_, amendment)| &*self[amendment].entry)
     }
 
     /// The entries that `typed` could name: by id, the start of an id, or an imported id.
@@ -215,24 +244,24 @@ impl Catalog {
         let entry = &self[row].entry;
         let is_absent = |id: &EntryId| self.get(*id).is_none_or(|target| !target.kind.is_shown());
         let absent = entry.links.iter().map(|link| link.to).filter(is_absent);
-        let links = absent.chain([entry.id]).filter_map(|id| self.incoming.get(&id)).flatten();
-        let sources = links.map(|&(_, source)| source);
+        let links = absent.chain([entry.id]).flat_map(|id| self.incoming.to(id));
+        let sources = links.map(|(_, source)| source);
         sources.filter(|&source| self[source].entry.kind.is_shown()).chain(self.shown_targets(row))
     }
 
     /// The findings of all projects that nothing has superseded or retired, newest first.
     pub fn standing_findings(&self) -> impl Iterator<Item = &Row> {
         let has_ended = |row| {
-            self.links_to(row).any(|(rel, source)| {
-                matches!(rel, Rel::Supersedes | Rel::Retires) && !self[source].forgotten
-            })
+            let links = self.links_to(row).map(|(rel, source)| (rel, &self[source]));
+            let mut links = links.filter(|(_, source)| !source.forgotten);
+            links.any(|(rel, source)| status::ends(rel, &source.entry, &self[row].entry))
         };
         let standing = self.findings.iter().rev().filter(move |&&row| !has_ended(row));
         standing.map(|&row| &self[row]).filter(|row| row.is_visible())
     }
 
     fn links_to(&self, row: RowId) -> impl Iterator<Item = (Rel, RowId)> {
-        self.incoming.get(&self[row].entry.id).into_iter().flatten().copied()
+        self.incoming.to(self[row].entry.id)
     }
 
     fn sources(&self, row: RowId, wanted: Rel) -> impl Iterator<Item = &Row> {
@@ -254,6 +283,10 @@ impl Index<RowId> for Catalog {
 }
 
 impl Row {
+    pub fn stored(&self) -> &Arc<Entry> {
+        self.history.as_ref().map_or(&self.entry, |history| &history.original)
+    }
+
     pub fn is_visible(&self) -> bool {
         self.entry.is_shown() && !self.forgotten
     }

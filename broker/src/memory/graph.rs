@@ -2,14 +2,14 @@
 
 use std::{collections::BTreeMap, ops::Index, sync::Arc};
 
-use foldhash::HashMap;
-use protocol::EntryId;
+use protocol::{Bound, EntryId};
 
 use super::{
     Catalog, Node, Selection, Slot,
     catalog::{Row, RowId, Version},
-    entry::Rel,
+    entry::{Entry, Rel},
     id_index::IdIndex,
+    incoming::IncomingLinks,
     lists::Lists,
     projects::{ProjectKey, Projects},
     selection, status,
@@ -17,14 +17,17 @@ use super::{
 
 pub struct Memory {
     selection: Selection,
+    /// Entries written after this are left out, so that the memory is as it was then.
+    as_of: Option<Bound>,
     /// Absent until it has first caught up.
     version: Option<Version>,
     epoch: u64,
     nodes: Vec<Node>,
     by_arrival: Vec<Slot>,
     ids: IdIndex<Slot>,
-    /// Keyed by id, so that a link to an entry that has not arrived waits here.
-    incoming: HashMap<EntryId, Vec<(Rel, Slot)>>,
+    incoming: IncomingLinks<Slot>,
+    /// Each entry that changed its wording while it was held, with the wording that it lost.
+    reworded: Vec<(Slot, Arc<Entry>)>,
     projects: Arc<Projects>,
     lists: BTreeMap<ProjectKey, Lists>,
 }
@@ -38,15 +41,17 @@ pub struct Update {
 }
 
 impl Memory {
-    pub fn new(selection: Selection) -> Self {
+    pub fn new(selection: Selection, as_of: Option<Bound>) -> Self {
         Self {
             selection,
+            as_of,
             version: None,
             epoch: 0,
             nodes: Vec::new(),
             by_arrival: Vec::new(),
             ids: IdIndex::default(),
-            incoming: HashMap::default(),
+            incoming: IncomingLinks::default(),
+            reworded: Vec::new(),
             projects: Arc::default(),
             lists: BTreeMap::new(),
         }
@@ -71,7 +76,10 @@ impl Memory {
             None if self.selection == Selection::Everything => catalog.shown().collect(),
             None => selection::connected(catalog, catalog.in_projects(is_selected), |_| false),
         };
-        let rows = rows.into_iter().map(|row| catalog[row].clone()).collect();
+        let is_too_late =
+            |row: &Row| self.as_of.is_some_and(|end| end.is_passed_by(row.entry.time));
+        let rows = rows.into_iter().map(|row| &catalog[row]).filter(|row| !is_too_late(row));
+        let rows = rows.cloned().collect();
         Update { version: catalog.version(), projects, rows, starts_over: changes.is_none() }
     }
 
@@ -92,18 +100,22 @@ impl Memory {
 
     /// Whether `row` is a neighbour of an entry that is held.
     fn touches(&self, row: &Row) -> bool {
-        let is_linked = |id| self.incoming.contains_key(&id);
+        let is_linked = |id| self.incoming.to(id).next().is_some();
         is_linked(row.entry.id)
             || row.entry.links.iter().any(|link| self.slot(link.to).is_some() || is_linked(link.to))
     }
 
     pub fn apply(&mut self, update: Update) {
         if update.starts_over {
-            *self = Self { epoch: self.epoch + 1, ..Self::new(self.selection.clone()) };
+            *self = Self { epoch: self.epoch + 1, ..Self::new(self.selection.clone(), self.as_of) };
         }
         (self.version, self.projects) = (Some(update.version), update.projects);
         let in_order = self.by_arrival.len();
         self.nodes.reserve(update.rows.len());
+        // An amendment may take a link away, which unsettles what it pointed to.
+        let held = update.rows.iter().filter_map(|row| self.slot(row.entry.id));
+        let mut unsettled: Vec<Slot> =
+            held.flat_map(|slot| status::dependents(self, slot)).collect();
         let changed: Vec<Slot> = update.rows.into_iter().map(|row| self.take_in(row)).collect();
         // A link can bring in an entry that arrived long ago.
         let arrival = |slot: &Slot| self.nodes[slot.0 as usize].arrival;
@@ -112,7 +124,8 @@ impl Memory {
         }
         // With all links in place first, few entries are listed twice.
         changed.iter().for_each(|&slot| self.list(slot));
-        self.settle(changed.iter().flat_map(|&slot| status::dependents(self, slot)).collect());
+        unsettled.extend(changed.iter().flat_map(|&slot| status::dependents(self, slot)));
+        self.settle(unsettled);
     }
 
     /// Adds or refreshes a node, and leaves it out of the lists.
@@ -120,15 +133,17 @@ impl Memory {
         let node = Node::new(row, &self.projects);
         if let Some(slot) = self.slot(node.entry.id) {
             self.unlist(slot);
-            self.nodes[slot.0 as usize] = node;
+            let old = std::mem::replace(&mut self.nodes[slot.0 as usize], node).entry;
+            let new = &self.nodes[slot.0 as usize].entry;
+            self.incoming.replace(slot, &old.links, &new.links);
+            if !old.texts().eq(new.texts()) {
+                self.reworded.push((slot, old));
+            }
             return slot;
         }
         let slot = Slot(self.nodes.len() as u32);
         self.ids.insert(&node.entry, slot);
-        for link in &node.entry.links {
-            let sources = self.incoming.entry(link.to).or_insert_with(|| Vec::with_capacity(1));
-            sources.push((link.rel, slot));
-        }
+        self.incoming.replace(slot, &[], &node.entry.links);
         self.by_arrival.push(slot);
         self.nodes.push(node);
         slot
@@ -182,6 +197,15 @@ impl Memory {
         self.epoch
     }
 
+    /// It only grows, so an index can follow it.
+    pub fn reworded(&self) -> &[(Slot, Arc<Entry>)] {
+        &self.reworded
+    }
+
+    pub fn as_of(&self) -> Option<Bound> {
+        self.as_of
+    }
+
     pub fn projects(&self) -> &Projects {
         &self.projects
     }
@@ -198,8 +222,7 @@ impl Memory {
 
     /// The links to `id` that count: forgetting an entry voids its own.
     pub fn links_to(&self, id: EntryId) -> impl Iterator<Item = (Rel, Slot)> {
-        let links = self.incoming.get(&id).into_iter().flatten().copied();
-        links.filter(|&(_, source)| !self[source].forgotten)
+        self.incoming.to(id).filter(|&(_, source)| !self[source].forgotten)
     }
 
     /// The entries that point to `slot` with `wanted`.

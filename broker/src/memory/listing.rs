@@ -1,6 +1,8 @@
 //! Lists of entries by filter, newest first.
 
-use protocol::Time;
+use std::cmp::Reverse;
+
+use protocol::{Bound, Precision};
 
 use super::{
     Memory, Node, Refusal, Slot, Status, TopicKey,
@@ -19,7 +21,8 @@ pub struct Filter {
     pub topic: Option<TopicKey>,
     /// A path as entries store it.
     pub file: Option<String>,
-    pub since: Option<Time>,
+    pub since: Option<Bound>,
+    pub until: Option<Bound>,
     pub thought: ThoughtFilter,
 }
 
@@ -38,13 +41,15 @@ pub struct Page {
 
 impl Filter {
     pub fn admits(&self, node: &Node) -> bool {
-        let Self { kinds, statuses, topic, file, since, thought } = self;
+        let Self { kinds, statuses, topic, file, since, until, thought } = self;
         let is_tied_to =
             |wanted: &String| node.entry.files.iter().any(|stored| paths::matches(stored, wanted));
+        let is_dated = node.time.precision() != Precision::Undated;
         (kinds.is_empty() || kinds.contains(&node.kind))
             && (statuses.is_empty() || statuses.contains(&node.status))
             && topic.is_none_or(|topic| node.topic == Some(topic))
-            && since.is_none_or(|since| node.time >= since)
+            && since.is_none_or(|start| start.is_reached_by(node.time))
+            && until.is_none_or(|end| is_dated && !end.is_passed_by(node.time))
             && file.as_ref().is_none_or(is_tied_to)
             && (thought.is_empty()
                 || node.entry.thought.as_ref().is_some_and(|own| thought.admits(own)))
@@ -52,11 +57,12 @@ impl Filter {
 
     /// Whether the kinds alone decide, so that a list's length is the count.
     fn is_by_kind_alone(&self) -> bool {
-        let Self { kinds: _, statuses, topic, file, since, thought } = self;
+        let Self { kinds: _, statuses, topic, file, since, until, thought } = self;
         statuses.is_empty()
             && topic.is_none()
             && file.is_none()
             && since.is_none()
+            && until.is_none()
             && thought.is_empty()
     }
 }
@@ -91,6 +97,27 @@ pub fn newest(
     let admitted = || listed().filter(|&slot| filter.admits(&memory[slot]));
     let total = if filter.is_by_kind_alone() { listed().len() } else { admitted().count() };
     Ok(Page { slots: admitted().take(limit).collect(), total })
+}
+
+/// As [`newest`], for the entries that can be restored.
+pub fn forgotten(
+    memory: &Memory,
+    scope: &Scope,
+    filter: &Filter,
+    limit: usize,
+    cursor: Option<&str>,
+) -> Result<Page, Refusal> {
+    let position = lookup::position(memory, cursor)?;
+    let is_listed = |node: &Node| {
+        let is_restorable = node.forgotten && !node.entry.purged;
+        let is_due = position.is_none_or(|position| node.order() < position);
+        is_restorable && is_due && scope.includes(node.project) && filter.admits(node)
+    };
+    let mut slots: Vec<Slot> = memory.slots().filter(|&slot| is_listed(&memory[slot])).collect();
+    let total = slots.len();
+    slots.sort_by_key(|&slot| Reverse(memory[slot].order()));
+    slots.truncate(limit);
+    Ok(Page { slots, total })
 }
 
 /// Every focus but the current one, also those that no later one of their project ended.

@@ -18,6 +18,8 @@ pub enum List {
     UnderReview,
     /// Decisions in force that replaced another.
     Replacements,
+    /// Entries of any kind that have an amendment.
+    Amended,
 }
 
 /// Every list is oldest first.
@@ -103,10 +105,12 @@ impl Lists {
 fn lists_of(node: &Node) -> impl Iterator<Item = List> {
     let (kind, in_force) = (node.kind, node.status.in_force());
     let replaces = || node.entry.linked(Rel::Supersedes).next().is_some();
+    let is_amended = node.history.as_ref().is_some_and(|history| !history.amendments.is_empty());
     let lists = [
         Some(List::Visible(kind)),
         in_force.then_some(List::InForce(kind)),
         node.topic.and_then(|topic| in_force.then_some(List::OnTopic(kind, topic))),
+        is_amended.then_some(List::Amended),
         (node.status == Status::Challenged).then_some(List::UnderReview),
         (in_force && kind == Kind::Decision && replaces()).then_some(List::Replacements),
     ];

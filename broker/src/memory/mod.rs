@@ -7,11 +7,14 @@
 pub mod briefing;
 mod caller;
 pub mod catalog;
+pub mod changes;
+pub mod corrections;
 mod draft;
 pub mod entry;
 pub mod focus;
 mod graph;
 mod id_index;
+mod incoming;
 pub mod listing;
 pub mod lists;
 pub mod lookup;

@@ -6,7 +6,8 @@ use protocol::{EntryId, Time};
 
 use super::{
     catalog::Row,
-    entry::{Entry, Kind},
+    corrections::History,
+    entry::{Entry, Kind, Link, Rel},
     fold,
     projects::{ProjectKey, Projects},
 };
@@ -18,7 +19,10 @@ pub struct Slot(pub u32);
 /// The entry's time and kind are repeated here, so that sorting and filtering read only nodes.
 #[derive(Clone)]
 pub struct Node {
+    /// As it reads now.
     pub entry: Arc<Entry>,
+    /// Absent unless it was amended or forgotten.
+    pub history: Option<Arc<History>>,
     pub arrival: u64,
     pub time: Time,
     pub kind: Kind,
@@ -49,7 +53,7 @@ pub struct TopicKey(u64);
 impl Node {
     /// It is standing until its links are looked at.
     pub fn new(row: Row, projects: &Projects) -> Self {
-        let Row { entry, arrival, project, filed, forgotten } = row;
+        let Row { entry, history, arrival, project, filed, forgotten } = row;
         Self {
             arrival,
             time: entry.time,
@@ -61,6 +65,7 @@ impl Node {
             forgotten,
             purged: entry.purged,
             entry,
+            history,
         }
     }
 
@@ -81,6 +86,14 @@ impl Node {
     /// Thoughts and reflections are no facts, and are never told unasked.
     pub fn is_speculative(&self) -> bool {
         matches!(self.kind, Kind::Thought | Kind::Reflection)
+    }
+
+    /// When one of its links was made: as it was written, or by an amendment.
+    pub fn linked_at(&self, link: Link) -> Time {
+        let mut amendments = self.history.iter().flat_map(|history| &history.amendments);
+        let added = Rel::AddsSupersedes.to(link.to);
+        let adding = amendments.rfind(|amendment| amendment.links.contains(&added));
+        adding.map_or(self.time, |amendment| amendment.time)
     }
 
     /// Lists go by time, then id.

@@ -7,7 +7,7 @@ use protocol::{EntryId, ProjectId, Time};
 use super::{
     Caller, Catalog, Memory, Selection,
     briefing::{Briefer, Briefing, Relevance, Subject},
-    entry::{Entry, Kind, Rel},
+    entry::{Entry, Field, Kind, Rel},
     lists::List,
     patterns::{self, Depth},
     projects::{Scope, manage},
@@ -17,7 +17,7 @@ const PROJECTS: u8 = 5;
 const ENTRIES: usize = 40;
 /// Each kind with the links that it makes. Targets are drawn at random, so some are of the wrong
 /// kind, some form circles and some never arrive.
-const KINDS: [(Kind, &[Rel]); 15] = [
+const KINDS: &[(Kind, &[Rel])] = &[
     (Kind::Decision, &[Rel::Supersedes, Rel::Answers]),
     (Kind::Decision, &[Rel::Supersedes]),
     (Kind::Decision, &[]),
@@ -29,6 +29,8 @@ const KINDS: [(Kind, &[Rel]); 15] = [
     (Kind::Resolution, &[Rel::Retires]),
     (Kind::Forgetting, &[Rel::Forgets]),
     (Kind::Filing, &[Rel::Files, Rel::Files]),
+    (Kind::Amendment, &[Rel::Amends, Rel::AddsSupersedes, Rel::DropsSupersedes]),
+    (Kind::Amendment, &[Rel::Amends, Rel::Undoes, Rel::Undoes, Rel::Undoes]),
     (Kind::Naming, &[]),
     (Kind::Merge, &[]),
     (Kind::Adoption, &[]),
@@ -38,7 +40,7 @@ const KINDS: [(Kind, &[Rel]); 15] = [
 #[test]
 fn any_arrival_order_gives_the_same_state_in_every_memory() {
     let mut statuses_seen = BTreeSet::new();
-    for seed in 0..100 {
+    for seed in 0..200 {
         let mut rng = fastrand::Rng::with_seed(seed);
         let mut entries: Vec<Entry> = (0..ENTRIES).map(|n| random_entry(&mut rng, n)).collect();
         let first = receive(&entries, ENTRIES);
@@ -91,6 +93,10 @@ fn random_entry(rng: &mut fastrand::Rng, n: usize) -> Entry {
         text: format!("text {n}"),
         files: vec![format!("file{}", rng.u8(..2))],
         links: rels.iter().map(|rel| rel.to(target(rng))).collect(),
+        changes: [Field::Text, Field::Files, Field::Topic]
+            .into_iter()
+            .take(rng.usize(..4))
+            .collect(),
         purged: kind.is_shown() && rng.u8(..12) == 0,
         ..Entry::new(id(n), kind, time)
     }
@@ -104,10 +110,10 @@ struct Store {
 
 /// Every memory catches up after each batch, as it would if it were being read.
 fn receive(entries: &[Entry], batch: usize) -> Store {
-    let of_project = |n| Memory::new(Selection::Projects(vec![project(n)]));
+    let of_project = |n| Memory::new(Selection::Projects(vec![project(n)]), None);
     let mut store = Store {
         catalog: Catalog::default(),
-        whole: Memory::new(Selection::Everything),
+        whole: Memory::new(Selection::Everything, None),
         by_project: (0..PROJECTS).map(of_project).collect(),
     };
     for entries in entries.chunks(batch) {

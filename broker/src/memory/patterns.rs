@@ -5,7 +5,7 @@ use std::{cmp::Reverse, time::Duration};
 
 use foldhash::HashSet;
 use protocol::{
-    DAY, Time,
+    DAY, Precision, Time,
     text::{count, headline},
 };
 
@@ -150,6 +150,8 @@ impl Finder<'_> {
         let open = self.scope.newest(memory, List::InForce(Kind::Question));
         let age = |slot: Slot| now.since(memory[slot].time);
         let oldest_first = open.without_old_unfiled(self.scope, now).rev();
+        let oldest_first =
+            oldest_first.filter(|&slot| memory[slot].time.precision() != Precision::Undated);
         let stale: Vec<Slot> = oldest_first.take_while(|&slot| age(slot) > STALE_AFTER).collect();
         let oldest = *stale.first()?;
         let days = |span: Duration| span.as_secs() / DAY.as_secs();

@@ -38,6 +38,24 @@ pub enum Refusal {
     )]
     FindingNotResolvable { id: EntryId, challenged: Vec<EntryId> },
 
+    #[error("No id was given. Name the entry to resolve.")]
+    NothingToResolve,
+    #[error("Nothing was given to change. Give the fields that should read otherwise.")]
+    NothingToAmend,
+    #[error("A {kind} has no `{field}`. Leave that out.")]
+    NoSuchField { kind: Kind, field: String },
+    #[error("{} was purged, which destroyed its text for good. Log it anew.", .0.short())]
+    Purged(EntryId),
+    #[error(
+        "{new} cannot supersede {old}, which is the same entry or already supersedes it. To turn \
+         the link around, first amend the `supersedes` of {old}.",
+        new = new.short(),
+        old = old.short()
+    )]
+    Cycle { new: EntryId, old: EntryId },
+    #[error("An entry cannot be moved to `*`. Name one project.")]
+    MoveToAllProjects,
+
     #[error("`project` cannot be `*` in a write. Name one project, or leave it out.")]
     WriteToAllProjects,
     #[error("No project is given. Run this in a project's directory, or name one with --project.")]

@@ -4,25 +4,36 @@ use foldhash::{HashMap, HashSet};
 
 use super::{
     Memory, Slot, Status,
-    entry::{Kind, Rel},
+    entry::{Entry, Kind, Rel},
 };
 
 pub fn derive(memory: &Memory, slot: Slot) -> Status {
     let bit = |rel: Rel| 1u32 << rel as u32;
     let incoming = memory.links_to(memory[slot].entry.id).fold(0, |set, (rel, _)| set | bit(rel));
     let has = |rel: Rel| incoming & bit(rel) != 0;
+    let is_ended_by = |rel| {
+        let ends_it = |source: Slot| ends(rel, &memory[source].entry, &memory[slot].entry);
+        has(rel) && memory.sources(slot, rel).any(ends_it)
+    };
     let under_review = || {
         (has(Rel::Challenges) && challenges(memory, slot).next().is_some())
             || rivals(memory, slot).next().is_some()
     };
     match memory[slot].kind {
-        Kind::Decision | Kind::Finding if has(Rel::Supersedes) => Status::Superseded,
-        Kind::Decision | Kind::Finding if has(Rel::Retires) => Status::Retired,
+        Kind::Decision | Kind::Finding if is_ended_by(Rel::Supersedes) => Status::Superseded,
+        Kind::Decision | Kind::Finding if is_ended_by(Rel::Retires) => Status::Retired,
         Kind::Decision if under_review() => Status::Challenged,
         Kind::Decision | Kind::Finding | Kind::Resolution => Status::Standing,
         _ if has(Rel::Resolves) || has(Rel::Answers) || has(Rel::Ends) => Status::Resolved,
         _ => Status::Open,
     }
+}
+
+/// Whether a link from `source` ends a decision or a finding. Two machines that are apart can make
+/// two entries supersede each other. Neither ends then, or both would vanish: they are rivals.
+pub(super) fn ends(rel: Rel, source: &Entry, target: &Entry) -> bool {
+    let is_mutual = || target.links.contains(&Rel::Supersedes.to(source.id));
+    rel == Rel::Retires || (rel == Rel::Supersedes && !is_mutual())
 }
 
 /// The findings that challenge `decision` and that nobody has weighed or withdrawn.
@@ -33,9 +44,13 @@ pub fn challenges(memory: &Memory, decision: Slot) -> impl Iterator<Item = Slot>
     })
 }
 
-/// The decisions in force that supersede the same one, until either is reaffirmed over the other.
+/// The decisions in force that supersede the same one as `decision`, or that it and they supersede
+/// each other. It lasts until either is reaffirmed over the other.
 pub fn rivals(memory: &Memory, decision: Slot) -> impl Iterator<Item = Slot> {
-    other_successors(memory, decision).filter(move |&other| {
+    let mutual = memory.targets(decision, Rel::Supersedes).filter(move |&other| {
+        other != decision && !ends(Rel::Supersedes, &memory[decision].entry, &memory[other].entry)
+    });
+    other_successors(memory, decision).chain(mutual).filter(move |&other| {
         memory[other].is(Kind::Decision)
             && memory[other].in_force()
             && !has_weighed(memory, decision, other)
@@ -72,6 +87,9 @@ impl Successors {
     /// The last in the line of an entry's successors. Of several, one in force, and then the newest.
     pub fn of(&mut self, memory: &Memory, slot: Slot) -> Option<Slot> {
         let is_last = |slot: Slot| memory[slot].status != Status::Superseded;
+        if is_last(slot) {
+            return None;
+        }
         let (mut ends, mut is_one_line) = (Vec::new(), true);
         // Imported entries can supersede one another in a circle.
         let (mut unvisited, mut visited) = (vec![slot], HashSet::from_iter([slot]));

@@ -24,6 +24,8 @@ const PROPOSAL_BUDGET: usize = 1500;
 pub struct Index {
     pub vocabulary: Vocabulary,
     epoch: u64,
+    /// How many of the memory's rewordings are taken in.
+    reworded: usize,
     shards: BTreeMap<ProjectKey, Shard>,
     /// By slot. All zero between queries.
     scores: Vec<f32>,
@@ -50,8 +52,27 @@ impl Index {
         if self.epoch != memory.epoch() {
             *self = Self { epoch: memory.epoch(), ..Self::default() };
         }
+        self.follow_rewordings(memory);
         let members: usize = scope.lists(memory).map(|lists| lists.members().len()).sum();
         members - self.entries(scope)
+    }
+
+    fn follow_rewordings(&mut self, memory: &Memory) {
+        let mut rewordings: Vec<_> = memory.reworded()[self.reworded..].iter().collect();
+        self.reworded = memory.reworded().len();
+        rewordings.sort_by_key(|(slot, _)| *slot);
+        for of_one_entry in rewordings.chunk_by(|(one, _), (other, _)| one == other) {
+            let slot = of_one_entry[0].0;
+            for (project, shard) in &mut self.shards {
+                if memory.lists()[project].members()[..shard.entries].contains(&slot) {
+                    // It was indexed in one of the wordings that it lost.
+                    for (_, lost) in of_one_entry {
+                        shard.remove(&mut self.vocabulary, slot, lost);
+                    }
+                    shard.add(&mut self.vocabulary, slot, &memory[slot].entry);
+                }
+            }
+        }
     }
 
     pub fn catch_up(&mut self, memory: &Memory, scope: &Scope, mut most: usize) {
@@ -62,6 +83,7 @@ impl Index {
             let shard = self.shards.entry(project).or_default();
             for &slot in lists.members()[shard.entries..].iter().take(most) {
                 shard.add(&mut self.vocabulary, slot, &memory[slot].entry);
+                shard.entries += 1;
                 most -= 1;
             }
         }
@@ -170,17 +192,7 @@ fn is_in(project: ProjectKey, node: &Node) -> bool {
 
 impl Shard {
     fn add(&mut self, vocabulary: &mut Vocabulary, slot: Slot, entry: &Entry) {
-        let (mut terms, mut length) = (Vec::with_capacity(64), 0);
-        for text in searchable(entry) {
-            vocabulary.learn(text, |term, shape| {
-                terms.push(term);
-                length += usize::from(!matches!(shape, Shape::Whole | Shape::Tail));
-            });
-        }
-        for option in &entry.alternatives {
-            vocabulary.learn(option, |term, _| terms.push(term.rejected()));
-        }
-        terms.sort_unstable();
+        let (terms, length) = terms_of(vocabulary, entry);
         let narrow = |n: usize| u16::try_from(n).unwrap_or(u16::MAX);
         for same in terms.chunk_by(Term::eq) {
             let postings = self.postings.entry(same[0]).or_default();
@@ -190,9 +202,35 @@ impl Shard {
             }
             postings.push(Posting { slot, count: narrow(same.len()), length: narrow(length) });
         }
-        self.entries += 1;
-        self.total_length += length;
+        self.total_length += usize::from(narrow(length));
     }
+
+    fn remove(&mut self, vocabulary: &mut Vocabulary, slot: Slot, entry: &Entry) {
+        let mut length = 0;
+        for term in terms_of(vocabulary, entry).0 {
+            let postings = self.postings.entry(term).or_default();
+            if let Some(position) = postings.iter().rposition(|posting| posting.slot == slot) {
+                length = postings.remove(position).length;
+            }
+        }
+        self.total_length = self.total_length.saturating_sub(length.into());
+    }
+}
+
+/// Its terms, sorted and with repeats, and its length in words.
+fn terms_of(vocabulary: &mut Vocabulary, entry: &Entry) -> (Vec<Term>, usize) {
+    let (mut terms, mut length) = (Vec::with_capacity(64), 0);
+    for text in searchable(entry) {
+        vocabulary.learn(text, |term, shape| {
+            terms.push(term);
+            length += usize::from(!matches!(shape, Shape::Whole | Shape::Tail));
+        });
+    }
+    for option in &entry.alternatives {
+        vocabulary.learn(option, |term, _| terms.push(term.rejected()));
+    }
+    terms.sort_unstable();
+    (terms, length)
 }
 
 /// The texts of an entry that a search looks at, the main one first.

@@ -84,8 +84,8 @@ impl Searcher {
     }
 
     /// Those of `findings` that say the same thing, in groups.
-    pub fn recurring(&self, memory: &Memory, findings: &[Node]) -> Vec<Vec<Node>> {
-        self.recurrences.lock().groups(findings, memory.epoch())
+    pub fn recurring(&self, findings: &[Node]) -> Vec<Vec<Node>> {
+        self.recurrences.lock().groups(findings)
     }
 
     fn ready(&self, memory: &Memory, scope: &Scope) -> MutexGuard<'_, Index> {

@@ -1,10 +1,10 @@
 //! Findings that say the same thing. Each joins the group of the newest finding that it is like,
 //! so that groups cannot drift from one subject to another.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, sync::Arc};
 
 use foldhash::HashMap;
-use protocol::{EntryId, text::clip};
+use protocol::text::clip;
 
 use super::{
     profile::Profile,
@@ -24,31 +24,29 @@ const MOST_COMPARED: usize = 4;
 
 #[derive(Default)]
 pub struct Recurrences {
-    epoch: u64,
     vocabulary: Vocabulary,
-    profiles: HashMap<EntryId, Profile>,
     /// The findings last examined.
-    examined: Vec<EntryId>,
+    examined: Vec<(Arc<Entry>, Profile)>,
     /// Their groups, as positions in `examined`.
     groups: Vec<Vec<usize>>,
 }
 
 impl Recurrences {
-    /// The largest group first. `findings` and each group are newest first. A new `epoch` says
-    /// that an id may now have another text.
-    pub fn groups(&mut self, findings: &[Node], epoch: u64) -> Vec<Vec<Node>> {
-        if self.epoch != epoch {
-            *self = Self { epoch, ..Self::default() };
-        }
-        let ids: Vec<EntryId> = findings.iter().map(|node| node.entry.id).collect();
-        if ids != self.examined {
-            let mut earlier = std::mem::take(&mut self.profiles);
+    /// The largest group first. `findings` and each group are newest first.
+    pub fn groups(&mut self, findings: &[Node]) -> Vec<Vec<Node>> {
+        // An amended or replaced entry is another allocation, so equal pointers mean equal text.
+        let examined = self.examined.iter().map(|(entry, _)| Arc::as_ptr(entry));
+        if !examined.eq(findings.iter().map(|node| Arc::as_ptr(&node.entry))) {
+            let earlier = self.examined.drain(..);
+            let mut earlier: HashMap<_, _> =
+                earlier.map(|known| (Arc::as_ptr(&known.0), known)).collect();
             for Node { entry, .. } in findings {
-                let profile = earlier.remove(&entry.id).unwrap_or_else(|| self.profile(entry));
-                self.profiles.insert(entry.id, profile);
+                let known = earlier.remove(&Arc::as_ptr(entry));
+                let examined = known.unwrap_or_else(|| (entry.clone(), self.profile(entry)));
+                self.examined.push(examined);
             }
-            self.groups = group(&ids.iter().map(|id| &self.profiles[id]).collect::<Vec<_>>());
-            self.examined = ids;
+            self.groups =
+                group(&self.examined.iter().map(|(_, profile)| profile).collect::<Vec<_>>());
         }
         let nodes = |group: &Vec<usize>| group.iter().map(|&at| findings[at].clone()).collect();
         self.groups.iter().map(nodes).collect()

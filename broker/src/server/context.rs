@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use parking_lot::RwLockReadGuard;
-use protocol::{text, wire::SyncOptions};
+use protocol::{Bound, text, wire::SyncOptions};
 
 use super::{partitions::Partition, service::Service, sessions::Session};
 use crate::{
@@ -70,6 +70,21 @@ impl<'a> RequestContext<'a> {
 
     pub fn include_everything(&mut self) {
         self.partition = self.service.partitions.get(Selection::Everything);
+    }
+
+    /// Runs `read` on the memory as it was at `as_of`, or as it is when that is absent.
+    pub fn read_as_of<T>(&mut self, as_of: Option<Bound>, read: impl FnOnce(&mut Self) -> T) -> T {
+        let Some(end) = as_of else { return read(self) };
+        let past = self.service.partitions.build(self.partition.selection.clone(), as_of);
+        let present = std::mem::replace(&mut self.partition, past);
+        self.notes.push(format!(
+            "This is the past: what stood at {}, with the status that each entry had then. Do not \
+             take it for today.",
+            end.time.iso()
+        ));
+        let answer = read(self);
+        self.partition = present;
+        answer
     }
 
     /// Plans entries and queues them for the disk, under the clock's lock so that times rise.

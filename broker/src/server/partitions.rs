@@ -14,6 +14,8 @@ use std::{
 
 use parking_lot::{Mutex, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
+use protocol::Bound;
+
 use crate::{
     memory::{Memory, Selection, projects::Scope},
     search::Searcher,
@@ -48,13 +50,7 @@ impl Partitions {
         let mut loaded = self.loaded.lock();
         let partition = match loaded.iter().rposition(|known| known.selection == selection) {
             Some(position) => loaded.remove(position),
-            None => Arc::new(Partition {
-                memory: RwLock::new(Memory::new(selection.clone())),
-                selection,
-                searcher: Searcher::default(),
-                store: self.store.clone(),
-                is_indexing: false.into(),
-            }),
+            None => self.build(selection, None),
         };
         loaded.push(partition.clone());
         let evicted = (loaded.len() > MOST_LOADED).then(|| loaded.remove(0));
@@ -62,6 +58,17 @@ impl Partitions {
         drop(loaded);
         drop(evicted);
         partition
+    }
+
+    /// One that is not kept. The past is seldom asked for, and then seldom for the same moment.
+    pub fn build(&self, selection: Selection, as_of: Option<Bound>) -> Arc<Partition> {
+        Arc::new(Partition {
+            memory: RwLock::new(Memory::new(selection.clone(), as_of)),
+            selection,
+            searcher: Searcher::default(),
+            store: self.store.clone(),
+            is_indexing: false.into(),
+        })
     }
 }
 

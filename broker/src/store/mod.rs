@@ -5,6 +5,7 @@ mod damage;
 mod file;
 mod fingerprint;
 mod outcome;
+mod purging;
 mod writer;
 
 #[cfg(test)]
@@ -52,7 +53,21 @@ impl Store {
     /// Opens or creates the store. A damaged one is set aside, and an empty one takes its place.
     pub fn open(home: &Home) -> Result<Self> {
         let (file, catalog, set_aside) = damage::open_or_set_aside(&home.store())?;
-        Self::start(file, catalog, set_aside)
+        let store = Self::start(file, catalog, set_aside)?;
+        // A full disk must not keep the broker from serving reads. The next start tries again.
+        if let Err(error) = store.finish_purges() {
+            tracing::error!("cannot purge the amendments of purged entries: {error:#}");
+        }
+        Ok(store)
+    }
+
+    fn finish_purges(&self) -> Result<()> {
+        let left_behind = purging::left_behind(&self.catalog());
+        let mut tombstones = Vec::new();
+        for id in left_behind {
+            tombstones.extend(self.row(id)?.map(|amendment| amendment.tombstone()).transpose()?);
+        }
+        self.absorb(tombstones, Source::Verified).map(drop)
     }
 
     fn start(file: StoreFile, catalog: Catalog, set_aside: Vec<SetAside>) -> Result<Self> {

@@ -19,6 +19,7 @@ use super::{
     conflict::{self, Source},
     file::{Change, StoreFile},
     outcome::{Counts, WriteError},
+    purging,
 };
 use crate::memory::record::Record;
 
@@ -101,7 +102,21 @@ impl Batch {
         Ok(counts)
     }
 
-    fn commit(self, shared: &Shared) -> Result<(), WriteError> {
+    /// Adds tombstones for the amendments of purged entries.
+    fn extend_purges(&mut self, shared: &Shared) -> Result<()> {
+        let arriving: Vec<_> = self.records.iter().map(|record| &record.entry).collect();
+        let doomed = purging::doomed_by(&shared.catalog.read(), &arriving);
+        let mut tombstones = Vec::new();
+        for id in doomed {
+            let queued = self.positions.get(&id).map(|&position| self.records[position].clone());
+            let amendment = if queued.is_some() { queued } else { shared.record(id)? };
+            tombstones.extend(amendment.map(|amendment| amendment.tombstone()).transpose()?);
+        }
+        self.admit(shared, tombstones, Source::Verified).map(drop)
+    }
+
+    fn commit(mut self, shared: &Shared) -> Result<(), WriteError> {
+        self.extend_purges(shared).map_err(|error| WriteError::Unreadable(error.into()))?;
         let last = shared.catalog.read().last_arrival();
         let added = (last + 1..).zip(self.records.iter().map(|record| record.bytes.as_slice()));
         let change = Change { added: added.collect(), removed: self.replaced };

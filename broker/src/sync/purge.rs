@@ -18,6 +18,7 @@ impl Syncer {
                 self.store.row(id)?.with_context(|| format!("{id} is not in the store"))?;
             tombstones.push(record.tombstone()?);
             targets.push(record.entry);
+            targets.extend(self.store.catalog().amendments_of(id).cloned());
         }
         self.store.absorb(tombstones, Source::Verified)?;
         // The journal comes before the remote, which may be slow.

@@ -2,6 +2,7 @@
 
 use aho_corasick::AhoCorasick;
 use anyhow::Result;
+use foldhash::HashSet;
 use protocol::EntryId;
 
 use crate::memory::{
@@ -24,11 +25,13 @@ pub fn find(purged: &[Entry], catalog: &Catalog) -> Result<Vec<EntryId>> {
     let quotes = |entry: &Entry| {
         prose(entry).chain(entry.texts_in(&[Role::Topic])).any(|text| pieces.is_match(text))
     };
-    let shown = catalog.entries().filter(|entry| entry.is_shown());
-    Ok(shown
-        .filter(|entry| quotes(entry) || raised.contains(&entry.id))
-        .map(|entry| entry.id)
-        .collect())
+    // An amendment cannot be purged by itself, so the entry that it corrects is named.
+    let named = |entry: &Entry| {
+        if entry.is_shown() { Some(entry.id) } else { entry.linked(Rel::Amends).next() }
+    };
+    let quoting = catalog.entries().filter(|entry| quotes(entry) || raised.contains(&entry.id));
+    let mut listed = HashSet::default();
+    Ok(quoting.filter_map(named).filter(|&id| listed.insert(id)).collect())
 }
 
 fn prose(entry: &Entry) -> impl Iterator<Item = &str> {

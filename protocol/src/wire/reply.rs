@@ -89,7 +89,7 @@ pub struct WrongAnswer;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Written {
-    /// For a forgetting, the entry that is now hidden.
+    /// For a forgetting or an amendment, the entry that it is about.
     pub entry: EntryView,
     /// Standing decisions on the same matter.
     pub related: Vec<Mention>,
@@ -124,6 +124,35 @@ pub struct Briefing {
     pub under_review: u32,
     /// On the first page of `all`: earlier foci to show out of turn, newest first.
     pub earlier_foci: Vec<EntryView>,
+    /// Present when they were asked for.
+    pub changes: Option<Changes>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Changes {
+    /// Newest first.
+    pub latest: Vec<Change>,
+    pub total: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Change {
+    pub event: ChangeEvent,
+    pub subject: Mention,
+    /// The entry that did it, when that is another.
+    pub by: Option<Mention>,
+    pub time: Time,
+}
+
+words! {
+    pub enum ChangeEvent {
+        Decided = "decided",
+        Superseded = "superseded",
+        Retired = "retired",
+        Challenged = "challenged",
+        Reaffirmed = "reaffirmed",
+        Answered = "answered",
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

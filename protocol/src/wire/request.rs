@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Kind, Status};
-use crate::{EntryId, Place, ProjectRef, Time};
+use crate::{Bound, EntryId, Place, ProjectRef, Time};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Request {
@@ -136,7 +136,7 @@ pub enum Body {
         questions: Vec<String>,
     },
     Resolution {
-        of: String,
+        of: Vec<String>,
         resolution: String,
         retire: bool,
     },
@@ -145,6 +145,20 @@ pub enum Body {
     Forgetting {
         of: String,
     },
+    Amendment(Box<Amendment>),
+}
+
+/// What is absent stays as it is. A new topic goes in [`Write::topic`].
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Amendment {
+    pub of: String,
+    pub text: Option<String>,
+    pub detail: Option<String>,
+    pub alternatives: Option<Vec<String>>,
+    pub files: Option<Vec<String>>,
+    pub supersedes: Option<Vec<String>>,
+    pub move_to: Option<ProjectRef>,
+    pub restore: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -227,6 +241,16 @@ pub struct Brief {
     pub scope: BriefingScope,
     pub query: Option<String>,
     pub cursor: Option<String>,
+    /// Shows what stood then.
+    pub as_of: Option<Bound>,
+    /// Adds what changed from then on.
+    pub since: Option<Bound>,
+}
+
+impl Default for Brief {
+    fn default() -> Self {
+        Self { scope: BriefingScope::Current, query: None, cursor: None, as_of: None, since: None }
+    }
 }
 
 words! {
@@ -247,7 +271,12 @@ pub struct Search {
     pub statuses: Vec<Status>,
     pub topic: Option<String>,
     pub file: Option<String>,
-    pub since: Option<Time>,
+    pub since: Option<Bound>,
+    pub until: Option<Bound>,
+    /// Searches what stood then.
+    pub as_of: Option<Bound>,
+    /// Lists the forgotten entries in place of the others. It takes no query.
+    pub forgotten: bool,
     pub branch: Option<String>,
     pub rebellion: Option<bool>,
     pub challenges_assumption: Option<bool>,

@@ -88,8 +88,25 @@ pub struct EntryView {
     pub links: Vec<(Relation, Mention)>,
     pub thought: Option<ThoughtView>,
     pub reflection: Option<ReflectionView>,
+    /// Whether its wording was corrected.
+    pub amended: bool,
+    /// Newest first, and only when the entry is read whole.
+    pub earlier: Vec<Wording>,
     /// Whether any text or list was cut.
     pub clipped: bool,
+}
+
+/// What one correction replaced. A field that it left alone is absent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Wording {
+    pub until: Time,
+    /// The client that corrected it.
+    pub client: String,
+    pub text: Option<String>,
+    pub detail: Option<String>,
+    pub alternatives: Option<Vec<String>>,
+    pub files: Option<Vec<String>>,
+    pub topic: Option<String>,
 }
 
 /// An entry by id and headline.

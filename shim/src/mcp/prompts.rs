@@ -29,10 +29,10 @@ const PROMPTS: [Prompt; 4] = [
         description: "Say where the work stands: what is decided, challenged and open",
         argument: "topic",
         needs: &[Group::Memory],
-        text: "Call get_context, passing the topic below as `query` if there is one. Then tell me \
-            in a few lines what the focus is, what needs review, which handoffs and questions are \
-            open, and which decisions bear on the next step. End with the one thing that you \
-            would do next.",
+        text: "Call get_context with `since`: when we last spoke if you know that, or else 7d. Pass \
+            the topic below as `query` if there is one. Then tell me in a few lines what changed, \
+            what the focus is, what needs review, which handoffs and questions are open, and which \
+            decisions bear on the next step. End with the one thing that you would do next.",
     },
     Prompt {
         name: "hand_off",

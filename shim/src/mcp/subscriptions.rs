@@ -31,7 +31,7 @@ impl Subscription {
 
     /// Makes a write between `time` and the first reading count as a change.
     pub async fn count_from(&mut self, time: Time) {
-        let since = Call::Search(Search { since: Some(time), ..Search::default() });
+        let since = Call::Search(Search { since: Some(time.into()), ..Search::default() });
         let written =
             self.connection.request::<Page>(&RequestOptions::without_news(""), since).await;
         if written.is_ok_and(|(page, _)| page.total > 0) {

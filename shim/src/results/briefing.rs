@@ -4,7 +4,10 @@ use std::cmp::Reverse;
 
 use protocol::{
     text,
-    wire::{Briefing, BriefingScope, EntryView, Kind, Mention, Pattern, PatternKind, Status},
+    wire::{
+        Briefing, BriefingScope, Change, ChangeEvent, EntryView, Kind, Mention, Pattern,
+        PatternKind, Status,
+    },
 };
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -26,7 +29,7 @@ const MOST_REPEATED: usize = 3;
 /// On a page of `all`, earlier foci get this much ahead of the other entries.
 const FOCUS_HISTORY_BYTES: usize = 4000;
 /// Room for `omitted` and `nextCursor`.
-const RESERVED_BYTES: usize = 140;
+const RESERVED_BYTES: usize = 160;
 /// Room for the key `recentResolutions`, which appears only with its first item.
 const RESOLUTIONS_KEY_BYTES: usize = 24;
 /// The broker leads with the best of each kind. These come before patterns and the long tail.
@@ -39,6 +42,7 @@ const SHORTEST_LEADING_ENTRY: usize = 500;
 const MOST_MISSES: usize = 3;
 /// Room for the review item that may come with a page's first entry, which must always fit.
 const REVIEW_BYTES: usize = 1000;
+const ROOM_KEPT_FROM_CHANGES_PERCENT: usize = 35;
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -57,6 +61,8 @@ struct Context {
     current_focus: Option<Fitted>,
     #[serde(skip_serializing_if = "Option::is_none")]
     your_focus: Option<Fitted>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    changes: Option<Vec<ChangeItem>>,
     needs_review: Vec<Review>,
     recent_decisions: Vec<Fitted>,
     recent_discoveries: Vec<Fitted>,
@@ -97,6 +103,16 @@ struct Challenger {
 }
 
 #[derive(Serialize)]
+struct ChangeItem {
+    change: ChangeEvent,
+    date: String,
+    #[serde(flatten)]
+    subject: Headline,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    by: Option<Headline>,
+}
+
+#[derive(Serialize)]
 struct PatternItem {
     kind: PatternKind,
     summary: String,
@@ -112,6 +128,7 @@ pub struct BriefingRequest<'a> {
 
 pub fn pack(briefing: &Briefing, envelope: Envelope, request: &BriefingRequest) -> BriefingResult {
     let mut packer = Packer::new(briefing, envelope, request);
+    packer.add_changes();
     match request.scope {
         BriefingScope::All => packer.pack_page(),
         BriefingScope::Current | BriefingScope::Recent => packer.pack_best(),
@@ -139,6 +156,7 @@ impl<'a> Packer<'a> {
         let context = Context {
             current_focus: briefing.focus.as_ref().map(focus),
             your_focus: briefing.own_focus.as_ref().map(|own| fit(&focus(own), FOCUS_BYTES / 2)),
+            changes: briefing.changes.as_ref().map(|_| Vec::new()),
             focus_history: (request.scope == BriefingScope::All).then(Vec::new),
             implementation_relevant: repeats_decisions.then(Vec::new),
             implementation_findings: repeats_findings.then(Vec::new),
@@ -233,6 +251,23 @@ impl<'a> Packer<'a> {
         (list.len() < MOST_REPEATED).then_some(list)
     }
 
+    /// They were asked for, so they come first, but leave room for what stands.
+    fn add_changes(&mut self) {
+        let (Some(changes), Some(shown)) =
+            (&self.briefing.changes, &mut self.result.context.changes)
+        else {
+            return;
+        };
+        let kept = self.room * ROOM_KEPT_FROM_CHANGES_PERCENT / 100;
+        for change in changes.latest.iter().map(ChangeItem::new) {
+            match self.room.checked_sub(item_size(&change)) {
+                Some(left) if left >= kept => self.room = left,
+                _ => break,
+            }
+            shown.push(change);
+        }
+    }
+
     fn add_patterns(&mut self) {
         for pattern in self.briefing.patterns.iter().map(PatternItem::new) {
             if let Some(left) = self.room.checked_sub(item_size(&pattern)) {
@@ -243,9 +278,12 @@ impl<'a> Packer<'a> {
     }
 
     fn finish(mut self) -> BriefingResult {
-        let omitted = self.omitted();
+        let mut omitted = self.omitted();
         if omitted.values().any(|count| count != 0) {
             self.result.next_cursor = Some(self.next_cursor());
+        }
+        if let (Some(all), Some(shown)) = (&self.briefing.changes, &self.result.context.changes) {
+            omitted.insert("changes".into(), (all.total as usize - shown.len()).into());
         }
         self.result.context.omitted = Some(omitted);
         self.shown.sort_by_key(|(entry, _)| Reverse((entry.time, entry.id)));
@@ -349,6 +387,17 @@ impl Review {
             decision: headline(decision),
             challenged_by: decision.challengers().take(MOST_CHALLENGERS).map(challenger).collect(),
             omitted: (more > 0).then_some(more),
+        }
+    }
+}
+
+impl ChangeItem {
+    fn new(change: &Change) -> Self {
+        Self {
+            change: change.event,
+            date: change.time.date(),
+            subject: Headline::new(&change.subject),
+            by: change.by.as_ref().map(Headline::new),
         }
     }
 }

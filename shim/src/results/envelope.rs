@@ -1,7 +1,7 @@
 //! The fields that results share.
 
 use protocol::{
-    text,
+    Bound, text,
     wire::{Kind, Mention, News, Written},
 };
 use schemars::JsonSchema;
@@ -65,6 +65,14 @@ impl Envelope {
             notes: notes.map(|note| text::one_line(note, NOTE_BYTES)).collect(),
             ignored,
         }
+    }
+}
+
+/// A result about the past says so first, so that it cannot be taken for today's.
+pub fn message_as_of(message: String, as_of: Option<Bound>) -> String {
+    match as_of {
+        Some(end) => format!("{message} as of {}, not today", end.time.iso()),
+        None => message,
     }
 }
 

@@ -1,8 +1,8 @@
 //! Entries as results show them. The field names are those of the servers that we replace.
 
 use protocol::{
-    Word,
-    wire::{AnswerSource, EntryView, Kind, Mention, Relation, Status},
+    Time, Word,
+    wire::{AnswerSource, EntryView, Kind, Mention, Relation, Status, Wording},
 };
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -37,6 +37,10 @@ pub struct Record<'a> {
     pub status: Option<Status>,
     #[serde(skip_serializing_if = "Option::is_none")]
     ended_at: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    undated: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    amended: bool,
     #[serde(flatten)]
     filing: Filing,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -121,7 +125,7 @@ pub struct Lineage<'a> {
     assumption: Option<&'a str>,
 }
 
-/// Which client wrote an entry and when, in each kind's words.
+/// Which client wrote an entry and when, in each kind's words. An undated entry's time is null.
 #[derive(Serialize)]
 #[serde(untagged)]
 enum Provenance<'a> {
@@ -129,20 +133,20 @@ enum Provenance<'a> {
     Focus {
         tool: &'a str,
         status: FocusStatus,
-        started_at: String,
+        started_at: Option<String>,
     },
     Handoff {
         from_tool: &'a str,
         to_tool: &'a str,
-        timestamp: String,
+        timestamp: Option<String>,
     },
     Thought {
         source: &'a str,
-        timestamp: i64,
+        timestamp: Option<i64>,
     },
     Other {
         source: &'a str,
-        timestamp: String,
+        timestamp: Option<String>,
     },
 }
 
@@ -174,6 +178,24 @@ pub struct WholeRecord<'a> {
     #[serde(skip_serializing_if = "str::is_empty")]
     git_branch: &'a str,
     links: Vec<Link<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    earlier_wordings: Vec<EarlierWording<'a>>,
+}
+
+/// What one correction replaced, under the names that `amend` takes.
+#[derive(Serialize)]
+struct EarlierWording<'a> {
+    until: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reasoning: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    alternatives: Option<&'a [String]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    files: Option<&'a [String]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    topic: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -214,6 +236,11 @@ pub fn echo(entry: &EntryView, room: usize) -> Fitted {
     budget::fit(&record, room.min(ECHO_BYTES))
 }
 
+/// The entry just corrected, with its links, within `room`.
+pub fn echo_whole(entry: &EntryView, room: usize) -> Fitted {
+    budget::fit(&WholeRecord::new(entry), room.min(ECHO_BYTES))
+}
+
 impl<'a> Record<'a> {
     /// `project` is that of the whole result.
     pub fn new(entry: &'a EntryView, project: Option<&str>) -> Self {
@@ -232,6 +259,8 @@ impl<'a> Record<'a> {
             provenance: Provenance::new(entry),
             status: (entry.kind != Kind::Focus).then_some(entry.status),
             ended_at: entry.ended.map(|ended| ended.iso()),
+            undated: entry.time.known().is_none(),
+            amended: entry.amended,
             filing: Filing::new(entry, project),
             truncated: entry.clipped,
         }
@@ -311,21 +340,21 @@ impl<'a> Lineage<'a> {
 
 impl<'a> Provenance<'a> {
     fn new(entry: &'a EntryView) -> Self {
-        let EntryView { client, time, .. } = entry;
+        let (client, time) = (&entry.client, entry.time.known());
         match entry.kind {
             Kind::Focus => {
                 let status = match entry.status {
                     Status::Open => FocusStatus::Active,
                     _ => FocusStatus::Completed,
                 };
-                Self::Focus { tool: client, status, started_at: time.iso() }
+                Self::Focus { tool: client, status, started_at: time.map(Time::iso) }
             }
             Kind::Handoff => {
                 let to_tool = entry.to.as_deref().unwrap_or("any");
-                Self::Handoff { from_tool: client, to_tool, timestamp: time.iso() }
+                Self::Handoff { from_tool: client, to_tool, timestamp: time.map(Time::iso) }
             }
-            Kind::Thought => Self::Thought { source: client, timestamp: time.millis() },
-            _ => Self::Other { source: client, timestamp: time.iso() },
+            Kind::Thought => Self::Thought { source: client, timestamp: time.map(Time::millis) },
+            _ => Self::Other { source: client, timestamp: time.map(Time::iso) },
         }
     }
 }
@@ -355,6 +384,20 @@ impl<'a> WholeRecord<'a> {
             device: &entry.device,
             git_branch: &entry.branch,
             links: links.collect(),
+            earlier_wordings: entry.earlier.iter().map(EarlierWording::new).collect(),
+        }
+    }
+}
+
+impl<'a> EarlierWording<'a> {
+    fn new(wording: &'a Wording) -> Self {
+        Self {
+            until: wording.until.iso(),
+            text: wording.text.as_deref(),
+            reasoning: wording.detail.as_deref(),
+            alternatives: wording.alternatives.as_deref(),
+            files: wording.files.as_deref(),
+            topic: wording.topic.as_deref(),
         }
     }
 }

@@ -114,13 +114,22 @@ impl<'a> ToolCall<'a> {
         Envelope::new(message, meta, self.ignored.names.clone())
     }
 
-    /// The start of a write's result.
+    /// The start of the result of a write that adds an entry.
     pub fn receipt(&self, message: &str, written: &Written, mut meta: ReplyMeta) -> Receipt {
-        if !written.redacted.is_empty() {
-            meta.notes.insert(0, REDACTED_NOTE.into());
-        }
         if meta.project.is_none() {
             meta.notes.push(UNFILED_NOTE.into());
+        }
+        self.receipt_of_correction(message, written, meta)
+    }
+
+    pub fn receipt_of_correction(
+        &self,
+        message: &str,
+        written: &Written,
+        mut meta: ReplyMeta,
+    ) -> Receipt {
+        if !written.redacted.is_empty() {
+            meta.notes.insert(0, REDACTED_NOTE.into());
         }
         Receipt::new(self.envelope(message, meta), written)
     }

@@ -15,11 +15,8 @@ pub enum ToolError {
     Request(#[from] RequestError),
     #[error(transparent)]
     Cursor(#[from] BadCursor),
-    #[error(
-        "`{argument}` must be a date such as 2026-01-31, a time, or an age such as 7d, and was \
-         {given:?}."
-    )]
-    NotATime { argument: &'static str, given: String },
+    #[error("`move_to` is {:?}, which is no project. Give a project's name or directory.", protocol::text::headline(.0))]
+    NoDestination(String),
     #[error(
         "`question` and `context` together hold at most 64 KiB ({MAX_ENTRY_TEXT} bytes). Shorten \
          `context`."

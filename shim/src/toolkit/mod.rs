@@ -6,7 +6,7 @@ mod error;
 mod schema;
 mod tool;
 
-pub use arguments::{Between, Choice, Ids, Limit};
+pub use arguments::{Between, Choice, End, Ids, Limit, Start};
 pub use call::{ToolCall, client_name};
 pub use error::ToolError;
 pub use tool::{AnyTool, Completed, Effect, Group, Loading, ThoughtLink, Tool, ToolInfo};

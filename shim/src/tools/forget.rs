@@ -9,8 +9,8 @@ use crate::{
     toolkit::{Effect, Group, Loading, Tool, ToolCall, ToolError, ToolInfo},
 };
 
-const HIDDEN: &str =
-    "Hidden everywhere. To destroy its text too, the user can run `broker purge ID`.";
+const HIDDEN: &str = "Hidden everywhere; amend with `restore` brings it back. To destroy its text, \
+    the user can run `broker purge ID`.";
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Forget {
@@ -37,7 +37,7 @@ impl Tool for Forget {
     const INFO: ToolInfo = ToolInfo {
         name: "forget",
         title: "Forget an entry",
-        description: "Hide an entry everywhere, for good. Only when the user asks, or it was \
+        description: "Hide an entry everywhere. Only when the user asks, or it was \
             logged by mistake. For what is outdated, supersede or retire.",
         group: Group::Memory,
         effect: Effect::Hides,

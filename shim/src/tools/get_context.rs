@@ -8,8 +8,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{
-    results::briefing::{self, BriefingRequest, BriefingResult},
-    toolkit::{Choice, Effect, Group, Loading, Tool, ToolCall, ToolError, ToolInfo},
+    results::{
+        briefing::{self, BriefingRequest, BriefingResult},
+        envelope::message_as_of,
+    },
+    toolkit::{Choice, Effect, End, Group, Loading, Start, Tool, ToolCall, ToolError, ToolInfo},
 };
 
 const TOPIC_BYTES: usize = 80;
@@ -24,6 +27,10 @@ pub struct GetContext {
     scope: Option<Choice<BriefingScope>>,
     /// A result's nextCursor
     cursor: Option<String>,
+    /// List what changed since a date, or an age such as 7d
+    since: Option<Start>,
+    /// Show what stood then
+    as_of: Option<End>,
     /// Choose by this, not by the focus
     query: Option<String>,
 }
@@ -51,13 +58,15 @@ impl Tool for GetContext {
             self.scope.map_or(BriefingScope::Current, |Choice(scope)| scope)
         };
         let cursor = self.cursor.filter(|cursor| cursor != briefing::FIRST_PAGE);
-        let brief = Brief { scope, query: self.query, cursor: cursor.clone() };
+        let (as_of, since) = (self.as_of.map(|End(end)| end), self.since.map(|Start(start)| start));
+        let brief = Brief { scope, query: self.query, cursor: cursor.clone(), as_of, since };
         let (candidates, mut meta) = call.request::<Briefing>(Call::Brief(brief)).await?;
-        if meta.project.is_some() {
+        if meta.project.is_some() && as_of.is_none() {
             meta.notes.extend(note_on_unfiled(&candidates));
         }
         let request = BriefingRequest { scope, cursor: cursor.as_deref(), client: call.client() };
-        Ok(briefing::pack(&candidates, call.envelope("Context retrieved", meta), &request))
+        let message = message_as_of("Context retrieved".into(), as_of);
+        Ok(briefing::pack(&candidates, call.envelope(&message, meta), &request))
     }
 }
 

@@ -15,8 +15,8 @@ use crate::{
     toolkit::{Effect, Group, Ids, Loading, Tool, ToolCall, ToolError, ToolInfo},
 };
 
-const LOGGED_BESIDE_RELATED: &str = "Decision logged. If it replaces a related one, repeat this \
-    call with `supersedes`; no duplicate remains.";
+const LOGGED_BESIDE_RELATED: &str = "Decision logged. If it replaces a related one, call amend \
+    with its id and `supersedes`.";
 
 #[derive(Deserialize, JsonSchema)]
 pub struct LogDesignDecision {
@@ -69,7 +69,7 @@ impl Tool for LogDesignDecision {
         title: "Log a decision",
         description: "Record a decision, unasked, as soon as the user settles one, so that their \
             other clients know it. If the result's `related` shows one that this replaces, \
-            repeat the call with `supersedes`. Tell the user about `rejectedBefore`.",
+            amend it with `supersedes`. Tell the user about `rejectedBefore`.",
         group: Group::Memory,
         effect: Effect::Adds,
         loading: Loading::UpFront,

@@ -1,7 +1,8 @@
 //! The tools, one file each. To add one, implement `toolkit::Tool` in a new file and list it here.
 //!
-//! Names, descriptions and input schemas together stay under 10,000 bytes.
+//! Names, descriptions and input schemas together stay under 11,500 bytes.
 
+mod amend;
 mod bridge_conversation;
 mod forget;
 mod get_context;
@@ -29,6 +30,7 @@ static TOOLS: &[AnyTool] = &[
     AnyTool::of::<bridge_conversation::BridgeConversation>(),
     AnyTool::of::<log_question::LogQuestion>(),
     AnyTool::of::<resolve::Resolve>(),
+    AnyTool::of::<amend::Amend>(),
     AnyTool::of::<read_entries::ReadEntries>(),
     AnyTool::of::<get_focus_history::GetFocusHistory>(),
     AnyTool::of::<forget::Forget>(),

@@ -12,14 +12,16 @@ use crate::{
         envelope::Receipt,
         record::{self, HeadlineWithStatus},
     },
-    toolkit::{Effect, Group, Loading, Tool, ToolCall, ToolError, ToolInfo},
+    toolkit::{Effect, Group, Ids, Loading, Tool, ToolCall, ToolError, ToolInfo},
 };
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Resolve {
     /// Name or path
     project: Option<String>,
-    id: String,
+    /// One or several
+    #[schemars(with = "String")]
+    id: Ids,
     /// Withdraw a decision or finding
     #[serde(default)]
     retire: bool,
@@ -28,6 +30,7 @@ pub struct Resolve {
 }
 
 #[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Resolved {
     #[serde(flatten)]
     receipt: Receipt,
@@ -35,6 +38,9 @@ pub struct Resolved {
     filed: Option<NonZeroU32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     resolved: Option<HeadlineWithStatus>,
+    /// The others, when several ids were given.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    also_resolved: Vec<HeadlineWithStatus>,
     resolution: Fitted,
 }
 
@@ -53,13 +59,13 @@ impl Tool for Resolve {
     async fn run(self, mut call: ToolCall<'_>) -> Result<Self::Output, ToolError> {
         call.set_project(self.project);
         let body =
-            Body::Resolution { of: self.id, resolution: self.resolution, retire: self.retire };
+            Body::Resolution { of: self.id.0, resolution: self.resolution, retire: self.retire };
         let (written, meta) = call.write(None, body).await?;
         let relation = if self.retire { Relation::Retires } else { Relation::Resolves };
-        let target = written.entry.linked(relation).next();
+        let targets = || written.entry.linked(relation);
         let message = if self.retire {
             "Retired"
-        } else if target.is_some_and(|target| target.kind == Kind::Decision) {
+        } else if targets().all(|target| target.kind == Kind::Decision) {
             "Reaffirmed"
         } else {
             "Resolved"
@@ -67,7 +73,8 @@ impl Tool for Resolve {
         let mut result = Resolved {
             receipt: call.receipt(message, &written, meta),
             filed: NonZeroU32::new(written.filed),
-            resolved: target.map(HeadlineWithStatus::new),
+            resolved: targets().next().map(HeadlineWithStatus::new),
+            also_resolved: targets().skip(1).map(HeadlineWithStatus::new).collect(),
             resolution: Fitted::default(),
         };
         result.resolution = record::echo(&written.entry, budget::room(&result));

@@ -1,7 +1,7 @@
 //! `search_context`: entries of any kind, by words and filters.
 
 use protocol::{
-    Time, text,
+    text,
     wire::{Call, Hit, Kind, Page, Search, Status},
 };
 use schemars::JsonSchema;
@@ -10,10 +10,12 @@ use serde::{Deserialize, Serialize};
 use crate::{
     results::{
         budget::{self, Paging},
-        envelope::Envelope,
+        envelope::{Envelope, message_as_of},
         record::Filing,
     },
-    toolkit::{Choice, Effect, Group, Limit, Loading, Tool, ToolCall, ToolError, ToolInfo},
+    toolkit::{
+        Choice, Effect, End, Group, Limit, Loading, Start, Tool, ToolCall, ToolError, ToolInfo,
+    },
 };
 
 #[derive(Deserialize, JsonSchema)]
@@ -25,7 +27,10 @@ pub struct SearchContext {
     topic: Option<String>,
     file: Option<String>,
     /// A date, or an age such as 7d
-    since: Option<String>,
+    since: Option<Start>,
+    until: Option<End>,
+    /// Search what stood then
+    as_of: Option<End>,
     /// Default 10
     #[serde(default)]
     limit: Limit,
@@ -74,28 +79,27 @@ impl Tool for SearchContext {
 
     async fn run(self, mut call: ToolCall<'_>) -> Result<Self::Output, ToolError> {
         call.set_project(self.project);
+        let as_of = self.as_of.map(|End(end)| end);
         let search = Search {
             query: self.query,
             kinds: Vec::from_iter(self.kind.map(|Choice(kind)| kind)),
             statuses: Vec::from_iter(self.status.map(|Choice(status)| status)),
             topic: self.topic,
             file: self.file,
-            since: self.since.as_deref().map(parse_since).transpose()?,
+            since: self.since.map(|Start(start)| start),
+            until: self.until.map(|End(end)| end),
+            as_of,
             limit: self.limit.0,
             cursor: self.cursor,
             ..Search::default()
         };
         let (page, meta) = call.request::<Page>(Call::Search(search)).await?;
-        let envelope = call.envelope(&text::count(page.total as usize, "match", "matches"), meta);
+        let matches = text::count(page.total as usize, "match", "matches");
+        let envelope = call.envelope(&message_as_of(matches, as_of), meta);
         let hits = page.hits.iter().map(|hit| Match::new(hit, envelope.project.as_deref()));
         let (hits, paging) = budget::fill_page(budget::room(&envelope), &page, hits);
         Ok(Matches { envelope, hits, paging })
     }
-}
-
-fn parse_since(given: &str) -> Result<Time, ToolError> {
-    Time::parse_since(given)
-        .ok_or_else(|| ToolError::NotATime { argument: "since", given: text::headline(given) })
 }
 
 impl Match {

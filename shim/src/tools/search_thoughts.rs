@@ -51,7 +51,7 @@ struct Preview {
     id: String,
     #[serde(flatten)]
     flags: ThoughtFlags,
-    timestamp: i64,
+    timestamp: Option<i64>,
     preview: String,
     #[serde(flatten)]
     filing: Filing,
@@ -98,7 +98,7 @@ fn preview(Hit { entry, excerpt, .. }: &Hit, project: Option<&str>) -> Fitted {
     let preview = Preview {
         id: entry.id.short(),
         flags: ThoughtFlags::new(entry),
-        timestamp: entry.time.millis(),
+        timestamp: entry.time.known().map(protocol::Time::millis),
         preview: text::one_line(excerpt, PREVIEW_BYTES),
         filing: Filing::new(entry, project),
     };

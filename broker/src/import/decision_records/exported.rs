@@ -11,6 +11,7 @@ use super::page::{self, Page};
 use crate::{
     export::markdown::{self, label},
     import::collector::{Collector, author},
+    import::dates,
     memory::{
         entry::{Entry, Kind, Rel},
         record::Record,
@@ -24,7 +25,8 @@ pub struct Quotes(BTreeMap<EntryId, Entry>);
 /// The decision, and whether a quoted entry ends it. `None` when the page is not one of ours.
 pub fn read(page: &Page, quotes: &mut Quotes) -> Option<(Entry, bool)> {
     let id: EntryId = page.front(label::ID)?.parse().ok()?;
-    let time: Time = page.front("date")?.parse().ok()?;
+    let (date, undated) = (page.front("date")?, dates::undated());
+    let time: Time = if date == undated.date() { undated } else { date.parse().ok()? };
     let lines = |heading: &'static str| {
         let sections =
             page.sections.iter().skip(2).filter(move |section| section.heading == heading);

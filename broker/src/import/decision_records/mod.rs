@@ -216,9 +216,9 @@ fn date(records: &mut Vec<DecisionRecord>, collector: &mut Collector) {
                 return false;
             }
             (_, None, Some(date)) => {
-                collector.note("", format_args!("{date:?} is no date; it is dated 1970"))
+                collector.note("", format_args!("{date:?} is no date; it is undated"))
             }
-            (_, None, None) => collector.note("", "it gives no date, and is dated 1970"),
+            (_, None, None) => collector.note("", "it gives no date"),
         }
         true
     });

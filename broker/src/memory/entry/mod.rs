@@ -61,6 +61,9 @@ pub struct Entry {
     /// The second project of a merge, an adoption or a split.
     #[serde(default, skip_serializing_if = "is_default")]
     pub other: Option<ProjectId>,
+    /// The fields that an amendment replaces. Its own hold the new values, and an empty one clears.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub changes: Vec<Field>,
     /// Marks a tombstone: what remains of an entry whose text was destroyed.
     #[serde(default, skip_serializing_if = "is_default")]
     pub purged: bool,
@@ -90,7 +93,23 @@ pub enum Kind {
     Adoption,
     /// Voids the joins that it `undoes`, and keeps its project and `other` from joining by themselves.
     Split,
+    /// Corrects the entry that it `amends`, or restores it.
+    Amendment,
     /// From a later release: kept and synced, never shown.
+    #[serde(other)]
+    Unknown,
+}
+
+/// A field that an amendment can replace.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Field {
+    Text,
+    Detail,
+    Alternatives,
+    Files,
+    Topic,
+    /// From a later release: it has no effect here.
     #[serde(other)]
     Unknown,
 }
@@ -144,8 +163,13 @@ pub enum Rel {
     Cites,
     Forgets,
     Files,
-    /// From a split to a merge or an adoption.
+    /// From a split to a merge or an adoption, and from an amendment to a forgetting.
     Undoes,
+    Amends,
+    /// From an amendment to an entry that the amended one supersedes from now on.
+    AddsSupersedes,
+    /// From an amendment to an entry that the amended one no longer supersedes.
+    DropsSupersedes,
     /// From a later release: it has no effect here.
     #[serde(other)]
     Unknown,
@@ -225,6 +249,7 @@ impl Entry {
             reflection: None,
             place: None,
             other: None,
+            changes: Vec::new(),
             purged: false,
         }
     }

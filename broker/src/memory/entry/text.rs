@@ -45,6 +45,7 @@ macro_rules! texts {
             project: _,
             links: _,
             other: _,
+            changes: _,
             purged: _,
         } = $entry;
         let Author { client, conversation, device, branch, checkout } = $unshare(author);

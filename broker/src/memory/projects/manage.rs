@@ -136,7 +136,7 @@ fn to_file(memory: &Memory, scope: &Scope, wanted: &str) -> Result<Vec<Slot>, Re
 }
 
 /// An entry with what moves when it does: its resolutions, and the questions that it raised.
-fn with_companions(memory: &Memory, slot: Slot) -> Vec<Slot> {
+pub fn with_companions(memory: &Memory, slot: Slot) -> Vec<Slot> {
     let resolutions = [Rel::Resolves, Rel::Retires].map(|rel| memory.sources(slot, rel));
     let companions = memory.targets(slot, Rel::Raises).chain(resolutions.into_iter().flatten());
     memory.visible(companions).chain([slot]).collect()

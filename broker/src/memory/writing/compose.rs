@@ -36,6 +36,9 @@ pub fn compose(
     for (action, typed) in &new.references {
         linker.add(*action, typed)?;
     }
+    if kind == Kind::Resolution && linker.links.is_empty() {
+        return Err(Refusal::NothingToResolve);
+    }
     entry.links.splice(..0, linker.links);
     entry.files = stored_paths(caller, entry);
     entry.topic.take_if(|topic| topic.trim().is_empty());
@@ -49,7 +52,7 @@ pub fn compose(
 }
 
 /// Paths in a finding's code context count as its files.
-fn stored_paths(caller: &Caller, entry: &Entry) -> Vec<String> {
+pub fn stored_paths(caller: &Caller, entry: &Entry) -> Vec<String> {
     let mut code_context =
         if entry.kind == Kind::Finding { entry.detail.clone() } else { String::new() };
     // Part of a secret can look like a path.
@@ -81,12 +84,16 @@ fn continue_from_parent(memory: &Memory, entry: &mut Entry) {
     };
 }
 
-fn check_size(entry: &Entry, questions: &[String]) -> Result<(), Refusal> {
+pub fn text_bytes(entry: &Entry) -> usize {
     // Paths that were found in a finding's text are not the caller's to count twice.
     let texts =
         entry.texts().filter(|&(role, text)| role != Role::Path || !entry.repeats(role, text));
     let texts = texts.filter(|&(role, _)| role != Role::Provenance);
-    let bytes = texts.map(|(_, text)| text).chain(questions).map(String::len).sum();
+    texts.map(|(_, text)| text.len()).sum()
+}
+
+fn check_size(entry: &Entry, questions: &[String]) -> Result<(), Refusal> {
+    let bytes = text_bytes(entry) + questions.iter().map(String::len).sum::<usize>();
     // What a model answered is kept whatever the question's length; its output has its own cap.
     if bytes > MAX_ENTRY_TEXT && entry.kind != Kind::Reflection {
         return Err(Refusal::TooLong { bytes, most: MAX_ENTRY_TEXT });

@@ -1,6 +1,7 @@
 //! From a client's write to the entries that record it: where it goes, under which topic, and
 //! what it files on the way. A refusal leaves nothing behind.
 
+pub mod amending;
 mod compose;
 mod filing;
 mod links;

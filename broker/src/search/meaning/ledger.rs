@@ -1,7 +1,7 @@
 //! Keeps the vectors in step with the catalog: every visible entry is embedded or waiting, and no
 //! other entry has a vector.
 
-use std::{collections::BTreeSet, io};
+use std::{collections::BTreeMap, io};
 
 use parking_lot::RwLockReadGuard;
 use protocol::{EntryId, Time};
@@ -15,10 +15,9 @@ use crate::memory::{
 
 pub struct Ledger {
     pub vectors: Vectors,
-    waiting: BTreeSet<(Time, EntryId)>,
+    /// With the fingerprint of the text that is to be embedded.
+    waiting: BTreeMap<(Time, EntryId), u64>,
     followed: Option<Version>,
-    /// Rises whenever an entry may have been replaced.
-    epoch: u64,
 }
 
 /// An entry to embed.
@@ -26,12 +25,11 @@ pub struct Job {
     pub text: String,
     order: (Time, EntryId),
     fingerprint: u64,
-    epoch: u64,
 }
 
 impl Ledger {
     pub fn new(vectors: Vectors) -> Self {
-        Self { vectors, waiting: BTreeSet::new(), followed: None, epoch: 0 }
+        Self { vectors, waiting: BTreeMap::new(), followed: None }
     }
 
     pub fn waiting(&self) -> usize {
@@ -45,7 +43,6 @@ impl Ledger {
         match followed.and_then(|version| catalog.changes_since(version)) {
             Some(changes) => changes.iter().for_each(|&row| self.review(&catalog[row], &mut stale)),
             None => {
-                self.epoch += 1;
                 self.waiting.clear();
                 stale.extend(self.vectors.ids().filter(|&id| catalog.row(id).is_none()));
                 catalog.rows().iter().for_each(|row| self.review(row, &mut stale));
@@ -58,27 +55,27 @@ impl Ledger {
     /// Queues the entry if it needs a vector, and adds it to `stale` if its present one must go.
     fn review(&mut self, row: &Row, stale: &mut Vec<EntryId>) {
         let held = self.vectors.fingerprint(row.entry.id);
-        if !row.is_visible() {
-            self.waiting.remove(&row.entry.order());
-        } else if held.is_none_or(|held| held != fingerprint(&row.entry)) {
-            self.waiting.insert(row.entry.order());
-        } else {
-            return;
+        let wanted = row.is_visible().then(|| fingerprint(&row.entry));
+        match wanted {
+            Some(wanted) if held != Some(wanted) => self.waiting.insert(row.entry.order(), wanted),
+            _ => self.waiting.remove(&row.entry.order()),
+        };
+        if held.is_some() && held != wanted {
+            stale.push(row.entry.id);
         }
-        stale.extend(held.map(|_| row.entry.id));
     }
 
     /// The newest entry that is waiting. It goes on waiting until it is finished.
     pub fn next(&self, catalog: &Catalog) -> Option<Job> {
-        let entry = catalog.get(self.waiting.last()?.1)?;
+        let entry = &catalog.row(self.waiting.last_key_value()?.0.1)?.entry;
         let text = words(entry).collect::<Vec<_>>().join("\n");
         let (order, fingerprint) = (entry.order(), fingerprint(entry));
-        Some(Job { text, order, fingerprint, epoch: self.epoch })
+        Some(Job { text, order, fingerprint })
     }
 
-    /// False once the entry has been hidden or may have been replaced.
+    /// False once the entry has been hidden or reworded.
     pub fn wants(&self, job: &Job) -> bool {
-        self.epoch == job.epoch && self.waiting.contains(&job.order)
+        self.waiting.get(&job.order) == Some(&job.fingerprint)
     }
 
     pub fn finish(&mut self, job: &Job, vectors: &[Vec<f32>]) -> io::Result<()> {

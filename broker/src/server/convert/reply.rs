@@ -10,6 +10,7 @@ use crate::{
     memory::{
         Memory, Node, Slot, Status,
         briefing::Briefing,
+        changes::{Change, Event},
         listing::Page,
         patterns::{Pattern, PatternKind},
         projects::{Project, Projects, manage::Summary},
@@ -17,6 +18,8 @@ use crate::{
     search::EXCERPT_BYTES,
 };
 
+/// More than a result has room for, and as many as a person reads in a terminal.
+const MOST_CHANGES: usize = 200;
 const ALTERNATIVE_BYTES: usize = 200;
 const REASONING_BYTES: usize = 300;
 
@@ -32,7 +35,26 @@ pub fn briefing(memory: &Memory, briefing: Briefing) -> wire::Briefing {
         totals: briefing.totals.into_iter().map(total).collect(),
         under_review: briefing.under_review as u32,
         earlier_foci: earlier_foci.map(|slot| earlier_focus(memory, slot).entry).collect(),
+        changes: None,
     }
+}
+
+pub fn changes(memory: &Memory, changes: &[Change]) -> wire::Changes {
+    let convert = |change: &Change| wire::Change {
+        event: match change.event {
+            Event::Decided => wire::ChangeEvent::Decided,
+            Event::Superseded => wire::ChangeEvent::Superseded,
+            Event::Retired => wire::ChangeEvent::Retired,
+            Event::Challenged => wire::ChangeEvent::Challenged,
+            Event::Reaffirmed => wire::ChangeEvent::Reaffirmed,
+            Event::Answered => wire::ChangeEvent::Answered,
+        },
+        subject: view::mention(&memory[change.subject]),
+        by: change.by.map(|slot| view::mention(&memory[slot])),
+        time: change.time,
+    };
+    let latest = changes.iter().take(MOST_CHANGES).map(convert).collect();
+    wire::Changes { latest, total: changes.len() as u32 }
 }
 
 pub fn focus_history(memory: &Memory, current: Option<Slot>, earlier: Page) -> wire::FocusHistory {

@@ -8,12 +8,12 @@ use protocol::{
 use super::{KINDS, STATUSES, from_wire};
 use crate::memory::{
     Caller, TopicKey,
-    entry::{Entry, Kind, Reflection, Rel, Thought},
+    entry::{Entry, Field, Kind, Reflection, Rel, Thought},
     listing::{Filter, ThoughtFilter},
     paths,
     projects::manage::Change,
     provocation::Direction,
-    writing::{Action, NewEntry},
+    writing::{Action, NewEntry, amending::Correction},
 };
 
 pub fn caller(caller: wire::Caller) -> (Caller, SyncOptions, Option<NewsCursor>) {
@@ -21,7 +21,12 @@ pub fn caller(caller: wire::Caller) -> (Caller, SyncOptions, Option<NewsCursor>)
     (Caller { client, conversation, named, directory, own_foci }, sync, heard)
 }
 
-pub fn new_entry(write: wire::Write) -> NewEntry {
+pub enum Writing {
+    New(Box<NewEntry>),
+    Correction(Box<Correction>),
+}
+
+pub fn writing(write: wire::Write) -> Writing {
     let blank =
         Entry { topic: write.topic, ..Entry::new(write.id, Kind::Unknown, Time::default()) };
     let mut new = NewEntry { entry: blank.clone(), references: Vec::new(), questions: Vec::new() };
@@ -41,7 +46,8 @@ pub fn new_entry(write: wire::Write) -> NewEntry {
             Entry { kind: Kind::Handoff, text, to, ..blank }
         }
         Body::Resolution { of, resolution: text, retire } => {
-            new.references.push((if retire { Action::Retire } else { Action::Resolve }, of));
+            let action = if retire { Action::Retire } else { Action::Resolve };
+            new.references.extend(of.into_iter().map(|typed| (action, typed)));
             Entry { kind: Kind::Resolution, text, ..blank }
         }
         Body::Thought(mut given) => {
@@ -53,8 +59,31 @@ pub fn new_entry(write: wire::Write) -> NewEntry {
             new.references.push((Action::Forget, of));
             Entry { kind: Kind::Forgetting, ..blank }
         }
+        Body::Amendment(given) => return Writing::Correction(Box::new(correction(*given, blank))),
     };
-    new
+    Writing::New(Box::new(new))
+}
+
+fn correction(given: wire::Amendment, blank: Entry) -> Correction {
+    let wire::Amendment { of, text, detail, alternatives, files, supersedes, move_to, restore } =
+        given;
+    let changes = [
+        text.is_some().then_some(Field::Text),
+        detail.is_some().then_some(Field::Detail),
+        alternatives.is_some().then_some(Field::Alternatives),
+        files.is_some().then_some(Field::Files),
+        blank.topic.is_some().then_some(Field::Topic),
+    ];
+    let amendment = Entry {
+        kind: Kind::Amendment,
+        changes: changes.into_iter().flatten().collect(),
+        text: text.unwrap_or_default(),
+        detail: detail.unwrap_or_default(),
+        alternatives: alternatives.unwrap_or_default(),
+        files: files.unwrap_or_default(),
+        ..blank
+    };
+    Correction { target: of, amendment, supersedes, move_to, restore }
 }
 
 /// Adds the references to entries, and returns those to files.
@@ -114,6 +143,7 @@ pub fn filter(search: &wire::Search, caller: &Caller) -> Filter {
         topic: search.topic.as_deref().map(TopicKey::of),
         file: search.file.as_deref().and_then(|file| paths::normalise(file, caller.worktree())),
         since: search.since,
+        until: search.until,
         thought: ThoughtFilter {
             branch: search.branch.clone(),
             rebellion: search.rebellion,

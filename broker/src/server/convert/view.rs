@@ -2,20 +2,21 @@
 
 use protocol::{
     text,
-    wire::{EntryView, Mention, ReflectionView, Relation, ThoughtView},
+    wire::{EntryView, Mention, ReflectionView, Relation, ThoughtView, Wording},
 };
 
 use super::{KINDS, STATUSES, to_wire};
 use crate::memory::{
     Memory, Node, Slot, Status,
-    entry::{Kind, Rel},
+    corrections::History,
+    entry::{Entry, Field, Kind, Rel},
     status,
 };
 
 const CLIENT_BYTES: usize = 40;
 
 /// How much of an entry a view holds.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Extent {
     text_bytes: usize,
     list_items: usize,
@@ -48,6 +49,7 @@ pub fn entries(memory: &Memory, slots: Vec<Slot>) -> Vec<EntryView> {
 
 pub fn entry(memory: &Memory, slot: Slot, extent: Extent) -> EntryView {
     let (node, entry) = (&memory[slot], &memory[slot].entry);
+    let history = node.history.as_deref();
     let mut cutter = Cutter { extent, clipped: false };
     let questions: Vec<Slot> = memory.visible(memory.targets(slot, Rel::Raises)).collect();
     let has_ended = node.is(Kind::Focus) && node.status == Status::Resolved;
@@ -89,8 +91,29 @@ pub fn entry(memory: &Memory, slot: Slot, extent: Extent) -> EntryView {
             truncated: reflection.truncated,
             context: cutter.text(&reflection.context),
         }),
+        amended: history.is_some_and(History::is_reworded),
+        earlier: match history {
+            Some(history) if extent == Extent::WHOLE => earlier_wordings(history),
+            _ => Vec::new(),
+        },
         clipped: cutter.clipped,
     }
+}
+
+fn earlier_wordings(history: &History) -> Vec<Wording> {
+    let replaced = |(amendment, before): (&Entry, Entry)| {
+        let changes = |field| amendment.changes.contains(&field);
+        Wording {
+            until: amendment.time,
+            client: amendment.author.client.clone(),
+            text: changes(Field::Text).then_some(before.text),
+            detail: changes(Field::Detail).then_some(before.detail),
+            alternatives: changes(Field::Alternatives).then_some(before.alternatives),
+            files: changes(Field::Files).then_some(before.files),
+            topic: changes(Field::Topic).then(|| before.topic.unwrap_or_default()),
+        }
+    };
+    history.earlier_wordings().into_iter().rev().map(replaced).collect()
 }
 
 /// Those that decide its status come first, so that a cut spares them.
@@ -128,7 +151,13 @@ fn relations(rel: Rel) -> Option<(Relation, Relation)> {
         Rel::Weighs => (Relation::Weighs, Relation::WeighedBy),
         Rel::Follows => (Relation::Follows, Relation::FollowedBy),
         Rel::Cites => (Relation::Cites, Relation::CitedBy),
-        Rel::Forgets | Rel::Files | Rel::Undoes | Rel::Unknown => return None,
+        Rel::Amends
+        | Rel::AddsSupersedes
+        | Rel::DropsSupersedes
+        | Rel::Forgets
+        | Rel::Files
+        | Rel::Undoes
+        | Rel::Unknown => return None,
     })
 }
 

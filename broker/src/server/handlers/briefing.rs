@@ -10,7 +10,10 @@ use crate::{
     memory::{
         Memory, Node, Refusal,
         briefing::{Briefer, Relevance, Subject},
+        changes,
+        entry::Kind,
         focus,
+        lists::List,
         patterns::{self, Depth},
     },
     search::Closeness,
@@ -23,15 +26,18 @@ const FOCUS_CONTEXT_BYTES: usize = 600;
 pub fn brief(context: &mut RequestContext, brief: &Brief) -> Result<wire::Briefing, Refusal> {
     projects::note_if_unknown(context);
     let mut closeness = None;
-    if let Some(query) = &brief.query {
+    if brief.query.is_some() || brief.as_of.is_some() {
         context.partition.index(&context.scope, None);
-        if brief.scope == BriefingScope::Current && brief.cursor.is_none() {
-            closeness = context.service.meaning.closeness(query);
-        }
+    }
+    if let Some(query) = &brief.query
+        && brief.scope == BriefingScope::Current
+        && brief.cursor.is_none()
+    {
+        closeness = context.service.meaning.closeness(query);
     }
     let memory = context.memory();
     let (scope, caller) = (&context.scope, &context.caller);
-    let briefer = Briefer { memory: &memory, scope, caller, now: Time::now() };
+    let briefer = Briefer { memory: &memory, scope, caller, now: now(&memory) };
     let briefing = match (brief.scope, &brief.query) {
         _ if brief.cursor.is_some() => briefer.all(brief.cursor.as_deref())?,
         (BriefingScope::All, _) => briefer.all(None)?,
@@ -44,8 +50,15 @@ pub fn brief(context: &mut RequestContext, brief: &Brief) -> Result<wire::Briefi
     let mut briefing = convert::reply::briefing(&memory, briefing);
     if brief.cursor.is_none() {
         briefing.patterns = find_patterns(context, &memory, Depth::BRIEFING);
+        let changes = brief.since.map(|start| changes::since(&memory, scope, start));
+        briefing.changes = changes.map(|changes| convert::reply::changes(&memory, &changes));
     }
     Ok(briefing)
+}
+
+/// In a memory of the past, ages are counted from then.
+fn now(memory: &Memory) -> Time {
+    memory.as_of().map_or_else(Time::now, |end| end.time)
 }
 
 fn relevance_to_query(
@@ -61,7 +74,7 @@ fn relevance_to_query(
 fn relevance_to_focus(context: &RequestContext, memory: &Memory) -> Relevance {
     let mut scores = Vec::new();
     if context.partition.is_index_ready(memory, &context.scope)
-        && let Some(focus) = focus::working(memory, &context.scope, &context.caller, Time::now())
+        && let Some(focus) = focus::working(memory, &context.scope, &context.caller, now(memory))
     {
         let focus = &memory[focus].entry;
         let about = format!("{} {}", focus.text, text::clip(&focus.detail, FOCUS_CONTEXT_BYTES));
@@ -76,12 +89,18 @@ pub fn patterns(context: &mut RequestContext) -> Vec<wire::Pattern> {
 }
 
 fn find_patterns(context: &RequestContext, memory: &Memory, depth: Depth) -> Vec<wire::Pattern> {
-    // A finding may recur across projects, so these come from the catalog.
-    let catalog = context.service.store.catalog();
-    let findings = catalog.standing_findings().take(depth.findings);
-    let findings: Vec<_> = findings.map(|row| Node::new(row.clone(), memory.projects())).collect();
-    drop(catalog);
-    let alike = context.searcher().recurring(memory, &findings);
-    let patterns = patterns::find(memory, &context.scope, &alike, Time::now(), depth);
+    let alike = context.searcher().recurring(&newest_findings(context, memory, depth.findings));
+    let patterns = patterns::find(memory, &context.scope, &alike, now(memory), depth);
     patterns.into_iter().map(convert::reply::pattern).collect()
+}
+
+/// A finding may recur across projects, so these come from the catalog. That knows only the present.
+fn newest_findings(context: &RequestContext, memory: &Memory, most: usize) -> Vec<Node> {
+    if memory.as_of().is_some() {
+        let findings = context.scope.newest(memory, List::InForce(Kind::Finding));
+        return findings.take(most).map(|slot| memory[slot].clone()).collect();
+    }
+    let catalog = context.service.store.catalog();
+    let findings = catalog.standing_findings().take(most);
+    findings.map(|row| Node::new(row.clone(), memory.projects())).collect()
 }

@@ -9,7 +9,7 @@ use std::{
 use parking_lot::{MappedMutexGuard, MutexGuard};
 use protocol::{
     EntryId, Time,
-    wire::{Answer, Brief, BriefingScope, HookEvent, Reminder},
+    wire::{Answer, Brief, HookEvent, Reminder},
 };
 
 use super::briefing;
@@ -55,8 +55,7 @@ fn at_start(context: &mut RequestContext, start: Start) -> Result<Answer, Refusa
     if !conversation(context, last_arrival).restart(start, last_arrival) {
         return Ok(().into());
     }
-    let brief = Brief { scope: BriefingScope::Current, query: None, cursor: None };
-    Ok(briefing::brief(context, &brief)?.into())
+    Ok(briefing::brief(context, &Brief::default())?.into())
 }
 
 fn at_prompt(context: &RequestContext, prompt: String) -> Reminder {

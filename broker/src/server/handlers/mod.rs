@@ -44,12 +44,16 @@ pub fn handle(service: &Service, session: &Session, request: Request) -> Result<
 fn answer(context: &mut RequestContext, call: Call) -> Result<Answer, CallError> {
     Ok(match call {
         Call::Write(write) => writes::write(context, write)?.into(),
-        Call::Brief(brief) => briefing::brief(context, &brief)?.into(),
+        Call::Brief(brief) => {
+            context.read_as_of(brief.as_of, |context| briefing::brief(context, &brief))?.into()
+        }
         Call::Patterns => briefing::patterns(context).into(),
         Call::FocusHistory { limit, cursor } => {
             reads::focus_history(context, limit, cursor.as_deref())?.into()
         }
-        Call::Search(search) => reads::search(context, &search)?.into(),
+        Call::Search(search) => {
+            context.read_as_of(search.as_of, |context| reads::search(context, &search))?.into()
+        }
         Call::Read { ids } => reads::entries(context, &ids)?.into(),
         Call::Projects => projects::list(context).into(),
         Call::ChangeProject { id, change } => projects::change(context, id, change)?.into(),

@@ -31,7 +31,9 @@ pub fn search(context: &mut RequestContext, search: &Search) -> Result<Page, Ref
     let filter = convert::request::filter(search, &context.caller);
     let extent = if search.whole { Extent::WHOLE } else { Extent::GLANCE };
     let Some(query) = search.query.as_deref().filter(|query| !query.trim().is_empty()) else {
-        context.include_projects_of(&search.cursor);
+        if search.as_of.is_none() {
+            context.include_projects_of(&search.cursor);
+        }
         return list_newest(context, search, &filter, extent);
     };
     context.partition.index(&context.scope, None);
@@ -69,7 +71,8 @@ fn list_newest(
         (usize::MAX, usize::MAX)
     };
     let (memory, limit) = (context.memory(), most_entries.min(search.limit as usize));
-    let page = listing::newest(&memory, &context.scope, filter, limit, search.cursor.as_deref())?;
+    let list = if search.forgotten { listing::forgotten } else { listing::newest };
+    let page = list(&memory, &context.scope, filter, limit, search.cursor.as_deref())?;
     let mut bytes = 0;
     let has_room = |&slot: &Slot| {
         let had_room = bytes < most_bytes;

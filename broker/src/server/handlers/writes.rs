@@ -12,13 +12,17 @@ use crate::{
         Memory, Selection, Slot,
         entry::{Entry, Kind, Rel},
         projects::Scope,
-        writing::{self, Outcome},
+        writing::{
+            self, NewEntry, Outcome,
+            amending::{self, Amended, Correction},
+        },
     },
     search::Rejection,
     server::{
         context::RequestContext,
         convert::{
             self,
+            request::Writing,
             view::{self, Extent},
         },
         error::CallError,
@@ -34,7 +38,13 @@ struct Advice {
 }
 
 pub fn write(context: &mut RequestContext, write: Write) -> Result<Written, CallError> {
-    let new = convert::request::new_entry(write);
+    match convert::request::writing(write) {
+        Writing::New(new) => add(context, *new),
+        Writing::Correction(correction) => amend(context, *correction),
+    }
+}
+
+fn add(context: &mut RequestContext, new: NewEntry) -> Result<Written, CallError> {
     context.include_projects_of(new.references.iter().map(|(_, typed)| typed));
     if writing::gets_suggestions(&context.scope, &context.caller) {
         context.include_everything();
@@ -79,6 +89,36 @@ pub fn write(context: &mut RequestContext, write: Write) -> Result<Written, Call
         redacted: outcome.redacted.into_iter().map(str::to_owned).collect(),
         filed: outcome.filed as u32,
         suggested_projects: outcome.suggested_projects,
+    })
+}
+
+fn amend(context: &mut RequestContext, correction: Correction) -> Result<Written, CallError> {
+    context.include_projects_of(correction.supersedes.iter().flatten().chain([&correction.target]));
+    if correction.move_to.is_some() {
+        context.include_everything();
+    }
+    let store = &context.service.store;
+    let (amended, pending) = context.queue(|memory, scope, caller, draft| {
+        // A retry must not undo what another writer has changed since.
+        let stored = store.catalog().get(correction.amendment.id).cloned();
+        match stored.and_then(|amendment| amendment.linked(Rel::Amends).next()) {
+            Some(target) => Ok(Amended { target, redacted: Vec::new() }),
+            None => amending::plan(memory, scope, caller, correction, draft),
+        }
+    })?;
+    pending.wait()?;
+    context.service.meaning.catch_up();
+
+    let memory = context.partition.memory();
+    let slot = memory.slot(amended.target).ok_or(CallError::NotStored)?;
+    context.project = memory.project_name(slot);
+    Ok(Written {
+        entry: view::entry(&memory, slot, Extent::RESULT),
+        related: Vec::new(),
+        rejected_before: Vec::new(),
+        redacted: amended.redacted.into_iter().map(str::to_owned).collect(),
+        filed: 0,
+        suggested_projects: Vec::new(),
     })
 }
 

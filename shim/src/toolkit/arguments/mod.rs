@@ -17,7 +17,7 @@ use coerce::Argument;
 pub use error::ArgumentError;
 use error::{Problem, StructError};
 pub use ignored::Ignored;
-pub use types::{Between, Choice, Ids, Limit};
+pub use types::{Between, Choice, End, Ids, Limit, Start};
 
 const MOST_UNKNOWN_NAMED: usize = 10;
 const NAME_BYTES: usize = 40;

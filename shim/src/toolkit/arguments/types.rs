@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use protocol::Word;
+use protocol::{Bound, Edge, Word};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, de::Error};
 
@@ -10,7 +10,7 @@ const DEFAULT_LIMIT: u32 = 10;
 /// No page has room for more items than this, so no more are fetched.
 const LARGEST_LIMIT: f64 = 120.0;
 
-// These two have no doc comments, because schemars would show those to models.
+// Some have no doc comments, because schemars would show those to models.
 
 // A list of ids, which may also come as one text divided by spaces or commas.
 #[derive(Default, Deserialize, JsonSchema)]
@@ -23,9 +23,31 @@ pub struct Limit(#[schemars(with = "f64")] pub u32);
 /// A number from `MIN` to `MAX`.
 pub struct Between<const MIN: u32, const MAX: u32>(pub f64);
 
+// The start and the end of a period. A bare date is the start or the end of that day.
+#[derive(JsonSchema)]
+pub struct Start(#[schemars(with = "String")] pub Bound);
+#[derive(JsonSchema)]
+pub struct End(#[schemars(with = "String")] pub Bound);
+
 /// One of the words of an enum from `protocol`.
 #[derive(Deserialize)]
 pub struct Choice<W>(pub W);
+
+impl<'de> Deserialize<'de> for Start {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        bound(deserializer, Edge::Start).map(Self)
+    }
+}
+
+impl<'de> Deserialize<'de> for End {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        bound(deserializer, Edge::End).map(Self)
+    }
+}
+
+fn bound<'de, D: Deserializer<'de>>(deserializer: D, edge: Edge) -> Result<Bound, D::Error> {
+    Bound::parse(&String::deserialize(deserializer)?, edge).map_err(D::Error::custom)
+}
 
 impl Default for Limit {
     fn default() -> Self {

@@ -5,7 +5,7 @@ import { icon } from "./icons.js";
 import { ALL_PROJECTS, memory, projectName } from "./memory.js";
 import { address, currentRoute } from "./route.js";
 import { excerpt } from "./search.js";
-import { DATES, KINDS, STATUSES } from "./words.js";
+import { DATES, KINDS, STATUSES, localDate } from "./words.js";
 /** @import { Child } from "./dom.js" */
 /** @import { IconName } from "./icons.js" */
 /** @import { Entry } from "./memory.js" */
@@ -44,7 +44,7 @@ export function headline(entry, query = "") {
  * @param {...Child} more
  */
 export function byline(entry, ...more) {
-  const thisYear = new Date(entry.time).getFullYear() === new Date(memory.written).getFullYear();
+  const thisYear = localDate(entry.time).getFullYear() === new Date(memory.written).getFullYear();
   const date = (thisYear ? DATES.short : DATES.medium)(entry.time);
   return html("span", "byline", labels(entry.client, date, projectLabel(entry)), more);
 }

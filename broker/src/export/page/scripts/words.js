@@ -50,26 +50,58 @@ export const RELATIONS = {
 /** @typedef {keyof typeof STATUSES} Status */
 /** @typedef {keyof typeof RELATIONS} Relation */
 
-/** Each writes a time in the reader's own zone and manner. */
+const DAY = 24 * 60 * 60 * 1000;
+const UNDATED = "undated";
+
+/** Each writes a time in the reader's own zone and manner, as far as the time is known. */
 export const DATES = {
   short: dateWriter({ month: "short", day: "numeric" }),
   medium: dateWriter({ dateStyle: "medium" }),
   day: dateWriter({ dateStyle: "full" }),
-  clock: dateWriter({ timeStyle: "short" }),
-  moment: dateWriter({ dateStyle: "medium", timeStyle: "short" }),
+  clock: dateWriter({ timeStyle: "short" }, null),
+  moment: dateWriter({ dateStyle: "medium", timeStyle: "short" }, { dateStyle: "medium" }),
 };
 
 /**
- * @param {number} start
- * @param {number} end
+ * An import stores no date as the start of 1970.
+ * @param {number} time
  */
-export function periodOf(start, end) {
-  return new Intl.DateTimeFormat(undefined, { dateStyle: "medium" }).formatRange(start, end);
+function isDated(time) {
+  return time !== 0;
 }
 
-/** @param {Intl.DateTimeFormatOptions} options */
-function dateWriter(options) {
-  return new Intl.DateTimeFormat(undefined, options).format;
+/**
+ * The time in the reader's zone. An import stores a bare date as its midnight in UTC, and it is
+ * that date everywhere.
+ * @param {number} time
+ */
+export function localDate(time) {
+  const date = new Date(time);
+  if (time % DAY !== 0) return date;
+  return new Date(date.getUTCFullYear(), date.getUTCMonth(), date.getUTCDate());
+}
+
+/** @param {number[]} times Newest first. */
+export function periodOf(times) {
+  const dated = times.filter(isDated);
+  if (dated.length === 0) return UNDATED;
+  const format = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
+  return format.formatRange(localDate(dated[dated.length - 1]), localDate(dated[0]));
+}
+
+/**
+ * @param {Intl.DateTimeFormatOptions} options
+ * @param {Intl.DateTimeFormatOptions | null} forBareDates Null writes nothing for them.
+ * @returns {(time: number) => string}
+ */
+function dateWriter(options, forBareDates = options) {
+  const exact = new Intl.DateTimeFormat(undefined, options);
+  const bare = forBareDates && new Intl.DateTimeFormat(undefined, forBareDates);
+  return (time) => {
+    if (time % DAY !== 0) return exact.format(time);
+    if (!bare) return "";
+    return isDated(time) ? bare.format(localDate(time)) : UNDATED;
+  };
 }
 
 /**

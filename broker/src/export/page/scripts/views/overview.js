@@ -23,7 +23,7 @@ const CARDS_DRAWN = 8;
  * @param {Route} route
  */
 export function overview(entries, route) {
-  const period = periodOf(entries[entries.length - 1].time, entries[0].time);
+  const period = periodOf(entries.map((entry) => entry.time));
   const clients = count(valuesOf(entries, "client").length, "client");
 
   const summary = `${count(entries.length, "entry", "entries")} from ${clients}, ${period}`;

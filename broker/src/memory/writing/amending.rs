@@ -1,0 +1,211 @@
+//! Correcting an entry: its wording, what it supersedes, its project, and whether it is hidden.
+
+use foldhash::HashSet;
+use protocol::{EntryId, ProjectRef, Time, limits::MAX_ENTRY_TEXT};
+
+use super::{
+    compose,
+    links::{Action, Linker},
+};
+use crate::memory::{
+    Caller, Draft, Memory, Refusal, Slot,
+    entry::{Entry, Field, Kind, Link, Rel},
+    lookup,
+    projects::{Scope, manage},
+    redaction,
+};
+
+/// What a caller wants changed. Ids are as typed, and paths may be absolute.
+pub struct Correction {
+    pub target: String,
+    /// The amendment's id, the fields that were given in `changes`, and their new values.
+    pub amendment: Entry,
+    /// Replaces the list of what the entry supersedes.
+    pub supersedes: Option<Vec<String>>,
+    pub move_to: Option<ProjectRef>,
+    pub restore: bool,
+}
+
+pub struct Amended {
+    pub target: EntryId,
+    /// The kinds of secret that were removed.
+    pub redacted: Vec<&'static str>,
+}
+
+/// Adds an amendment and a filing to `draft`, as far as they change anything.
+pub fn plan(
+    memory: &Memory,
+    scope: &Scope,
+    caller: &Caller,
+    correction: Correction,
+    draft: &mut Draft,
+) -> Result<Amended, Refusal> {
+    let Correction { target, mut amendment, supersedes, move_to, restore } = correction;
+    if amendment.changes.is_empty() && supersedes.is_none() && move_to.is_none() && !restore {
+        return Err(Refusal::NothingToAmend);
+    }
+    let slot = if restore {
+        lookup::find_hidden_too(memory, scope, &target)?
+    } else {
+        lookup::find(memory, scope, "id", &target, &Kind::SHOWN)?
+    };
+    let node = &memory[slot];
+    if node.entry.purged {
+        return Err(Refusal::Purged(node.entry.id));
+    }
+
+    let redacted = reword(caller, &node.entry, &mut amendment)?;
+    if let Some(typed_ids) = supersedes {
+        amendment.links.extend(relink(memory, scope, slot, &typed_ids, draft)?);
+    }
+    if restore {
+        let forgettings = node.history.iter().flat_map(|history| &history.forgettings);
+        amendment.links.extend(forgettings.map(|&id| Rel::Undoes.to(id)));
+    }
+    if let Some(project) = move_to {
+        move_entry(memory, caller, slot, &project, amendment.id, draft)?;
+    }
+
+    if !amendment.changes.is_empty() {
+        draft.notes.push(format!(
+            "The earlier wording is still stored. If it held a secret, `broker purge {}` destroys \
+             the entry with all its wordings.",
+            node.entry.id.short()
+        ));
+    }
+    if !amendment.changes.is_empty() || !amendment.links.is_empty() {
+        draft.stamp(&mut amendment);
+        let seen = node.history.iter().flat_map(|history| &history.amendments);
+        amendment.time = seen.map(|earlier| earlier.time.next()).fold(amendment.time, Time::max);
+        amendment.project = node.project;
+        amendment.links.insert(0, Rel::Amends.to(node.entry.id));
+        draft.entries.push(amendment);
+    } else if draft.entries.is_empty() {
+        draft.notes.push("It reads like this already, so nothing changed.".into());
+    }
+    Ok(Amended { target: node.entry.id, redacted })
+}
+
+/// Leaves in `amendment` the fields that really change, as they are stored.
+fn reword(
+    caller: &Caller,
+    entry: &Entry,
+    amendment: &mut Entry,
+) -> Result<Vec<&'static str>, Refusal> {
+    if let Some(&field) = amendment.changes.iter().find(|&&field| !has_field(entry.kind, field)) {
+        return Err(Refusal::NoSuchField { kind: entry.kind, field: argument(field) });
+    }
+    if amendment.changes.contains(&Field::Text) && amendment.text.trim().is_empty() {
+        return Err(Refusal::BlankText);
+    }
+    amendment.topic.take_if(|topic| topic.trim().is_empty());
+    if entry.kind == Kind::Focus {
+        keep_text_and_topic_equal(amendment)?;
+    }
+    let redacted = redaction::redact_entry(amendment);
+    amendment.files = compose::stored_paths(caller, amendment);
+
+    let given = std::mem::replace(amendment, Entry::new(amendment.id, Kind::Amendment, entry.time));
+    let mut result = entry.clone();
+    for &field in given.changes.iter().filter(|field| field.differs(entry, &given)) {
+        field.copy(&given, amendment);
+        field.copy(&given, &mut result);
+        amendment.changes.push(field);
+    }
+    // An imported entry may be over the limit already, and can still be corrected.
+    let bytes = compose::text_bytes(&result);
+    if bytes > MAX_ENTRY_TEXT.max(compose::text_bytes(entry)) {
+        return Err(Refusal::TooLong { bytes, most: MAX_ENTRY_TEXT });
+    }
+    Ok(redacted)
+}
+
+fn has_field(kind: Kind, field: Field) -> bool {
+    match field {
+        Field::Text | Field::Topic => true,
+        Field::Detail => !matches!(kind, Kind::Question | Kind::Handoff | Kind::Resolution),
+        Field::Alternatives => kind == Kind::Decision,
+        Field::Files => matches!(kind, Kind::Decision | Kind::Finding),
+        Field::Unknown => false,
+    }
+}
+
+fn argument(field: Field) -> String {
+    if field == Field::Detail { "reasoning".into() } else { format!("{field:?}").to_lowercase() }
+}
+
+/// A focus's text is its topic.
+fn keep_text_and_topic_equal(amendment: &mut Entry) -> Result<(), Refusal> {
+    if amendment.changes.contains(&Field::Topic) {
+        amendment.text = amendment.topic.clone().ok_or(Refusal::BlankTopic)?;
+    } else if amendment.changes.contains(&Field::Text) {
+        amendment.topic = Some(amendment.text.clone());
+    } else {
+        return Ok(());
+    }
+    amendment.changes.retain(|field| !matches!(field, Field::Text | Field::Topic));
+    amendment.changes.extend([Field::Text, Field::Topic]);
+    Ok(())
+}
+
+/// The links that make the entry supersede exactly what `typed_ids` name.
+fn relink(
+    memory: &Memory,
+    scope: &Scope,
+    slot: Slot,
+    typed_ids: &[String],
+    draft: &mut Draft,
+) -> Result<Vec<Link>, Refusal> {
+    let entry = &memory[slot].entry;
+    if !matches!(entry.kind, Kind::Decision | Kind::Finding) {
+        return Err(Refusal::NoSuchField { kind: entry.kind, field: "supersedes".into() });
+    }
+    let present: Vec<EntryId> = entry.linked(Rel::Supersedes).collect();
+    let (mut kept, notes) = (Vec::new(), &mut draft.notes);
+    let mut linker = Linker { memory, scope, kind: entry.kind, links: Vec::new(), notes };
+    for typed in typed_ids {
+        let old = lookup::find(memory, scope, "supersedes", typed, &[entry.kind])?;
+        let old_id = memory[old].entry.id;
+        if present.contains(&old_id) {
+            kept.push(old_id);
+        } else if descends_from(memory, old, slot) {
+            return Err(Refusal::Cycle { new: entry.id, old: old_id });
+        } else {
+            linker.add(Action::Supersede, typed)?;
+        }
+    }
+    let added = linker.links.iter().map(|link| Rel::AddsSupersedes.to(link.to));
+    let dropped = present.into_iter().filter(|id| !kept.contains(id));
+    Ok(added.chain(dropped.map(|id| Rel::DropsSupersedes.to(id))).collect())
+}
+
+/// Whether `later` is `earlier` or supersedes it, however many came between.
+fn descends_from(memory: &Memory, later: Slot, earlier: Slot) -> bool {
+    let (mut unvisited, mut visited) = (vec![later], HashSet::from_iter([later]));
+    while let Some(slot) = unvisited.pop() {
+        unvisited.extend(memory.targets(slot, Rel::Supersedes).filter(|&old| visited.insert(old)));
+    }
+    visited.contains(&earlier)
+}
+
+/// A filing moves it, which every release understands.
+fn move_entry(
+    memory: &Memory,
+    caller: &Caller,
+    slot: Slot,
+    to: &ProjectRef,
+    cause: EntryId,
+    draft: &mut Draft,
+) -> Result<(), Refusal> {
+    let project = memory.projects().locate(to, caller.directory.as_ref())?;
+    let project = project.ok_or(Refusal::MoveToAllProjects)?;
+    if memory[slot].project == Some(memory.projects().root(project.id)) {
+        return Ok(());
+    }
+    if project.is_new && matches!(to, ProjectRef::Name(_)) {
+        draft.notes.push(format!("No project was called {:?}, so this starts one.", project.name));
+    }
+    project.settle(memory, draft);
+    draft.file(memory, cause, project.id, &manage::with_companions(memory, slot));
+    Ok(())
+}
