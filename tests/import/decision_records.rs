@@ -189,3 +189,30 @@ fn an_export_updates_its_own_files_and_no_others() {
     assert_eq!(after[&readme], "Our own words");
     assert_contains(&after[&folder.join("index.md")], "Use signed tokens");
 }
+
+#[test]
+fn a_corrected_decision_keeps_one_file_and_is_read_back_as_corrected() {
+    let (mine, theirs) = (Sandbox::new(), Sandbox::new());
+    let (folder, shop) = exported_history(&mine);
+    let edited = named(&folder, "fax");
+    edit(&edited, "Nobody faxes", "Almost nobody faxes");
+    let mut code = mine.code(&shop);
+    let [tokens, fax] = ["signed tokens", "fax orders"].map(|query| {
+        let found = code.call("search_context", json!({"query": query, "kind": "decision"}));
+        found["hits"][0]["id"].as_str().unwrap().to_owned()
+    });
+    code.call("amend", json!({"id": tokens, "text": "Use verified tokens"}));
+    code.call("amend", json!({"id": fax, "text": "Support telex orders"}));
+
+    let names = Vec::from_iter(files(&folder).into_keys());
+    let said = export(&mine, &shop).stderr;
+    assert_contains(&said, &format!("{} was left alone", edited.file_name().unwrap().display()));
+    assert_eq!(Vec::from_iter(files(&folder).into_keys()), names);
+    assert!(files(&folder).values().all(|page| !page.contains("signed tokens")));
+
+    let before = mine.export();
+    import(&mine, &folder, &[]);
+    assert_eq!(mine.export(), before);
+    import(&theirs, &folder, &[]);
+    assert_contains(&theirs.broker(&["show", &tokens]).ok(), "Use verified tokens");
+}

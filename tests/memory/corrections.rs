@@ -1,5 +1,7 @@
 //! Anything can be corrected, moved, linked or brought back, and stays the same entry.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 
 use crate::{
@@ -46,6 +48,34 @@ fn amending_changes_only_what_is_given_and_is_no_reversal() {
         let found = client.call("search_context", json!({"file": file}));
         assert_eq!(each(&found["hits"], "id").len(), hits, "{file}");
     }
+}
+
+#[test]
+fn long_earlier_wordings_are_read_whole_page_by_page() {
+    let sandbox = Sandbox::new();
+    let mut client = sandbox.desktop();
+    let (first, second) = ("\"é\" ".repeat(2000) + "end", "word ".repeat(2400) + "end");
+    let options = Vec::from_iter((0..20).map(|n| format!("Option {n}")));
+    let id = client.decide_with(&first, json!({"alternatives": options}));
+    client.call("amend", json!({"id": id, "text": second, "alternatives": []}));
+    client.call("amend", json!({"id": id, "text": "Short"}));
+
+    let (mut texts, mut alternatives) = (BTreeMap::<String, String>::new(), Vec::new());
+    let mut arguments = json!({"ids": [id]});
+    loop {
+        let page = client.call("read_entries", arguments.clone());
+        assert!(page.to_string().len() <= 10_000);
+        for wording in page["entries"][0]["earlierWordings"].as_array().into_iter().flatten() {
+            let joined = texts.entry(text(&wording["until"]).into()).or_default();
+            joined.push_str(wording["text"].as_str().unwrap_or_default());
+            alternatives.extend(wording["alternatives"].as_array().into_iter().flatten().cloned());
+        }
+        let Some(cursor) = page.get("nextCursor") else { break };
+        arguments["cursor"] = cursor.clone();
+    }
+    // Newest first, so that the order holds even if both were corrected within a millisecond.
+    assert_eq!(String::from_iter(texts.into_values().rev()), second + &first);
+    assert_eq!(json!(alternatives), json!(options));
 }
 
 #[test]

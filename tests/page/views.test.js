@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { PHONE, entry, homeWith, idsIn, open, summarySays } from "./support/browser.js";
 import { VIEWS, switchTo } from "./support/browser.js";
 import { readDiagrams } from "./support/drawing.js";
-import { short } from "./support/record.js";
+import { ProjectRecord, short } from "./support/record.js";
 import { story } from "./support/story.js";
 
 const { records, ids } = story();
@@ -13,6 +13,11 @@ const home = homeWith(records);
 const everything = home.view();
 const fieldnotes = home.view("--project", "fieldnotes");
 const nothing = homeWith([]).view();
+
+const decisionRecords = new ProjectRecord("records");
+decisionRecords.add("decision", "adr", "Has a date", { time: "2024-03-01T00:00:00Z" });
+decisionRecords.add("decision", "adr", "Has no date", { time: "1970-01-01T00:00:00Z" });
+const imported = homeWith([decisionRecords]).view();
 
 test("the overview shows the focus, what needs review and what is open", async (t) => {
   const page = await open(t, fieldnotes);
@@ -136,3 +141,19 @@ test("an empty memory says how to fill it", async (t) => {
     await page.getByText("broker setup").waitFor();
   }
 });
+
+for (const timezoneId of ["America/Los_Angeles", "Pacific/Kiritimati"]) {
+  test(`a bare date is that date in ${timezoneId}, and no date is undated`, async (t) => {
+    const page = await open(t, imported, { timezoneId });
+    await summarySays(page, "2 entries from 1 client, Mar 1, 2024");
+    for (const view of ["overview", "decisions", "timeline"]) {
+      await switchTo(page, view);
+      const shown = await page.locator("main").innerText();
+      assert.match(shown, /Mar(ch)? 1, 2024/i, view);
+      assert.match(shown, /undated/i, view);
+      assert.doesNotMatch(shown, /1969|1970|Feb|\d:\d\d/i, view);
+    }
+    await page.locator(".row", { hasText: "Has no date" }).click();
+    await page.getByRole("dialog").getByText("undated").waitFor();
+  });
+}

@@ -64,6 +64,23 @@ fn a_line_that_is_only_redacted_differently_is_named_and_is_no_error() {
 }
 
 #[test]
+fn two_copies_that_each_hide_another_part_are_not_taken_for_an_edit() {
+    let machine = Sandbox::new();
+    // As release 1 stored it: a false redaction, and a password that it missed.
+    let stored = decision("Name it [REDACTED API key] for 90 days, DB_PASSWORD=swordfish", TIME);
+    fs::create_dir_all(machine.data.join("journal")).unwrap();
+    fs::write(machine.data.join("journal/earlier.jsonl"), format!("{stored}\n")).unwrap();
+    assert!(holds(&machine, "swordfish"));
+
+    for (days, verdict) in [(90, "redactedDifferently"), (10, "refused")] {
+        let source = format!("Name it sk-admin-phase-two for {days} days, DB_PASSWORD=swordfish");
+        let ran = import(&machine, &[&reworded(&stored, &source)], &["--json"]);
+        let summary: Value = serde_json::from_str(&ran.stdout).unwrap();
+        assert_eq!(summary[verdict], json!([short_id(&stored)]));
+    }
+}
+
+#[test]
 fn an_edit_on_the_remote_is_refused_and_a_machine_that_saw_it_first_is_corrected() {
     let hub = Hub::new();
     let (author, newcomer, latecomer) = (hub.machine(), hub.machine(), hub.machine());

@@ -38,7 +38,7 @@ const MOST_LISTED: usize = 20;
 const REFUSED: &str =
     "Refused, because they differ from the stored entries, which stay as they are:";
 const REDACTED_DIFFERENTLY: &str = "These are stored with other parts redacted, and stay as they \
-    are. If `broker show ID` reveals a secret, purge it:";
+    are. If `broker show ID` reveals a secret, purge it, and if it lacks words, amend it:";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -115,10 +115,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     match summary.import.problems.iter().filter(|problem| problem.left_out).count() {
         // Other programs' files may change in ways that keep an entry's id. Our own never do.
         0 if summary.import.format == Format::Entries && !summary.counts.refused.is_empty() => {
-            bail!(
-                "entries never change, so an edited line is not imported. To change a decision, \
-             supersede it"
-            )
+            bail!("an edited line is not imported. `broker amend` corrects an entry")
         }
         0 => Ok(ExitCode::SUCCESS),
         faults => bail!(

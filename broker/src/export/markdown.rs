@@ -69,12 +69,15 @@ pub fn write(entries: &[EntryView], project: &str, dir: &Path) -> anyhow::Result
         entries.iter().filter(|entry| entry.kind == Kind::Decision).collect();
     decisions.sort_by_key(|decision| (decision.time, decision.id));
 
+    let files = FileNames::in_folder(dir).with_context(|| failed(dir))?;
     let is_free = |name: &&str| !matches!(inspect(&dir.join(name)), Found::Foreign);
     let index_name = INDEX_NAMES.into_iter().find(is_free).unwrap_or(INDEX_NAMES[0]);
-    let records = decisions.iter().map(|decision| (file_name(decision), record(decision, &by_id)));
+    let records =
+        decisions.iter().map(|decision| (files.of(decision), record(decision, &by_id, &files)));
     let mut outcome = Outcome { decisions: decisions.len(), ..Outcome::default() };
     let mut names = HashSet::from(INDEX_NAMES.map(String::from));
-    for (name, page) in records.chain([(index_name.to_owned(), index(&decisions, project))]) {
+    for (name, page) in records.chain([(index_name.to_owned(), index(&decisions, project, &files))])
+    {
         let (path, page) = (dir.join(&name), with_checksum(page));
         match inspect(&path) {
             Found::Foreign => outcome.left_alone.push(name.clone()),
@@ -132,8 +135,42 @@ fn with_checksum(page: String) -> String {
     format!("{page}{CHECKSUM_LABEL}{checksum} -->\n")
 }
 
-/// Follows from what never changes, in characters that every file system takes alike.
-fn file_name(decision: &EntryView) -> String {
+/// The names that earlier exports gave. A corrected decision keeps its file, so that links to it
+/// hold and no second file shows the mistake.
+struct FileNames(HashMap<String, Vec<String>>);
+
+impl FileNames {
+    fn in_folder(dir: &Path) -> io::Result<Self> {
+        let mut by_short_id = HashMap::<_, Vec<_>>::new();
+        for file in fs::read_dir(dir)? {
+            let name = file?.file_name().to_string_lossy().into_owned();
+            if let Some(stem) = name.strip_suffix(".md")
+                && stem.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
+                && let Some((_, id)) = stem.rsplit_once('-')
+                && is_record_of(&dir.join(&name), id)
+            {
+                by_short_id.entry(id.to_owned()).or_default().push(name);
+            }
+        }
+        Ok(Self(by_short_id))
+    }
+
+    fn of(&self, decision: &EntryView) -> String {
+        let new = new_file_name(decision);
+        match self.0.get(&decision.id.short()) {
+            Some(given) if !given.contains(&new) => given.iter().min().cloned().unwrap_or(new),
+            _ => new,
+        }
+    }
+}
+
+fn is_record_of(path: &Path, short_id: &str) -> bool {
+    let line = format!("{}: \"{short_id}", label::ID);
+    path.is_file() && fs::read_to_string(path).is_ok_and(|page| page.contains(&line))
+}
+
+/// In characters that every file system takes alike.
+fn new_file_name(decision: &EntryView) -> String {
     let letters = text::headline(&decision.text).nfkd().collect::<String>().to_ascii_lowercase();
     let letters = letters.replace(unicode_normalization::char::is_combining_mark, "");
     let mut slug = String::new();
@@ -147,7 +184,7 @@ fn file_name(decision: &EntryView) -> String {
     format!("{}-{slug}{}.md", decision.time.date(), decision.id.short())
 }
 
-fn record(decision: &EntryView, by_id: &HashMap<EntryId, &EntryView>) -> String {
+fn record(decision: &EntryView, by_id: &HashMap<EntryId, &EntryView>, files: &FileNames) -> String {
     let (status, sentence) = match decision.status {
         Status::Superseded => ("superseded", "Superseded."),
         Status::Retired => ("deprecated", "Retired."),
@@ -163,8 +200,9 @@ fn record(decision: &EntryView, by_id: &HashMap<EntryId, &EntryView>) -> String 
     links.sort_by_key(|(relation, other)| {
         (*relation, by_id.get(&other.id).map(|whole| whole.time), other.id)
     });
-    let relations =
-        links.into_iter().filter_map(|(relation, other)| relation_line(*relation, other, by_id));
+    let relations = links
+        .into_iter()
+        .filter_map(|(relation, other)| relation_line(*relation, other, by_id, files));
     let list =
         |items: &[String]| items.iter().map(|item| format!("- {}\n", inline(item))).collect();
     let sections = [
@@ -192,6 +230,7 @@ fn relation_line(
     relation: Relation,
     other: &Mention,
     by_id: &HashMap<EntryId, &EntryView>,
+    files: &FileNames,
 ) -> Option<String> {
     let label = match relation {
         Relation::Supersedes => label::SUPERSEDES,
@@ -206,24 +245,26 @@ fn relation_line(
         _ => return None,
     };
     let (words, time) = match by_id.get(&other.id) {
-        Some(whole) if whole.kind == Kind::Decision => (link(whole), format!(" {}", whole.time)),
+        Some(whole) if whole.kind == Kind::Decision => {
+            (link(whole, files), format!(" {}", whole.time))
+        }
         Some(whole) => (inline(&whole.text), format!(" {}", whole.time)),
         None => (inline(&other.headline), String::new()),
     };
     Some(format!("- {label}: {words} <!-- {}{time} -->\n", other.id))
 }
 
-fn index(decisions: &[&EntryView], project: &str) -> String {
+fn index(decisions: &[&EntryView], project: &str, files: &FileNames) -> String {
     let mut page = format!("# Decisions of {}\n\n", inline(project));
     page.push_str("| Date | Decision | Topic | Status |\n|---|---|---|---|\n");
     for decision in decisions {
         let topic = inline(decision.topic.as_deref().unwrap_or_default());
         let (date, status) = (decision.time.date(), decision.status);
-        page.push_str(&format!("| {date} | {} | {topic} | {status} |\n", link(decision)));
+        page.push_str(&format!("| {date} | {} | {topic} | {status} |\n", link(decision, files)));
     }
     page + "\n"
 }
 
-fn link(decision: &EntryView) -> String {
-    format!("[{}]({})", inline(&text::headline(&decision.text)), file_name(decision))
+fn link(decision: &EntryView, files: &FileNames) -> String {
+    format!("[{}]({})", inline(&text::headline(&decision.text)), files.of(decision))
 }

@@ -8,6 +8,7 @@ use serde_json::Value;
 use crate::memory::{
     entry::{DECISION_RECORD_AUTHOR, Kind},
     record::Record,
+    redaction,
 };
 
 /// Redaction leaves `[REDACTED kind of secret]` in a secret's place.
@@ -116,7 +117,11 @@ fn comparable(record: &Record) -> Value {
 fn is_same_but_for_redaction(one: &Value, other: &Value) -> bool {
     match (one, other) {
         (Value::String(one), Value::String(other)) => {
-            one == other || may_be_redacted_from(one, other) || may_be_redacted_from(other, one)
+            let fit = |one: &str, other: &str| {
+                one == other || may_be_redacted_from(one, other) || may_be_redacted_from(other, one)
+            };
+            // Each may hide a part that the other shows. Today's rules level that.
+            fit(one, other) || fit(&redacted(one), &redacted(other))
         }
         (Value::Array(one), Value::Array(other)) => {
             one.len() == other.len()
@@ -130,6 +135,12 @@ fn is_same_but_for_redaction(one: &Value, other: &Value) -> bool {
         }
         _ => one == other,
     }
+}
+
+fn redacted(text: &str) -> String {
+    let mut text = text.to_owned();
+    redaction::redact(&mut text);
+    text
 }
 
 /// Whether `text` fits `redacted` when each of its redaction marks may stand for anything.

@@ -2,7 +2,7 @@
 //! field's parts gives the whole.
 
 use protocol::{text::floor_boundary, wire::EntryView};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::{
     budget::{Fitted, Paging, size, to_json},
@@ -11,8 +11,10 @@ use super::{
 
 /// Even with every character escaped, a piece fits a page.
 const PIECE_BYTES: usize = 400;
-/// Room for `truncated`, which is added last.
-const MARK_BYTES: usize = 20;
+/// Room for `truncated`, and for the names of the wordings that a page starts and ends in.
+const MARK_BYTES: usize = 100;
+/// The field that tells earlier wordings apart. One that is split has it on each page.
+const WORDING_NAME: &str = "until";
 /// The quotes, colon, comma and brackets around a piece.
 const PUNCTUATION_BYTES: usize = 6;
 
@@ -20,12 +22,27 @@ const PUNCTUATION_BYTES: usize = 6;
 #[error("`cursor` does not fit these `ids`. Pass `nextCursor` as it came, with the same ids.")]
 pub struct BadCursor;
 
-/// A field's value, one item of its list, or part of either's text.
+/// A value that is not split further, or part of a text.
 struct Piece<'a> {
-    key: &'a str,
-    /// Its place in the field's list, if that is one.
-    item: Option<usize>,
+    path: Vec<Step<'a>>,
     value: Value,
+}
+
+/// One step of the way from a record to a value in it.
+#[derive(Clone, Copy, PartialEq)]
+enum Step<'a> {
+    Field(&'a str),
+    Item(usize),
+}
+
+impl Step<'_> {
+    /// The most that it adds to a page.
+    fn bytes(&self) -> usize {
+        match self {
+            Self::Field(key) => key.len() + PUNCTUATION_BYTES,
+            Self::Item(_) => 0,
+        }
+    }
 }
 
 /// The page that starts at `cursor`, which is `entry.piece`: where the last page stopped.
@@ -75,54 +92,75 @@ fn part(record: &Value, skipped: usize, room: usize) -> (Value, Option<usize>) {
     if skipped > 0 {
         part["continued"] = true.into();
     }
-    let (mut used, mut last) = (size(&part) + MARK_BYTES, None);
-    for (number, piece) in pieces(record).into_iter().enumerate().skip(skipped) {
-        used += size(&piece.value) + piece.key.len() + PUNCTUATION_BYTES;
+    let (mut used, mut last_path) = (size(&part) + MARK_BYTES, Vec::new());
+    for (number, piece) in pieces(record, &[]).into_iter().enumerate().skip(skipped) {
+        used += size(&piece.value) + piece.path.iter().map(Step::bytes).sum::<usize>();
         if used > room && number > skipped {
             part["truncated"] = true.into();
             return (part, Some(number));
         }
-        let goes_on = last.replace((piece.key, piece.item)) == Some((piece.key, piece.item));
-        let mut field = &mut part[piece.key];
-        if piece.item.is_some() {
-            if !field.is_array() {
-                *field = Value::Array(Vec::new());
+        match (place(&mut part, record, &piece.path, &last_path), piece.value) {
+            (Value::String(text), Value::String(more)) if piece.path == last_path => {
+                text.push_str(&more);
             }
-            let list = field.as_array_mut().expect("it was just made a list");
-            if !goes_on {
-                list.push(Value::Null);
-            }
-            field = list.last_mut().expect("the list has its item");
-        }
-        match (field, piece.value) {
-            (Value::String(text), Value::String(more)) if goes_on => text.push_str(&more),
             (field, value) => *field = value,
         }
+        last_path = piece.path;
     }
     (part, None)
 }
 
-/// Short fields come first, so that the first page says what the entry is.
-fn pieces(record: &Value) -> Vec<Piece<'_>> {
-    let mut fields: Vec<_> = record.as_object().into_iter().flatten().collect();
-    fields.sort_by_cached_key(|(_, value)| size(value) > PIECE_BYTES);
-    let mut pieces = Vec::new();
-    for (key, value) in fields {
-        let items: Vec<_> = match value.as_array().filter(|list| !list.is_empty()) {
-            Some(list) => (0..).map(Some).zip(list).collect(),
-            None => vec![(None, value)],
-        };
-        for (item, value) in items {
-            let Some(mut text) = value.as_str().filter(|text| !text.is_empty()) else {
-                pieces.push(Piece { key, item, value: value.clone() });
-                continue;
-            };
-            while !text.is_empty() {
-                let start;
-                (start, text) = text.split_at(floor_boundary(text, PIECE_BYTES));
-                pieces.push(Piece { key, item, value: start.into() });
+/// Where `path` leads in `part`. A list gains an item unless the last piece went into the same one.
+fn place<'a>(
+    mut part: &'a mut Value,
+    mut whole: &Value,
+    path: &[Step],
+    last_path: &[Step],
+) -> &'a mut Value {
+    for (depth, step) in path.iter().enumerate() {
+        match *step {
+            Step::Field(key) => (part, whole) = (&mut part[key], &whole[key]),
+            Step::Item(index) => {
+                whole = &whole[index];
+                if !part.is_array() {
+                    *part = Value::Array(Vec::new());
+                }
+                let list = part.as_array_mut().expect("it was just made a list");
+                if !last_path.starts_with(&path[..=depth]) {
+                    let name = whole.get(WORDING_NAME);
+                    list.push(name.map_or(Value::Null, |name| json!({WORDING_NAME: name})));
+                }
+                part = list.last_mut().expect("the list has its item");
             }
         }
     }
-    pieces
+    part
+}
+
+/// The pieces of `value`, which is at `path`. Short fields come first, so that the first page says
+/// what the entry is.
+fn pieces<'a>(value: &'a Value, path: &[Step<'a>]) -> Vec<Piece<'a>> {
+    let inside = |step, value| pieces(value, &[path, &[step]].concat());
+    let piece = |value| Piece { path: path.to_vec(), value };
+    match value {
+        Value::Object(fields) if path.is_empty() || fields.contains_key(WORDING_NAME) => {
+            let mut fields = Vec::from_iter(fields);
+            fields.sort_by_cached_key(|(_, value)| size(value) > PIECE_BYTES);
+            fields.into_iter().flat_map(|(key, value)| inside(Step::Field(key), value)).collect()
+        }
+        Value::Array(items) if !items.is_empty() => {
+            let items = items.iter().enumerate();
+            items.flat_map(|(index, item)| inside(Step::Item(index), item)).collect()
+        }
+        Value::String(text) if !text.is_empty() => {
+            let (mut rest, mut pieces) = (text.as_str(), Vec::new());
+            while !rest.is_empty() {
+                let start;
+                (start, rest) = rest.split_at(floor_boundary(rest, PIECE_BYTES));
+                pieces.push(piece(start.into()));
+            }
+            pieces
+        }
+        _ => vec![piece(value.clone())],
+    }
 }

@@ -6,6 +6,7 @@ const HOUR = 3_600_000;
 
 /**
  * @typedef {object} Fields
+ * @property {string} [time] In place of the clock's.
  * @property {string} [topic]
  * @property {string} [detail]
  * @property {string} [to]

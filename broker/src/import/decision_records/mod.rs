@@ -187,7 +187,7 @@ fn ending(decision: EntryId, decided: Time, rel: Rel, wording: &str) -> Entry {
 }
 
 /// Gives each record its time. A date such as 01/02/2024 is read as the folder's other dates must
-/// be. Where they do not tell, the record is left out: a wrong time could never be corrected.
+/// be. Where they do not tell, the record is left out: no amendment corrects a time.
 fn date(records: &mut Vec<DecisionRecord>, collector: &mut Collector) {
     let (mut days_first, mut months_first) = (true, true);
     for reading in records.iter().filter_map(DecisionRecord::day) {
