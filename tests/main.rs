@@ -4,6 +4,7 @@
 mod support;
 
 mod cli;
+mod code;
 mod compatibility;
 mod export;
 mod hooks;

@@ -1,5 +1,6 @@
 //! Everything that remembers, and the commands that people type.
 
+mod checkout;
 pub mod cli;
 pub mod export;
 pub mod files;
@@ -7,6 +8,7 @@ pub mod import;
 pub mod memory;
 #[cfg(feature = "meaning")]
 pub mod model;
+mod process;
 pub mod search;
 mod server;
 pub mod settings;

@@ -3,7 +3,7 @@
 
 use protocol::{
     text,
-    wire::{EntryView, Kind, Relation, Status},
+    wire::{EntryView, Kind, Relation, ReviewReason, Status},
 };
 
 pub const FRAME: &str = "thinking-partner-memory";
@@ -26,7 +26,10 @@ pub fn quote(stored: &str, limit: usize) -> String {
 /// `project`.
 pub fn item(entry: &EntryView, project: Option<&str>, limit: usize) -> String {
     let mut line = format!("- [{}] ", entry.id.short());
-    if !matches!(entry.status, Status::Standing | Status::Open) && entry.kind != Kind::Focus {
+    if !matches!(entry.status, Status::Standing | Status::Open)
+        && entry.kind != Kind::Focus
+        && !entry.still_governs
+    {
         line += &format!("{} ", entry.status);
     }
     line += &format!("{} {}", entry.kind, quote(&entry.text, limit));
@@ -52,6 +55,17 @@ pub fn item(entry: &EntryView, project: Option<&str>, limit: usize) -> String {
                 format!("[{}] {}", other.id.short(), quote(&other.headline, HEADLINE_BYTES))
             }),
         );
+    }
+    let pending = entry.pending_successors();
+    let pending =
+        pending.map(|new| format!("[{}] {}", new.id.short(), quote(&new.headline, HEADLINE_BYTES)));
+    line += &listed("governs here, though another branch would replace it with", pending);
+    if entry.review == Some(ReviewReason::FilesGone) {
+        line += &format!("; its files {}", entry.how_files_went());
+    }
+    line += &listed("gone:", entry.files_gone.iter().map(|path| quote(path, HEADLINE_BYTES)));
+    if let Some(state) = entry.branch_state {
+        line += &format!("; from the {state} branch {}", label(&entry.branch));
     }
     let place = match entry.project.as_deref() {
         None => match entry.topic.as_deref() {

@@ -21,7 +21,7 @@ const VARYING: &[(&str, &str)] = &[
     (r#"("timestamp": ?)\d{13}\b"#, "$1[epoch ms]"),
     (r#""(pid|uptimeSeconds|storeBytes|reflection_time_ms)": \d+"#, r#""$1": [number]"#),
     (r#"("device": ?)"[^"]+""#, r#"$1"[host]""#),
-    (r#""(conversation|checkout|stamp|first_commit)":"[^"]+""#, r#""$1":"[$1]""#),
+    (r#""(conversation|checkout|commit|stamp|first_commit)":"[^"]+""#, r#""$1":"[$1]""#),
     (r"(unless edited\. )\w{10}", "$1[checksum]"),
     (r"process \d+", "process [pid]"),
     (r"(\[pid\], for )\d+ \w+", "$1[duration]"),

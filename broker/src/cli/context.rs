@@ -33,6 +33,9 @@ pub struct Args {
     #[arg(long, default_value = "current", ignore_case = true)]
     #[arg(value_parser = word::<BriefingScope>())]
     scope: BriefingScope,
+    /// Show only what governs this path. Repeat it for more
+    #[arg(long, value_name = "PATH")]
+    file: Vec<String>,
     /// Show what stood then: a date, a time, or an age such as 7d
     #[arg(long, value_parser = end_of_period)]
     as_of: Option<Bound>,
@@ -48,10 +51,11 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let mut broker = BrokerClient::open(&args.project)?;
     let query = Some(args.query.join(" ")).filter(|query| !query.trim().is_empty());
-    let Args { scope, as_of, since, .. } = args;
-    let briefing = fetch(&mut broker, Brief { scope, query, cursor: None, as_of, since })?;
+    let Args { scope, file: files, as_of, since, .. } = args;
+    let briefing = fetch(&mut broker, Brief { scope, query, cursor: None, files, as_of, since })?;
 
-    let entries = || briefing.entries.iter().chain(&briefing.earlier_foci);
+    let entries =
+        || briefing.entries.iter().chain(&briefing.abandoned).chain(&briefing.earlier_foci);
     let sections = SECTIONS
         .map(|(section, ..)| Vec::from_iter(entries().filter(|entry| entry.section() == section)));
     let listed =
@@ -126,7 +130,7 @@ fn describe_changes(changes: &Changes) -> String {
 /// A person gets every page of `all` at once.
 fn fetch(broker: &mut BrokerClient, mut brief: Brief) -> Result<Briefing> {
     let mut whole: Briefing = broker.call(Call::Brief(brief.clone()))?;
-    while brief.scope == BriefingScope::All {
+    while brief.scope == BriefingScope::All && brief.files.is_empty() {
         let last = |entries: &[EntryView]| {
             entries.last().map(|entry| entry.id.to_string()).unwrap_or_default()
         };

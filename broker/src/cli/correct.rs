@@ -42,13 +42,15 @@ pub struct ForgetArgs {
 
 pub fn resolve(args: ResolveArgs) -> Result<ExitCode> {
     let mut broker = BrokerClient::open(&args.project)?;
-    // A correction belongs with its entry, whichever directory the command runs in.
-    if args.project.project.is_none() {
+    let ids = args.id.split([',', ' ']).filter(|id| !id.is_empty());
+    let ids: Vec<String> = ids.map(str::to_owned).collect();
+    // A resolution belongs with its entry, whichever directory the command runs in. In the entry's
+    // own project the directory counts, since that worktree shows what the code has left behind.
+    let first = ids.first().and_then(|id| broker.entry(id).ok());
+    if args.project.project.is_none() && first.is_none_or(|entry| entry.project != broker.project) {
         broker.caller.directory = None;
     }
     let (resolution, retire) = (args.text.join(" "), args.retire);
-    let ids = args.id.split([',', ' ']).filter(|id| !id.is_empty());
-    let ids: Vec<String> = ids.map(str::to_owned).collect();
     let written = broker.write(None, Body::Resolution { of: ids.clone(), resolution, retire })?;
     let resolved = ids.iter().map(|id| broker.entry(id)).collect::<Result<Vec<_>>>()?;
     if args.format.json {

@@ -1,4 +1,4 @@
-//! `broker demo`: two days of work through two real shims. Every line that a client shows is read
+//! `broker demo`: a few days of work through two real shims. Every line that a client shows is read
 //! from a real result.
 
 use std::{
@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use console::style;
 use protocol::{HOME_VARIABLE, Home, launch};
 use serde_json::{Value, json};
@@ -28,6 +28,7 @@ pub fn run() -> Result<ExitCode> {
 }
 
 fn play(home: &Home, repository: &Path) -> Result<()> {
+    let has_git = start_repository(repository).is_ok();
     let nowhere = repository.ancestors().last().unwrap_or(repository);
     let mut desktop = DemoClient::open("Desktop", "claude-ai", home, nowhere)?;
     scene("Monday morning: designing in Claude Desktop, which runs in no repository")?;
@@ -69,12 +70,13 @@ fn play(home: &Home, repository: &Path) -> Result<()> {
 
     scene("Evening: back in Desktop, the finding questions the decision")?;
     desktop.read_briefing()?;
-    desktop.write(
+    let second = desktop.write(
         "log_design_decision",
         json!({
             "decision": "Move the job queue to Redis",
             "reasoning": "Checkout must not wait on queue locks",
             "supersedes": [first],
+            "files": [repository.join("src/queue.rs")],
         }),
     )?;
     desktop
@@ -83,7 +85,66 @@ fn play(home: &Home, repository: &Path) -> Result<()> {
     drop((desktop, code));
     stop(home)?;
     scene("Tuesday: everything has restarted, and Code knows what stands")?;
-    DemoClient::open("Code", "claude-code", home, repository)?.read_briefing()
+    let code = || DemoClient::open("Code", "claude-code", home, repository);
+    code()?.read_briefing()?;
+    if !has_git {
+        return scene("The rest of the story needs git, which was not found");
+    }
+
+    scene("Wednesday: a spike on a branch, which is then deleted. On main, a file is renamed")?;
+    git(repository, "checkout -q -b spike")?;
+    fs::write(repository.join("src/kafka.rs"), "struct KafkaProducer;\n")?;
+    commit(repository)?;
+    code()?.write(
+        "log_design_decision",
+        json!({
+            "decision": "Move the job queue to Kafka",
+            "reasoning": "Jobs could be replayed",
+            "supersedes": [second["decision"]["id"]],
+        }),
+    )?;
+    for step in ["checkout -q main", "branch -q -D spike", "mv src/queue.rs src/jobs.rs"] {
+        terminal::print(&format!("  {:8}{}", style("git").cyan(), step.replace(" -q", "")))?;
+        git(repository, step)?;
+    }
+    commit(repository)?;
+
+    scene("Thursday: the decision has followed its file, and the spike is set aside")?;
+    // On a slow machine a briefing would not wait for the look at the checkout. This does.
+    let mut check = Command::new(launch::sibling("broker"));
+    check.arg("check").current_dir(repository).env(HOME_VARIABLE, home.path());
+    check.env("THINKING_PARTNER_GIT_SYNC", "false").output()?;
+    code()?.read_briefing()
+}
+
+fn start_repository(repository: &Path) -> Result<()> {
+    fs::create_dir(repository.join("src"))?;
+    fs::write(repository.join("src/queue.rs"), "struct Queue;\n")?;
+    git(repository, "init -q -b main")?;
+    commit(repository)
+}
+
+fn commit(repository: &Path) -> Result<()> {
+    git(repository, "add -A")?;
+    git(repository, "-c user.name=Demo -c user.email=demo@example.com commit -q -m work")
+}
+
+/// Without the user's own settings, hooks and repository.
+fn git(repository: &Path, arguments: &str) -> Result<()> {
+    let mut git = Command::new("git");
+    for (name, _) in
+        std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("GIT_"))
+    {
+        git.env_remove(name);
+    }
+    git.env("GIT_CONFIG_GLOBAL", repository.join("none")).env("GIT_CONFIG_NOSYSTEM", "1");
+    let output = git.args(arguments.split(' ')).current_dir(repository).output()?;
+    ensure!(
+        output.status.success(),
+        "git {arguments}: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    Ok(())
 }
 
 struct DemoClient {
@@ -123,8 +184,12 @@ impl DemoClient {
             print_row("because", &text(&decision["reasoning"]))?;
             let rejected: Vec<_> = items(&decision["alternatives"]).map(text).collect();
             print_row("rejected", &rejected.join(", "))?;
+            print_row("files", &Vec::from_iter(items(&decision["files"]).map(text)).join(", "))?;
         }
         for review in items(&context["needsReview"]) {
+            if review["why"] == "abandoned" {
+                print_row("abandoned", &text(&review["headline"]))?;
+            }
             items(&review["challengedBy"])
                 .try_for_each(|finding| print_row("challenged", &text(&finding["headline"])))?;
         }

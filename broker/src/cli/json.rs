@@ -29,6 +29,18 @@ pub fn entry(entry: &EntryView) -> Value {
     if entry.time.known().is_none() {
         output["undated"] = json!(true);
     }
+    if !entry.files_gone.is_empty() {
+        (output["filesGone"], output["goneIn"]) = (json!(entry.files_gone), json!(entry.gone_in));
+    }
+    if let Some(state) = entry.branch_state {
+        (output["gitBranch"], output["branchState"]) = (json!(entry.branch), json!(state));
+    }
+    if entry.still_governs {
+        output["wouldBeReplacedBy"] = entry.pending_successors().map(mention).collect();
+    }
+    if let Some(why) = entry.review {
+        output["why"] = json!(why);
+    }
     if entry.amended {
         output["amended"] = json!(true);
         output["earlierWordings"] = entry.earlier.iter().map(wording).collect();

@@ -3,6 +3,7 @@
 mod add;
 mod amend;
 mod args;
+mod check;
 mod client;
 mod context;
 mod correct;
@@ -44,7 +45,7 @@ enum Command {
     Setup(setup::Args),
     /// Try every client, the store, sync and the model, and say how to mend what fails
     Doctor(doctor::Args),
-    /// Play a two-day story through two real clients, in a throwaway memory
+    /// Play a few days of work through two real clients, in a throwaway memory
     Demo,
     /// Show the briefing: the focus, what stands and what is open
     Context(context::Args),
@@ -54,6 +55,8 @@ enum Command {
     Search(list::SearchArgs),
     /// Show an entry whole, with its links or its tree of thoughts
     Show(show::Args),
+    /// List the decisions that govern what has changed, and those that the code has left behind
+    Check(check::Args),
     /// Show what keeps happening
     Patterns(patterns::Args),
     /// Open the memory as a web page that needs no server and no network
@@ -111,6 +114,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Log(args) => list::log(args),
         Command::Search(args) => list::search(args),
         Command::Show(args) => show::run(args),
+        Command::Check(args) => check::run(args),
         Command::Patterns(args) => patterns::run(args),
         Command::View(args) => view::run(args),
         Command::Add(args) => add::run(args),

@@ -87,6 +87,18 @@ pub fn card(entry: &EntryView, shown_project: Option<&str>) -> String {
     add(detail, &entry.detail);
     entry.alternatives.iter().for_each(|option| add("rejected", option));
     add("files", &entry.files.join(", "));
+    if !entry.files_gone.is_empty() {
+        add("gone", &format!("{}, which {}", entry.files_gone.join(", "), entry.how_files_went()));
+    }
+    if let Some(state) = entry.branch_state {
+        add("branch", &format!("{}, {state}", entry.branch));
+    }
+    for successor in entry.pending_successors() {
+        add(
+            "another branch would replace it with",
+            &format!("{} {}", successor.id.short(), successor.headline),
+        );
+    }
     add("for", entry.to.as_deref().unwrap_or_default());
     if let Some(thought) = &entry.thought {
         add("against", thought.assumption.as_deref().unwrap_or_default());

@@ -268,3 +268,11 @@ fn index(decisions: &[&EntryView], project: &str, files: &FileNames) -> String {
 fn link(decision: &EntryView, files: &FileNames) -> String {
     format!("[{}]({})", inline(&text::headline(&decision.text)), files.of(decision))
 }
+
+/// One line of text as code, in which nothing is markup.
+pub fn code_span(line: &str) -> String {
+    let longest_run = line.split(|c| c != '`').map(str::len).max().unwrap_or_default();
+    let fence = "`".repeat(longest_run + 1);
+    let padding = if longest_run > 0 { " " } else { "" };
+    format!("{fence}{padding}{line}{padding}{fence}")
+}

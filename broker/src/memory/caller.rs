@@ -12,6 +12,8 @@ pub struct Caller {
     pub directory: Option<Place>,
     /// The foci that this connection set, newest first.
     pub own_foci: Vec<EntryId>,
+    /// Whether it names another project than that of its directory.
+    pub is_away: bool,
 }
 
 impl Caller {
@@ -19,6 +21,7 @@ impl Caller {
     pub fn worktree(&self) -> Option<&Place> {
         match &self.named {
             Some(ProjectRef::Place(place)) => Some(place),
+            _ if self.is_away => None,
             _ => self.directory.as_ref(),
         }
     }

@@ -13,9 +13,16 @@ pub fn current(memory: &Memory, scope: &Scope) -> Option<Slot> {
     scope.newest(memory, List::InForce(Kind::Focus)).next()
 }
 
-/// As [`current`], but an old unfiled focus no longer speaks for a project.
+/// As [`current`], but an old unfiled focus no longer speaks for a project, nor does that
+/// of another branch.
 pub fn current_at(memory: &Memory, scope: &Scope, now: Time) -> Option<Slot> {
-    scope.newest(memory, List::InForce(Kind::Focus)).without_old_unfiled(scope, now).next()
+    let newest = |list| scope.newest(memory, list).without_old_unfiled(scope, now);
+    let latest = newest(List::InForce(Kind::Focus)).next()?;
+    if !scope.code.is_elsewhere(memory, latest) {
+        return Some(latest);
+    }
+    // It says nothing of the reader's branch, so the focus that it ended still holds there.
+    newest(List::Visible(Kind::Focus)).find(|&slot| !scope.code.is_elsewhere(memory, slot))
 }
 
 /// The latest focus in scope that the caller set in the last twelve hours.

@@ -6,10 +6,11 @@ use protocol::{Bound, Precision};
 
 use super::{
     Memory, Node, Refusal, Slot, Status, TopicKey,
+    code::Code,
     entry::{Kind, Thought},
     focus,
     lists::List,
-    lookup, paths,
+    lookup,
     projects::Scope,
 };
 
@@ -21,6 +22,8 @@ pub struct Filter {
     pub topic: Option<TopicKey>,
     /// A path as entries store it.
     pub file: Option<String>,
+    /// What has become of entries' files, so that `file` finds them by their new names too.
+    pub code: Code,
     pub since: Option<Bound>,
     pub until: Option<Bound>,
     pub thought: ThoughtFilter,
@@ -41,23 +44,21 @@ pub struct Page {
 
 impl Filter {
     pub fn admits(&self, node: &Node) -> bool {
-        let Self { kinds, statuses, topic, file, since, until, thought } = self;
-        let is_tied_to =
-            |wanted: &String| node.entry.files.iter().any(|stored| paths::matches(stored, wanted));
+        let Self { kinds, statuses, topic, file, code, since, until, thought } = self;
         let is_dated = node.time.precision() != Precision::Undated;
         (kinds.is_empty() || kinds.contains(&node.kind))
             && (statuses.is_empty() || statuses.contains(&node.status))
             && topic.is_none_or(|topic| node.topic == Some(topic))
             && since.is_none_or(|start| start.is_reached_by(node.time))
             && until.is_none_or(|end| is_dated && !end.is_passed_by(node.time))
-            && file.as_ref().is_none_or(is_tied_to)
+            && file.as_ref().is_none_or(|wanted| code.is_tied_to(&node.entry, wanted))
             && (thought.is_empty()
                 || node.entry.thought.as_ref().is_some_and(|own| thought.admits(own)))
     }
 
     /// Whether the kinds alone decide, so that a list's length is the count.
     fn is_by_kind_alone(&self) -> bool {
-        let Self { kinds: _, statuses, topic, file, since, until, thought } = self;
+        let Self { kinds: _, code: _, statuses, topic, file, since, until, thought } = self;
         statuses.is_empty()
             && topic.is_none()
             && file.is_none()

@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::{
     Node, Slot, Status, TopicKey,
     entry::{Kind, Rel},
+    paths,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -28,6 +29,8 @@ pub struct Lists {
     lists: HashMap<List, Vec<Slot>>,
     /// The decisions and findings tied to each path, in force or not.
     files: HashMap<String, Vec<Slot>>,
+    /// Those of them that have a glob among their paths.
+    with_globs: Vec<Slot>,
     members: Vec<Slot>,
     ever_held: HashSet<Slot>,
 }
@@ -47,6 +50,10 @@ impl Lists {
 
     pub fn files(&self) -> impl Iterator<Item = (&str, &[Slot])> {
         self.files.iter().map(|(path, slots)| (path.as_str(), slots.as_slice()))
+    }
+
+    pub fn with_globs(&self) -> &[Slot] {
+        &self.with_globs
     }
 
     /// Whatever was visible here at some time. It only grows, so an index can follow it.
@@ -95,6 +102,9 @@ impl Lists {
         };
         for list in lists_of(node) {
             edit_one(self.lists.entry(list).or_default());
+        }
+        if node.entry.files.iter().any(|path| paths::is_glob(path)) {
+            edit_one(&mut self.with_globs);
         }
         for path in &node.entry.files {
             edit_one(self.files.entry(path.clone()).or_default());

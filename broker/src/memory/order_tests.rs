@@ -25,7 +25,17 @@ const KINDS: &[(Kind, &[Rel])] = &[
     (Kind::Focus, &[Rel::Ends]),
     (Kind::Question, &[]),
     (Kind::Handoff, &[Rel::Raises]),
-    (Kind::Resolution, &[Rel::Resolves, Rel::Weighs, Rel::Weighs, Rel::Weighs]),
+    (
+        Kind::Resolution,
+        &[
+            Rel::Resolves,
+            Rel::KeepsAbandoned,
+            Rel::KeepsWithoutFiles,
+            Rel::Weighs,
+            Rel::Weighs,
+            Rel::Weighs,
+        ],
+    ),
     (Kind::Resolution, &[Rel::Retires]),
     (Kind::Forgetting, &[Rel::Forgets]),
     (Kind::Filing, &[Rel::Files, Rel::Files]),
@@ -153,7 +163,11 @@ fn state(memory: &Memory, project: Option<ProjectId>) -> String {
     }
 
     let briefer = Briefer { memory, scope: &scope, caller: &Caller::default(), now };
-    let current = briefer.current(&Relevance { scores: Vec::new(), to: Subject::Focus });
+    let current = briefer.current(&Relevance {
+        scores: Vec::new(),
+        to: Subject::Focus,
+        in_package: Vec::new(),
+    });
     for briefing in [current, briefer.recent(), briefer.all(None).unwrap()] {
         let Briefing { focus, entries, earlier_foci, totals, under_review, .. } = briefing;
         let shown = memory.ids(focus.into_iter().chain(entries).chain(earlier_foci));

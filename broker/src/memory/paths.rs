@@ -1,6 +1,9 @@
 //! Paths in entries: relative to the worktree's root and with forward slashes, so that they mean
-//! the same in every clone. They are only ever compared, never opened.
+//! the same in every clone. One may be a directory or a glob.
 
+use std::borrow::Cow;
+
+use percent_encoding::percent_decode_str;
 use protocol::Place;
 
 /// Endings that make a word without a slash a file's name.
@@ -12,11 +15,22 @@ const PRODUCTS: [&str; 6] = ["node.js", "next.js", "vue.js", "nuxt.js", "three.j
 
 /// Bounds the work on a path of any length.
 const DEEPEST: usize = 64;
+const MOST_BRACES: usize = 4;
 
 /// `path` as it is stored. `None` when nothing is left of it.
 pub fn normalise(path: &str, place: Option<&Place>) -> Option<String> {
-    let path = without_position(path.trim()).replace('\\', "/");
-    let inside = |root: &str| path.strip_prefix(root)?.strip_prefix('/').map(str::to_owned);
+    let path = from_uri(path.trim());
+    if path.contains("://") {
+        return Some(path.into_owned());
+    }
+    let path = without_position(&path).replace('\\', "/");
+    let inside = |root: &str| {
+        // A drive's letter comes in either case.
+        let drive = if has_drive(root) { 1 } else { 0 };
+        let is_on_drive = path.get(..drive)?.eq_ignore_ascii_case(&root[..drive]);
+        let rest = path[drive..].strip_prefix(&root[drive..])?.strip_prefix('/')?;
+        is_on_drive.then(|| rest.to_owned())
+    };
     let path = match place {
         // Only a leading dot says for certain that a path starts at the client's directory.
         Some(place) if path.starts_with("./") || path.starts_with("../") => {
@@ -32,8 +46,85 @@ pub fn normalise(path: &str, place: Option<&Place>) -> Option<String> {
             _ => parts.push(part),
         }
     }
+    if let [".claude", "worktrees", _, _, ..] = parts[..] {
+        // Claude Code keeps its worktrees inside the main one.
+        parts.drain(..3);
+    }
     let root = if path.starts_with('/') { "/" } else { "" };
     (!parts.is_empty()).then(|| format!("{root}{}", parts.join("/")))
+}
+
+fn from_uri(path: &str) -> Cow<'_, str> {
+    let Some(rest) = path.strip_prefix("file://") else { return Cow::Borrowed(path) };
+    let decoded =
+        percent_decode_str(rest.strip_prefix("localhost").unwrap_or(rest)).decode_utf8_lossy();
+    let on_drive = decoded.strip_prefix('/').filter(|rest| has_drive(rest));
+    Cow::Owned(on_drive.unwrap_or(&decoded).to_owned())
+}
+
+fn has_drive(path: &str) -> bool {
+    matches!(path.as_bytes(), [letter, b':', b'/', ..] if letter.is_ascii_alphabetic())
+}
+
+/// On any system.
+pub fn is_absolute(path: &str) -> bool {
+    path.starts_with('/') || has_drive(path)
+}
+
+/// Whether a stored path names something in the worktree.
+pub fn is_inside(path: &str) -> bool {
+    let is_plain = |part: &str| !matches!(part, "" | "." | "..") && !part.contains([':', '\\']);
+    path.split('/').all(is_plain)
+}
+
+/// The paths in a text such as "a.rs, b.rs". A comma inside a glob's braces divides nothing.
+pub fn split_list(list: &str) -> Vec<String> {
+    let mut depth = 0usize;
+    let divides = |c: char| {
+        match c {
+            '{' => depth += 1,
+            '}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        c == '\n' || (c == ',' && depth == 0)
+    };
+    list.split(divides).map(str::trim).filter(|path| !path.is_empty()).map(str::to_owned).collect()
+}
+
+/// Square brackets make no glob, since routes such as `app/[id]` have them in their names.
+pub fn is_glob(path: &str) -> bool {
+    path.contains(['*', '?']) || (path.contains('{') && path.contains(','))
+}
+
+/// The plain directories that a path starts with, and the pattern that follows them, if any.
+pub fn split_glob(path: &str) -> (&str, &str) {
+    if !is_glob(path) {
+        return (path, "");
+    }
+    let pattern = path.find(['*', '?', '{']).unwrap_or_default();
+    path.split_at(path[..pattern].rfind('/').unwrap_or_default())
+}
+
+/// `path`, and each directory above it.
+pub fn directories(path: &str) -> impl Iterator<Item = &str> {
+    let above = path.rmatch_indices('/').take(DEEPEST).map(|(at, _)| &path[..at]);
+    std::iter::once(path).chain(above)
+}
+
+/// Whether `stored` is `path`, a directory above it, or a glob that fits either. A glob with no
+/// slash fits a name at any depth.
+pub fn covers(stored: &str, path: &str) -> bool {
+    if !is_glob(stored) {
+        return directories(path).any(|directory| directory == stored);
+    }
+    // Each pair of braces doubles the work.
+    if stored.matches('{').count() > MOST_BRACES {
+        return false;
+    }
+    let start = if stored.contains('/') { "" } else { "**/" };
+    let escaped = stored.replace('[', "\\[").replace(']', "\\]").replace('!', "\\!");
+    let pattern = format!("{start}{escaped}");
+    directories(path).any(|directory| fast_glob::glob_match(&pattern, directory))
 }
 
 /// The paths that a free text names, such as `src/db.rs` in "see src/db.rs:42".
@@ -103,7 +194,10 @@ pub fn covering(path: &str) -> impl Iterator<Item = &str> {
 
 /// Whether a search for the file or directory `wanted` should find an entry tied to `stored`.
 pub fn matches(stored: &str, wanted: &str) -> bool {
-    covering(stored).any(|part| part == wanted) || covering(wanted).any(|part| part == stored)
+    covering(stored).any(|part| part == wanted)
+        || covering(wanted).any(|part| part == stored)
+        || (is_glob(stored) && covers(stored, wanted))
+        || (is_glob(wanted) && covers(wanted, stored))
 }
 
 /// Drops what follows a file's name in `db.rs:42:7`, `db.rs#L42` or `db.rs::open`.
@@ -128,8 +222,36 @@ mod tests {
             ("../src/", "src"),
             ("src\\db.rs#L4", "src/db.rs"),
             ("/etc/hosts", "/etc/hosts"),
+            ("file:///code/app/my%20db.rs", "my db.rs"),
+            ("/code/app/.claude/worktrees/w/src/db.rs", "src/db.rs"),
+            ("https://example.com:80/a:b", "https://example.com:80/a:b"),
         ] {
             assert_eq!(normalise(given, Some(&place)).as_deref(), Some(stored), "{given}");
+        }
+    }
+
+    #[test]
+    fn a_drive_letter_may_be_in_either_case() {
+        let root = String::from("C:/code/app");
+        let place = Place { path: root.clone(), root, within: String::new(), checkout: None };
+        for given in ["c:\\code\\app\\db.rs", "file:///c%3A/code/app/db.rs"] {
+            assert_eq!(normalise(given, Some(&place)).as_deref(), Some("db.rs"), "{given}");
+        }
+    }
+
+    #[test]
+    fn a_glob_covers_what_it_fits_and_what_is_below_that() {
+        for (glob, path, expected) in [
+            ("src/*.rs", "src/db.rs", true),
+            ("src/*.rs", "src/db/pool.rs", false),
+            ("src/**/*.rs", "src/db.rs", true),
+            ("*.sql", "db/migrations/1.sql", true),
+            ("packages/*", "packages/web/index.ts", true),
+            ("src/{db,net}.rs", "src/net.rs", true),
+            ("app/[id]/*.tsx", "app/[id]/page.tsx", true),
+            ("app/[id]/*.tsx", "app/i/page.tsx", false),
+        ] {
+            assert_eq!(covers(glob, path), expected, "{glob} and {path}");
         }
     }
 

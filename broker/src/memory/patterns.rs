@@ -1,7 +1,7 @@
 //! Long-term knowledge: what keeps happening. Each pattern is computed from the record, and cites
 //! its entries.
 
-use std::{cmp::Reverse, time::Duration};
+use std::{cmp::Reverse, collections::BTreeMap, time::Duration};
 
 use foldhash::HashSet;
 use protocol::{
@@ -99,6 +99,7 @@ impl Finder<'_> {
 
     fn reversals(&self) -> Vec<Pattern> {
         let latest = self.scope.newest(self.memory, List::Replacements).take(self.depth.decisions);
+        let latest = latest.filter(|&slot| !self.scope.code.is_elsewhere(self.memory, slot));
         let mut chains: Vec<_> = latest.map(|slot| self.lineage(slot)).collect();
         chains.retain(|chain| chain.len() > REVERSALS_WORTH_TELLING);
         chains.sort_by_key(|chain| Reverse(chain.len()));
@@ -124,18 +125,33 @@ impl Finder<'_> {
 
     fn troubled_files(&self) -> Vec<Pattern> {
         let memory = self.memory;
-        let mut busy: Vec<_> = self.scope.lists(memory).flat_map(|lists| lists.files()).collect();
-        busy.retain(|(_, tied)| tied.len() >= FINDINGS_THAT_MEAN_TROUBLE);
-        busy.sort_unstable_by_key(|&(path, tied)| {
-            (Reverse(tied.len()), path, memory[tied[0]].order())
-        });
+        let by_path = || self.scope.lists(memory).flat_map(|lists| lists.files());
+        let mut busy: Vec<_> =
+            by_path().filter(|(_, tied)| tied.len() >= FINDINGS_THAT_MEAN_TROUBLE).collect();
+        busy.sort_unstable_by_key(|&(path, tied)| (Reverse(tied.len()), path));
         busy.truncate(self.depth.files);
 
-        let is_finding = |&slot: &Slot| memory[slot].is(Kind::Finding) && memory[slot].in_force();
-        let findings_in = |(path, tied): (_, &[Slot])| {
-            (path, tied.iter().rev().copied().filter(is_finding).collect::<Vec<_>>())
-        };
-        let mut troubled: Vec<_> = busy.into_iter().map(findings_in).collect();
+        // A renamed file's findings count together, under the name that it has now.
+        let code = &self.scope.code;
+        let moved: Vec<Slot> = code.with_changed_files(memory).collect();
+        let new_names = moved.iter().flat_map(|&slot| code.paths(&memory[slot].entry));
+        let under_new_names = new_names
+            .flat_map(|path| self.scope.lists(memory).flat_map(|lists| lists.tied_to(path)));
+        let tied = busy.iter().flat_map(|(_, tied)| *tied).chain(&moved).chain(under_new_names);
+        let mut findings: Vec<Slot> = tied.copied().collect();
+        findings.retain(|&slot| memory[slot].is(Kind::Finding) && memory[slot].in_force());
+        findings.sort_unstable_by(|&one, &other| memory[other].compare(&memory[one]));
+        findings.dedup();
+        let mut by_name = BTreeMap::<&str, Vec<Slot>>::new();
+        for slot in findings {
+            let entry = &memory[slot].entry;
+            let is_gone =
+                |path: &&String| code.files(entry).is_some_and(|files| files.gone.contains(path));
+            for path in code.paths(entry).iter().filter(|path| !is_gone(path)) {
+                by_name.entry(path).or_default().push(slot);
+            }
+        }
+        let mut troubled = Vec::from_iter(by_name);
         troubled.retain(|(_, findings)| findings.len() >= FINDINGS_THAT_MEAN_TROUBLE);
         troubled.sort_by_key(|(_, findings)| Reverse(findings.len()));
         let describe = |(path, findings): &(&str, Vec<Slot>)| {

@@ -2,7 +2,13 @@
 
 use std::cell::LazyCell;
 
-use super::{index::Index, profile::Profile, related::MOST_PROPOSED, vocabulary::Vocabulary};
+use super::{
+    index::Index,
+    profile::Profile,
+    related::MOST_PROPOSED,
+    vocabulary::Vocabulary,
+    words::{self, Shape},
+};
 use crate::memory::{
     Memory, Node, Slot, TopicKey,
     entry::{Entry, Kind},
@@ -18,6 +24,7 @@ const MIN_DISTINCTIVE_COVERAGE: f32 = 0.55;
 const SAME_MATTER_WEIGHT: f32 = 1.9;
 /// The choice is stated at the start of a text.
 const WORDS_READ: usize = 200;
+const MOST_WORDS_IN_A_NAME: usize = 3;
 /// After these, a sentence names what it does not choose.
 const TURNING_AWAY: &[&str] = &[
     "avoid", "don't", "drop", "from", "instead", "never", "no", "not", "over", "rather", "remove",
@@ -33,6 +40,45 @@ pub struct Rejection {
     pub decision: Slot,
     /// The option that it turned down.
     pub alternative: String,
+}
+
+/// An option that a decision turned down, as a line of code would name it.
+pub struct RejectedOption<'a> {
+    pub text: &'a str,
+    /// The words that set it apart from what was chosen.
+    words: Vec<String>,
+}
+
+impl<'a> RejectedOption<'a> {
+    /// `None` when it has no name, or is a whole sentence, whose words turn up by chance.
+    pub fn new(text: &'a str, decision: &str) -> Option<Self> {
+        let (vocabulary, chosen) = (Vocabulary::default(), plain_words(&affirmed(decision)));
+        let is_telling =
+            |word: &String| vocabulary.term(word).is_some_and(|term| !term.is_filler());
+        let mut words = plain_words(without_reason(text));
+        let is_distinct = words.iter().any(|word| is_telling(word) && !chosen.contains(word));
+        // `serde_json` against `serde_yaml` needs both its parts, and "Queue in Redis" only the last.
+        if without_reason(text).trim().contains(' ') {
+            words.retain(|word| is_telling(word) && !chosen.contains(word));
+        }
+        (is_distinct && words.len() <= MOST_WORDS_IN_A_NAME).then_some(Self { text, words })
+    }
+
+    pub fn is_named_in(&self, line: &str) -> bool {
+        let held = plain_words(line);
+        self.words.iter().all(|word| held.contains(word))
+    }
+}
+
+/// Compounds count by their parts, so that `native-tls` is found in `native_tls::Connector`.
+fn plain_words(text: &str) -> Vec<String> {
+    let mut plain = Vec::new();
+    words::split(text, |word, shape| {
+        if !matches!(shape, Shape::Whole | Shape::Hump) {
+            plain.push(word.to_owned());
+        }
+    });
+    plain
 }
 
 pub fn find(index: &mut Index, memory: &Memory, scope: &Scope, new: &Entry) -> Vec<Rejection> {

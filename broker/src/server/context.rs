@@ -1,9 +1,9 @@
 //! One call while it is handled: who made it, what they see, and what the reply will add.
 
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
 use parking_lot::RwLockReadGuard;
-use protocol::{Bound, text, wire::SyncOptions};
+use protocol::{Bound, GitDirs, Place, ProjectRef, Time, text, wire::SyncOptions};
 
 use super::{partitions::Partition, service::Service, sessions::Session};
 use crate::{
@@ -38,14 +38,24 @@ impl<'a> RequestContext<'a> {
     pub fn new(
         service: &'a Service,
         session: &'a Session,
-        caller: Caller,
+        mut caller: Caller,
         sync: SyncOptions,
     ) -> Result<Self, Refusal> {
-        let projects = service.store.catalog().projects().clone();
-        let scope = Scope::new(&projects, projects.of_caller(&caller)?);
-        let partition = service.partitions.get(scope.selection(&projects));
+        let (scope, partition) = locate(service, &mut caller)?;
         let project = scope.project.as_ref().map(|project| project.name.clone());
         Ok(Self { service, session, caller, sync, scope, partition, project, notes: Vec::new() })
+    }
+
+    /// Goes on as if the caller stood in `place`.
+    pub fn move_to(&mut self, place: Place) -> Result<(), Refusal> {
+        match &mut self.caller.named {
+            Some(ProjectRef::Place(named)) if named.path == place.path => *named = place,
+            Some(ProjectRef::Place(_) | ProjectRef::All) => return Ok(()),
+            Some(ProjectRef::Name(_)) | None => self.caller.directory = Some(place),
+        }
+        (self.scope, self.partition) = locate(self.service, &mut self.caller)?;
+        self.project = self.scope.project.as_ref().map(|project| project.name.clone());
+        Ok(())
     }
 
     pub fn memory(&self) -> RwLockReadGuard<'_, Memory> {
@@ -74,12 +84,12 @@ impl<'a> RequestContext<'a> {
 
     /// Runs `read` on the memory as it was at `as_of`, or as it is when that is absent.
     pub fn read_as_of<T>(&mut self, as_of: Option<Bound>, read: impl FnOnce(&mut Self) -> T) -> T {
-        let Some(end) = as_of else { return read(self) };
+        let Some(end) = as_of.filter(|end| end.time < Time::now()) else { return read(self) };
         let past = self.service.partitions.build(self.partition.selection.clone(), as_of);
         let present = std::mem::replace(&mut self.partition, past);
         self.notes.push(format!(
-            "This is the past: what stood at {}, with the status that each entry had then. Do not \
-             take it for today.",
+            "This is what stood at {}, with the status that each entry had then. Do not take it \
+             for what stands now.",
             end.time.iso()
         ));
         let answer = read(self);
@@ -110,14 +120,28 @@ impl<'a> RequestContext<'a> {
             redaction::redact(&mut label);
             label
         };
-        let checkout = self.caller.worktree().and_then(|place| place.checkout.as_ref());
+        let place = self.caller.worktree();
+        let checkout = place.and_then(|place| place.checkout.as_ref());
+        let dirs = place.and_then(|place| GitDirs::of(Path::new(&place.root)));
         let branch = checkout.and_then(|checkout| checkout.branch.as_deref());
         Author {
             client: label(&self.caller.client),
             conversation: label(&self.caller.conversation),
             device: self.service.device.clone(),
             branch: branch.map(label).unwrap_or_default(),
+            commit: dirs.and_then(|dirs| dirs.head_commit()).unwrap_or_default(),
             checkout: checkout.and_then(clone_label).unwrap_or_default(),
         }
     }
+}
+
+fn locate(service: &Service, caller: &mut Caller) -> Result<(Scope, Arc<Partition>), Refusal> {
+    let projects = service.store.catalog().projects().clone();
+    let scope = Scope::new(&projects, projects.of_caller(caller)?);
+    if let (true, Some(here)) = (caller.gives_project_by_name(), &caller.directory) {
+        let own = projects.at(here);
+        caller.is_away = !own.identities().any(|id| scope.includes(Some(projects.root(id))));
+    }
+    let partition = service.partitions.get(scope.selection(&projects));
+    Ok((scope, partition))
 }

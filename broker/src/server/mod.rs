@@ -10,6 +10,7 @@ mod error;
 mod handlers;
 mod lock;
 mod log;
+mod observing;
 mod partitions;
 mod service;
 mod sessions;

@@ -13,7 +13,7 @@ use tokio::sync::{Notify, watch};
 use super::{
     clock::Clock, conversations::Conversations, partitions::Partitions, sessions::Sessions,
 };
-use crate::{search::Meaning, settings::Settings, store::Store, sync::Syncer};
+use crate::{checkout::Observer, search::Meaning, settings::Settings, store::Store, sync::Syncer};
 
 /// How long a stop waits for calls that are being handled.
 const DRAIN_LIMIT: Duration = Duration::from_secs(5);
@@ -26,6 +26,7 @@ pub struct Service {
     pub home: Home,
     pub store: Arc<Store>,
     pub partitions: Partitions,
+    pub observer: Arc<Observer>,
     pub syncer: Arc<Syncer>,
     pub meaning: Arc<Meaning>,
     pub sessions: Sessions,
@@ -55,6 +56,7 @@ impl Service {
         Ok(Arc::new(Self {
             home: home.clone(),
             partitions: Partitions::new(store.clone()),
+            observer: Observer::new(home, &device),
             meaning: Meaning::start(home, &store)?,
             sessions: Sessions::default(),
             conversations: Mutex::new(Conversations::load(home, store.identity())),

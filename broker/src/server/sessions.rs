@@ -2,7 +2,7 @@
 
 use std::{
     collections::BTreeMap,
-    sync::{Arc, OnceLock},
+    sync::{Arc, OnceLock, atomic::AtomicBool},
     time::Instant,
 };
 
@@ -31,6 +31,8 @@ struct State {
 pub struct Session {
     sessions: Sessions,
     number: u64,
+    /// Whether it has had a briefing.
+    pub is_briefed: AtomicBool,
     /// Set by its first call that concerns sync, and empty when the client has sync switched off.
     pub sync_client: OnceLock<Option<SyncClient>>,
 }
@@ -42,7 +44,12 @@ impl Sessions {
         let report = ClientReport { name: String::new(), project: None, since: Time::now() };
         open.insert(number, State { report, asks_model_until: None });
         self.0.count.send_replace(open.len());
-        Session { sessions: self.clone(), number, sync_client: OnceLock::new() }
+        Session {
+            sessions: self.clone(),
+            number,
+            is_briefed: false.into(),
+            sync_client: OnceLock::new(),
+        }
     }
 
     pub fn watch_count(&self) -> watch::Receiver<usize> {

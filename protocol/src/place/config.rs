@@ -9,7 +9,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{git, read};
+use super::{files::read, git};
 use crate::home::{expand_tilde, user_home};
 
 const KEYS: &str = r"^(remote\..*\.url|url\..*\.insteadof)$";

@@ -1,6 +1,6 @@
 //! Asks git what its files do not plainly say. That costs a process, so it is the exception.
 //!
-//! Both commands only read. Neither runs a hook, a helper or anything else that a configuration
+//! These commands only read. None runs a hook, a helper or anything else that a configuration
 //! can name.
 
 use std::{
@@ -12,7 +12,7 @@ use std::{
     time::Duration,
 };
 
-use super::MOST_BYTES_READ;
+use super::files::MOST_BYTES_READ;
 use crate::encoding;
 
 /// Git answers in milliseconds, unless a file that it reads blocks. A hook cannot wait for that.
@@ -24,6 +24,10 @@ const REDIRECTING_VARIABLES: [&str; 3] = ["GIT_COMMON_DIR", "GIT_WORK_TREE", "GI
 pub(super) fn branch(git_dir: &Path) -> Option<String> {
     let head = ask(git_dir, &["symbolic-ref", "--quiet", "HEAD"])?;
     head.trim_end().strip_prefix("refs/heads/").map(str::to_owned)
+}
+
+pub(super) fn head_commit(git_dir: &Path) -> Option<String> {
+    Some(ask(git_dir, &["rev-parse", "--quiet", "--verify", "HEAD"])?.trim_end().to_owned())
 }
 
 /// The keys that match `pattern` with their values, in the order in which git reads them.

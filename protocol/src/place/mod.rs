@@ -2,14 +2,15 @@
 //! only for what its files do not plainly say.
 
 mod config;
+mod files;
 mod git;
+mod git_dirs;
 mod ssh;
 
 use std::{
     fs,
     io::{self, Read},
-    path::{Path, PathBuf},
-    time::UNIX_EPOCH,
+    path::Path,
 };
 
 use serde::{Deserialize, Serialize};
@@ -21,13 +22,10 @@ use crate::{
     paths::with_slashes,
     remote,
 };
+pub use git_dirs::{GitDirs, is_object_name};
 
-/// Git's own files are small. A larger one is read this far.
-const MOST_BYTES_READ: u64 = 256 * 1024;
 /// A reflog line starts with the old and the new commit, each of up to 64 digits.
 const REFLOG_START_BYTES: usize = 132;
-/// What `HEAD` names when the references are in a reftable.
-const REFTABLE_STUB: &str = ".invalid";
 /// An error quotes no more of a path than a person would read.
 const QUOTED_PATH_BYTES: usize = 200;
 
@@ -97,33 +95,25 @@ impl Place {
     }
 
     fn repository(root: &Path, directory: &Path) -> Option<Self> {
-        let dot_git = root.join(".git");
-        // In a linked worktree or a submodule, `.git` is a file that points to the real one.
-        let own = if dot_git.metadata().ok()?.is_dir() {
-            dot_git
+        let dirs = GitDirs::of(root)?;
+        let git = &dirs.shared;
+        let main = if *git == dirs.own {
+            root
+        } else if git.ends_with(".git") {
+            git.parent()?
         } else {
-            follow(root, read(&dot_git)?.strip_prefix("gitdir:")?)?
+            // A worktree of a bare repository.
+            git
         };
-        let head = read(&own.join("HEAD"))?;
-        let shared = read(&own.join("commondir")).and_then(|path| follow(&own, &path));
-        let main = match &shared {
-            Some(git) if git.ends_with(".git") => git.parent()?,
-            Some(bare) => bare,
-            None => root,
-        };
-        let git = shared.as_ref().unwrap_or(&own);
-        let url = config::remote_url(&own, git);
+        let url = config::remote_url(&dirs.own, git);
         let remote = url.as_ref().and_then(|url| remote::normalise(&url.written, main, |_| None));
         let resolved = url.and_then(|url| remote::normalise(&url.rewritten, main, ssh::host_name));
         let checkout = Checkout {
             resolved_remote: resolved.filter(|resolved| Some(resolved) != remote.as_ref()),
             remote,
-            stamp: stamp(git)?,
+            stamp: dirs.stamp()?,
             first_commit: first_commit(git),
-            branch: match head.trim().strip_prefix("ref: refs/heads/") {
-                Some(REFTABLE_STUB) => git::branch(&own),
-                branch => branch.map(str::to_owned),
-            },
+            branch: dirs.branch(),
         };
         Some(Self {
             path: with_slashes(main),
@@ -171,30 +161,8 @@ impl ProjectRef {
     }
 }
 
-fn stamp(git: &Path) -> Option<String> {
-    let metadata = git.metadata().ok()?;
-    // Without birth times, `description` stands in: git writes it once, at creation.
-    let born = metadata.created().or_else(|_| git.join("description").metadata()?.modified());
-    let born = born.ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
-    Some(format!("{}-{}", born.as_nanos(), os::inode(&metadata)))
-}
-
 fn first_commit(git: &Path) -> Option<String> {
     let mut start = [0; REFLOG_START_BYTES];
     let length = fs::File::open(git.join("logs/HEAD")).ok()?.read(&mut start).ok()?;
     encoding::decode_lossy(&start[..length]).split(' ').nth(1).map(str::to_owned)
-}
-
-fn follow(from: &Path, pointer: &str) -> Option<PathBuf> {
-    dunce::canonicalize(from.join(pointer.trim())).ok()
-}
-
-fn read(path: &Path) -> Option<String> {
-    // Opening a pipe would block.
-    if !path.is_file() {
-        return None;
-    }
-    let mut bytes = Vec::with_capacity(1024);
-    fs::File::open(path).ok()?.take(MOST_BYTES_READ).read_to_end(&mut bytes).ok()?;
-    Some(encoding::decode_lossy(&bytes).into_owned())
 }

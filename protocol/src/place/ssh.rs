@@ -7,7 +7,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::read;
+use super::files::read;
 use crate::home::{expand_tilde, user_home};
 
 /// Includes may form a circle.

@@ -73,6 +73,7 @@ answers! {
     Provocation(Provocation),
     Grounding(Grounding),
     Reminder(Reminder),
+    Governing(Vec<Governing>),
     Patterns(Vec<Pattern>),
     Projects(Vec<ProjectSummary>),
     ProjectChanged(ProjectChanged),
@@ -102,6 +103,13 @@ pub struct Written {
     pub suggested_projects: Vec<String>,
 }
 
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Governing {
+    pub decision: EntryView,
+    /// Those of the files that it governs. Empty when the code has merely left it behind.
+    pub files: Vec<String>,
+}
+
 /// A decision that turned an option down.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Rejection {
@@ -124,6 +132,8 @@ pub struct Briefing {
     pub under_review: u32,
     /// On the first page of `all`: earlier foci to show out of turn, newest first.
     pub earlier_foci: Vec<EntryView>,
+    /// The decisions of abandoned branches. They are in no other list or count.
+    pub abandoned: Vec<EntryView>,
     /// Present when they were asked for.
     pub changes: Option<Changes>,
 }

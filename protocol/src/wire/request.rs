@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::{Kind, Status};
 use crate::{Bound, EntryId, Place, ProjectRef, Time};
 
+/// The client's name in the calls of `broker`'s own commands.
+pub const TERMINAL_CLIENT: &str = "terminal";
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Request {
     pub caller: Caller,
@@ -74,6 +77,10 @@ pub enum Call {
     /// Answers once anything has arrived after this arrival number.
     Watch {
         after: u64,
+    },
+    /// The decisions that govern these stored paths, and those that the code has left behind.
+    Check {
+        files: Vec<String>,
     },
     Patterns,
     Projects,
@@ -241,6 +248,8 @@ pub struct Brief {
     pub scope: BriefingScope,
     pub query: Option<String>,
     pub cursor: Option<String>,
+    /// Shows only what governs these paths.
+    pub files: Vec<String>,
     /// Shows what stood then.
     pub as_of: Option<Bound>,
     /// Adds what changed from then on.
@@ -249,7 +258,14 @@ pub struct Brief {
 
 impl Default for Brief {
     fn default() -> Self {
-        Self { scope: BriefingScope::Current, query: None, cursor: None, as_of: None, since: None }
+        Self {
+            scope: BriefingScope::Current,
+            query: None,
+            cursor: None,
+            files: Vec::new(),
+            as_of: None,
+            since: None,
+        }
     }
 }
 

@@ -59,6 +59,23 @@ words! {
     }
 }
 
+words! {
+    pub enum BranchState {
+        Unmerged = "unmerged",
+        Abandoned = "abandoned",
+    }
+}
+
+words! {
+    /// Why a decision needs review.
+    pub enum ReviewReason {
+        Challenged = "challenged",
+        Rivals = "rivals",
+        FilesGone = "files_gone",
+        Abandoned = "abandoned",
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct EntryView {
     pub id: EntryId,
@@ -77,7 +94,17 @@ pub struct EntryView {
     /// or a reflection's question.
     pub detail: String,
     pub alternatives: Vec<String>,
+    /// Under the names that they have now.
     pub files: Vec<String>,
+    /// Those that the reader's checkout once had, and no longer has.
+    pub files_gone: Vec<String>,
+    /// The commit in which the last of them went. Absent while that is not committed.
+    pub gone_in: Option<String>,
+    /// Absent when its branch is merged, the reader's own, or unknown.
+    pub branch_state: Option<BranchState>,
+    /// Whether it is superseded only on another branch, and so still governs the reader's.
+    pub still_governs: bool,
+    pub review: Option<ReviewReason>,
     /// The client that a handoff is meant for.
     pub to: Option<String>,
     /// When a focus ended.
@@ -179,13 +206,26 @@ impl Status {
 impl EntryView {
     pub fn section(&self) -> Section {
         match self.kind {
-            _ if self.status == Status::Challenged => Section::NeedsReview,
+            _ if self.review.is_some() => Section::NeedsReview,
             Kind::Handoff => Section::Handoffs,
             Kind::Question => Section::Questions,
             Kind::Decision => Section::Decisions,
             Kind::Finding => Section::Findings,
             Kind::Resolution | Kind::Thought | Kind::Reflection => Section::Resolutions,
             Kind::Focus => Section::EarlierFoci,
+        }
+    }
+
+    /// What supersedes it on another branch, while it still governs the reader's.
+    pub fn pending_successors(&self) -> impl Iterator<Item = &Mention> {
+        self.linked(Relation::SupersededBy).take(if self.still_governs { usize::MAX } else { 0 })
+    }
+
+    /// Goes on from "Its files".
+    pub fn how_files_went(&self) -> String {
+        match &self.gone_in {
+            Some(commit) => format!("went in commit {commit}"),
+            None => "are deleted, but that is not committed yet".into(),
         }
     }
 

@@ -25,17 +25,23 @@ const NOTE_BYTES: usize = 250;
 const SHORTEST_QUOTE: usize = 50;
 const HEADLINE_BYTES: usize = 100;
 
+const MOST_ABANDONED: usize = 8;
+
+const ABANDONED_HEADING: &str = "Needs review, and not in force here: decided on an abandoned branch \
+    (one resolve with all their ids keeps them, or retires them):";
 const HOW_TO_FILE: &str = "Unfiled entries have no project yet. If they are this one's, set_focus \
     on their topic files them here.";
 const HOW_TO_USE: &str = "Where this bears on the request, say so in a line. Log new decisions \
     and findings as they happen.";
 
-const HEADINGS: [(Section, &str); 5] = [
-    (Section::NeedsReview, "Needs review (supersede, reaffirm or retire):"),
-    (Section::Handoffs, "Open handoffs (resolve one when you take it up):"),
-    (Section::Questions, "Open questions:"),
-    (Section::Decisions, "Decisions in force:"),
-    (Section::Findings, "Findings:"),
+/// The last is for entries of any kind that were written on another branch.
+const HEADINGS: [(Option<Section>, &str); 6] = [
+    (Some(Section::NeedsReview), "Needs review (supersede, reaffirm or retire):"),
+    (Some(Section::Handoffs), "Open handoffs (resolve one when you take it up):"),
+    (Some(Section::Questions), "Open questions:"),
+    (Some(Section::Decisions), "Decisions in force:"),
+    (Some(Section::Findings), "Findings:"),
+    (None, "From other branches, and not in force on this one:"),
 ];
 
 /// What a reminder answers.
@@ -47,7 +53,11 @@ pub enum Trigger {
 
 /// The text, and the ids of the entries in it. `None` when nothing is on record.
 pub fn briefing(briefing: &Briefing, meta: &ReplyMeta) -> Option<(String, Vec<String>)> {
-    if briefing.focus.is_none() && briefing.entries.is_empty() && meta.notes.is_empty() {
+    if briefing.focus.is_none()
+        && briefing.entries.is_empty()
+        && briefing.abandoned.is_empty()
+        && meta.notes.is_empty()
+    {
         return None;
     }
     let project = meta.project.as_deref();
@@ -67,6 +77,8 @@ pub fn briefing(briefing: &Briefing, meta: &ReplyMeta) -> Option<(String, Vec<St
         Vec::from_iter((!patterns.is_empty()).then(|| format!("Patterns:{patterns}")));
     closing.extend(notes(meta));
 
+    closing.splice(..0, abandoned(&briefing.abandoned));
+
     let used: usize = lines.iter().chain(&closing).map(|line| line.len() + 1).sum();
     let mut room = BRIEFING_BYTES.saturating_sub(RESERVED_BYTES + used);
     let mut items = Vec::new();
@@ -75,7 +87,8 @@ pub fn briefing(briefing: &Briefing, meta: &ReplyMeta) -> Option<(String, Vec<St
         let line = fitted(entry, project, LONGEST_ITEM.min(room / 2).max(SHORTEST_ITEM));
         if let Some(left) = room.checked_sub(line.len() + 1) {
             room = left;
-            items.push((entry.section(), line));
+            let is_elsewhere = entry.branch_state.is_some() && entry.review.is_none();
+            items.push(((!is_elsewhere).then(|| entry.section()), line));
             shown.push(entry);
         }
     }
@@ -133,6 +146,18 @@ pub fn reminder(reminder: &Reminder, meta: &ReplyMeta, trigger: Trigger) -> Opti
 
 fn notes(meta: &ReplyMeta) -> impl Iterator<Item = String> {
     meta.notes.iter().take(MOST_NOTES).map(|note| format!("Note: {}", quote(note, NOTE_BYTES)))
+}
+
+fn abandoned(decisions: &[EntryView]) -> Option<String> {
+    let item = |decision: &EntryView| {
+        let (id, branch) = (decision.id.short(), label(&decision.branch));
+        format!("\n- [{id}] {} (branch {branch})", quote(&decision.text, HEADLINE_BYTES))
+    };
+    let mut items: String = decisions.iter().take(MOST_ABANDONED).map(item).collect();
+    if let more @ 1.. = decisions.len().saturating_sub(MOST_ABANDONED) {
+        items += &format!("\n- and {more} more");
+    }
+    (!items.is_empty()).then(|| format!("{ABANDONED_HEADING}{items}"))
 }
 
 fn frame(project: Option<&str>, lines: &[String]) -> String {

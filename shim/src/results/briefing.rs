@@ -6,7 +6,7 @@ use protocol::{
     text,
     wire::{
         Briefing, BriefingScope, Change, ChangeEvent, EntryView, Kind, Mention, Pattern,
-        PatternKind, Status,
+        PatternKind, ReviewReason, Status,
     },
 };
 use schemars::JsonSchema;
@@ -42,6 +42,9 @@ const SHORTEST_LEADING_ENTRY: usize = 500;
 const MOST_MISSES: usize = 3;
 /// Room for the review item that may come with a page's first entry, which must always fit.
 const REVIEW_BYTES: usize = 1000;
+/// An entry's fixed fields and the start of its texts take this much.
+const SHORTEST_SHARE: usize = 280;
+const MOST_ABANDONED: usize = 10;
 const ROOM_KEPT_FROM_CHANGES_PERCENT: usize = 35;
 
 #[derive(Serialize, JsonSchema)]
@@ -90,6 +93,9 @@ struct Context {
 struct Review {
     #[serde(flatten)]
     decision: Headline,
+    why: ReviewReason,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    git_branch: Option<String>,
     challenged_by: Vec<Challenger>,
     #[serde(skip_serializing_if = "Option::is_none")]
     omitted: Option<usize>,
@@ -124,12 +130,16 @@ pub struct BriefingRequest<'a> {
     pub scope: BriefingScope,
     pub cursor: Option<&'a str>,
     pub client: &'a str,
+    /// The broker's entries are then the whole answer, and each should get its share.
+    pub is_for_files: bool,
 }
 
 pub fn pack(briefing: &Briefing, envelope: Envelope, request: &BriefingRequest) -> BriefingResult {
     let mut packer = Packer::new(briefing, envelope, request);
     packer.add_changes();
+    packer.add_abandoned();
     match request.scope {
+        _ if request.is_for_files => packer.pack_evenly(),
         BriefingScope::All => packer.pack_page(),
         BriefingScope::Current | BriefingScope::Recent => packer.pack_best(),
     }
@@ -163,8 +173,11 @@ impl<'a> Packer<'a> {
             ..Context::default()
         };
         let result = BriefingResult { envelope, context, next_cursor: None };
-        let budget =
-            if request.scope == BriefingScope::Current { CURRENT_BYTES } else { RESULT_BYTES };
+        let budget = if request.scope == BriefingScope::Current && !request.is_for_files {
+            CURRENT_BYTES
+        } else {
+            RESULT_BYTES
+        };
         let room = budget.saturating_sub(size(&result) + RESERVED_BYTES);
         Self { briefing, request, result, room, entry_bytes: budget / 3, shown: Vec::new() }
     }
@@ -186,6 +199,22 @@ impl<'a> Packer<'a> {
             if misses > MOST_MISSES {
                 break;
             }
+        }
+    }
+
+    fn pack_evenly(&mut self) {
+        let entries = &self.briefing.entries;
+        for (shown, entry) in entries.iter().enumerate() {
+            let share = self.room / (entries.len() - shown);
+            self.add(entry, share.clamp(SHORTEST_SHARE, self.entry_bytes));
+        }
+    }
+
+    fn add_abandoned(&mut self) {
+        let abandoned = self.briefing.abandoned.iter().take(MOST_ABANDONED);
+        for review in abandoned.filter_map(Review::new) {
+            self.room = self.room.saturating_sub(item_size(&review));
+            self.result.context.needs_review.push(review);
         }
     }
 
@@ -215,7 +244,7 @@ impl<'a> Packer<'a> {
     /// Shows the entry, cut to `limit`, if there is room for it and for what comes with it.
     fn add(&mut self, entry: &'a EntryView, limit: usize) -> bool {
         let record = fit(&listed(entry, self.result.envelope.project.as_deref()), limit);
-        let review = (entry.status == Status::Challenged).then(|| Review::new(entry));
+        let review = Review::new(entry);
         let repeat = self.repeat_list(entry).is_some().then(|| headline(entry));
 
         let key_bytes = if entry.kind == Kind::Resolution { RESOLUTIONS_KEY_BYTES } else { 0 };
@@ -285,6 +314,11 @@ impl<'a> Packer<'a> {
         if let (Some(all), Some(shown)) = (&self.briefing.changes, &self.result.context.changes) {
             omitted.insert("changes".into(), (all.total as usize - shown.len()).into());
         }
+        // What is merely set aside comes after what bears on the work.
+        self.result
+            .context
+            .needs_review
+            .sort_by_key(|review| review.why == ReviewReason::Abandoned);
         self.result.context.omitted = Some(omitted);
         self.shown.sort_by_key(|(entry, _)| Reverse((entry.time, entry.id)));
         for (entry, record) in self.shown {
@@ -303,7 +337,8 @@ impl<'a> Packer<'a> {
             }
         }
         let reviews = self.result.context.needs_review.len();
-        let unreviewed = (self.briefing.under_review as usize).saturating_sub(reviews);
+        let unreviewed = (self.briefing.under_review as usize + self.briefing.abandoned.len())
+            .saturating_sub(reviews);
         if unreviewed > 0 {
             omitted.insert("needsReview".into(), unreviewed.into());
         }
@@ -376,18 +411,21 @@ fn headline(entry: &EntryView) -> Headline {
 }
 
 impl Review {
-    fn new(decision: &EntryView) -> Self {
+    fn new(decision: &EntryView) -> Option<Self> {
+        let why = decision.review?;
         let challenger = |other: &Mention| Challenger {
             id: other.id.short(),
             kind: other.kind,
             headline: other.headline.clone(),
         };
         let more = decision.challengers().skip(MOST_CHALLENGERS).count();
-        Self {
+        Some(Self {
             decision: headline(decision),
+            why,
+            git_branch: (why == ReviewReason::Abandoned).then(|| text::headline(&decision.branch)),
             challenged_by: decision.challengers().take(MOST_CHALLENGERS).map(challenger).collect(),
             omitted: (more > 0).then_some(more),
-        }
+        })
     }
 }
 

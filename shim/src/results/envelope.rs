@@ -1,7 +1,7 @@
 //! The fields that results share.
 
 use protocol::{
-    Bound, text,
+    Bound, Time, text,
     wire::{Kind, Mention, News, Written},
 };
 use schemars::JsonSchema;
@@ -70,7 +70,7 @@ impl Envelope {
 
 /// A result about the past says so first, so that it cannot be taken for today's.
 pub fn message_as_of(message: String, as_of: Option<Bound>) -> String {
-    match as_of {
+    match as_of.filter(|end| end.time < Time::now()) {
         Some(end) => format!("{message} as of {}, not today", end.time.iso()),
         None => message,
     }

@@ -2,7 +2,7 @@
 
 use protocol::{
     Time, Word,
-    wire::{AnswerSource, EntryView, Kind, Mention, Relation, Status, Wording},
+    wire::{AnswerSource, BranchState, EntryView, Kind, Mention, Relation, Status, Wording},
 };
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -30,6 +30,18 @@ pub struct Record<'a> {
     focus_topic: Option<&'a str>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     files: &'a [String],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    files_gone: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    gone_in: Option<&'a str>,
+    /// Only beside a branch state, or in a whole record.
+    #[serde(skip_serializing_if = "str::is_empty")]
+    git_branch: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    branch_state: Option<BranchState>,
+    /// What supersedes it on another branch, while it still governs the reader's.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    would_be_replaced_by: Vec<Headline>,
     #[serde(flatten)]
     provenance: Provenance<'a>,
     /// Absent for a focus, which has words of its own for it.
@@ -175,8 +187,6 @@ pub struct WholeRecord<'a> {
     record: Record<'a>,
     #[serde(skip_serializing_if = "str::is_empty")]
     device: &'a str,
-    #[serde(skip_serializing_if = "str::is_empty")]
-    git_branch: &'a str,
     links: Vec<Link<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     earlier_wordings: Vec<EarlierWording<'a>>,
@@ -256,6 +266,11 @@ impl<'a> Record<'a> {
             topic,
             focus_topic,
             files: &entry.files,
+            files_gone: &entry.files_gone,
+            gone_in: entry.gone_in.as_deref(),
+            git_branch: if entry.branch_state.is_some() { &entry.branch } else { "" },
+            branch_state: entry.branch_state,
+            would_be_replaced_by: entry.pending_successors().map(Headline::new).collect(),
             provenance: Provenance::new(entry),
             status: (entry.kind != Kind::Focus).then_some(entry.status),
             ended_at: entry.ended.map(|ended| ended.iso()),
@@ -380,9 +395,12 @@ impl<'a> WholeRecord<'a> {
             headline: &other.headline,
         });
         Self {
-            record: Record { kind: Some(entry.kind), ..Record::new(entry, None) },
+            record: Record {
+                kind: Some(entry.kind),
+                git_branch: &entry.branch,
+                ..Record::new(entry, None)
+            },
             device: &entry.device,
-            git_branch: &entry.branch,
             links: links.collect(),
             earlier_wordings: entry.earlier.iter().map(EarlierWording::new).collect(),
         }

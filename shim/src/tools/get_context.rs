@@ -31,6 +31,9 @@ pub struct GetContext {
     since: Option<Start>,
     /// Show what stood then
     as_of: Option<End>,
+    /// Only what governs these paths
+    #[serde(default)]
+    files: Vec<String>,
     /// Choose by this, not by the focus
     query: Option<String>,
 }
@@ -59,12 +62,19 @@ impl Tool for GetContext {
         };
         let cursor = self.cursor.filter(|cursor| cursor != briefing::FIRST_PAGE);
         let (as_of, since) = (self.as_of.map(|End(end)| end), self.since.map(|Start(start)| start));
-        let brief = Brief { scope, query: self.query, cursor: cursor.clone(), as_of, since };
+        let (files, is_for_files) = (self.files.clone(), !self.files.is_empty());
+        let brief = Brief { scope, query: self.query, cursor: cursor.clone(), files, as_of, since };
         let (candidates, mut meta) = call.request::<Briefing>(Call::Brief(brief)).await?;
         if meta.project.is_some() && as_of.is_none() {
             meta.notes.extend(note_on_unfiled(&candidates));
         }
-        let request = BriefingRequest { scope, cursor: cursor.as_deref(), client: call.client() };
+        meta.notes.extend(note_on_abandoned(&candidates));
+        let request = BriefingRequest {
+            scope,
+            cursor: cursor.as_deref(),
+            client: call.client(),
+            is_for_files,
+        };
         let message = message_as_of("Context retrieved".into(), as_of);
         Ok(briefing::pack(&candidates, call.envelope(&message, meta), &request))
     }
@@ -79,4 +89,12 @@ fn note_on_unfiled(briefing: &Briefing) -> Option<String> {
          set_focus on that topic files them here.",
         text::one_line(topic, TOPIC_BYTES)
     ))
+}
+
+fn note_on_abandoned(briefing: &Briefing) -> Option<String> {
+    (!briefing.abandoned.is_empty()).then(|| {
+        "Some decisions under needsReview were made on a branch that was abandoned. One resolve \
+         with all their ids keeps them, or with `retire` ends them."
+            .into()
+    })
 }

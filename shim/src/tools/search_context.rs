@@ -2,7 +2,7 @@
 
 use protocol::{
     text,
-    wire::{Call, Hit, Kind, Page, Search, Status},
+    wire::{BranchState, Call, Hit, Kind, Page, Search, Status},
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -60,6 +60,9 @@ struct Match {
     excerpt: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     superseded_by: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    branch_state: Option<BranchState>,
     #[serde(flatten)]
     filing: Filing,
 }
@@ -111,6 +114,7 @@ impl Match {
             date: entry.time.date(),
             excerpt: excerpt.clone(),
             superseded_by: successor.map(|successor| successor.short()),
+            branch_state: entry.branch_state,
             filing: Filing::new(entry, project),
         }
     }

@@ -127,6 +127,9 @@ pub struct Author {
     pub device: String,
     #[serde(skip_serializing_if = "is_default")]
     pub branch: String,
+    /// The commit that the worktree stood at.
+    #[serde(skip_serializing_if = "is_default")]
+    pub commit: String,
     /// Tells the clones of one remote apart, in case they become repositories of their own.
     #[serde(skip_serializing_if = "is_default")]
     pub checkout: String,
@@ -165,6 +168,10 @@ pub enum Rel {
     Files,
     /// From a split to a merge or an adoption, and from an amendment to a forgetting.
     Undoes,
+    /// From a reaffirming resolution to a decision that is to stand although its branch was abandoned.
+    KeepsAbandoned,
+    /// From a reaffirming resolution to a decision that is to stand although its files are gone.
+    KeepsWithoutFiles,
     Amends,
     /// From an amendment to an entry that the amended one supersedes from now on.
     AddsSupersedes,

@@ -48,7 +48,7 @@ macro_rules! texts {
             changes: _,
             purged: _,
         } = $entry;
-        let Author { client, conversation, device, branch, checkout } = $unshare(author);
+        let Author { client, conversation, device, branch, commit, checkout } = $unshare(author);
         let thought = thought.$unbox().into_iter().flat_map(|thought| {
             let Thought {
                 assumption,
@@ -78,7 +78,7 @@ macro_rules! texts {
             .chain(reflection)
             .chain(each(Role::Topic, topic))
             .chain(each(Role::Label, to))
-            .chain(each(Role::Provenance, [client, conversation, device, branch, checkout]))
+            .chain(each(Role::Provenance, [client, conversation, device, branch, commit, checkout]))
             .chain(each(Role::Provenance, alias))
             .chain(each(Role::Provenance, place))
     }};

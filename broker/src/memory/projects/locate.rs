@@ -75,7 +75,7 @@ impl Projects {
         Located { id, name, is_new: false, introduction: None, joins: Vec::new(), starter: None }
     }
 
-    fn at(&self, place: &Place) -> Located {
+    pub fn at(&self, place: &Place) -> Located {
         let checkout = place.checkout.as_ref();
         let location = Location {
             path: place.path.clone(),

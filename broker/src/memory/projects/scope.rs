@@ -7,6 +7,7 @@ use protocol::{DAY, EntryId, Time};
 use super::{Located, ProjectKey, Projects};
 use crate::memory::{
     Memory, Node, Selection, Slot,
+    code::Code,
     lists::{List, Lists},
 };
 
@@ -16,12 +17,14 @@ pub const RECENTLY: Duration = DAY.saturating_mul(14);
 /// Machines whose clocks are right still differ by this much.
 const CLOCK_SKEW: Duration = Duration::from_secs(5 * 60);
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Scope {
     /// Absent when the reader sees all projects.
     pub project: Option<Located>,
     /// Sorted. Empty when the reader sees all projects.
     keys: Vec<ProjectKey>,
+    /// What the reader's checkouts say. Empty until they have been looked at.
+    pub code: Code,
 }
 
 impl Scope {
@@ -32,7 +35,7 @@ impl Scope {
         }
         keys.sort();
         keys.dedup();
-        Self { project, keys }
+        Self { project, keys, code: Code::default() }
     }
 
     /// The least that a memory must hold to serve this scope.
@@ -70,10 +73,6 @@ impl Scope {
 
     pub fn lists<'a>(&self, memory: &'a Memory) -> impl Iterator<Item = &'a Lists> {
         self.pick(memory.lists()).map(|(_, lists)| lists)
-    }
-
-    pub fn count(&self, memory: &Memory, list: List) -> usize {
-        self.lists(memory).map(|lists| lists.get(list).len()).sum()
     }
 
     pub fn newest<'a>(&self, memory: &'a Memory, list: List) -> Newest<'a> {

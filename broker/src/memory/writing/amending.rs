@@ -8,7 +8,7 @@ use super::{
     links::{Action, Linker},
 };
 use crate::memory::{
-    Caller, Draft, Memory, Refusal, Slot,
+    Caller, Draft, Memory, Node, Refusal, Slot,
     entry::{Entry, Field, Kind, Link, Rel},
     lookup,
     projects::{Scope, manage},
@@ -74,16 +74,49 @@ pub fn plan(
         ));
     }
     if !amendment.changes.is_empty() || !amendment.links.is_empty() {
-        draft.stamp(&mut amendment);
-        let seen = node.history.iter().flat_map(|history| &history.amendments);
-        amendment.time = seen.map(|earlier| earlier.time.next()).fold(amendment.time, Time::max);
-        amendment.project = node.project;
-        amendment.links.insert(0, Rel::Amends.to(node.entry.id));
-        draft.entries.push(amendment);
+        attach(amendment, node, draft);
     } else if draft.entries.is_empty() {
         draft.notes.push("It reads like this already, so nothing changed.".into());
     }
     Ok(Amended { target: node.entry.id, redacted })
+}
+
+/// An abandoned decision never replaced anything. Only a checkout can tell that, so retiring it
+/// takes its links back, and its predecessors then govern on every machine.
+pub(super) fn release_predecessors(
+    memory: &Memory,
+    scope: &Scope,
+    resolution: &Entry,
+    draft: &mut Draft,
+) {
+    let retired = resolution.linked(Rel::Retires).filter_map(|id| memory.slot(id));
+    for slot in retired.filter(|&slot| scope.code.is_set_aside(memory, slot)) {
+        // The branch may have changed its own mind before it was abandoned.
+        let (mut unvisited, mut visited) = (vec![slot], HashSet::from_iter([slot]));
+        while let Some(slot) = unvisited.pop() {
+            let (own, outside): (Vec<Slot>, Vec<Slot>) = memory
+                .targets(slot, Rel::Supersedes)
+                .partition(|&old| scope.code.is_set_aside(memory, old));
+            unvisited.extend(own.into_iter().filter(|&old| visited.insert(old)));
+            if !outside.is_empty() {
+                let parts = [resolution.id, memory[slot].entry.id].map(|id| id.to_string());
+                let id = EntryId::derive(&["releasing", &parts[0], &parts[1]]);
+                let links = memory.ids(outside).into_iter().map(|old| Rel::DropsSupersedes.to(old));
+                let blank = Entry::new(id, Kind::Amendment, resolution.time);
+                attach(Entry { links: links.collect(), ..blank }, &memory[slot], draft);
+            }
+        }
+    }
+}
+
+/// Adds `amendment` to the draft, later than every amendment that `target` has.
+fn attach(mut amendment: Entry, target: &Node, draft: &mut Draft) {
+    draft.stamp(&mut amendment);
+    let seen = target.history.iter().flat_map(|history| &history.amendments);
+    amendment.time = seen.map(|earlier| earlier.time.next()).fold(amendment.time, Time::max);
+    amendment.project = target.project;
+    amendment.links.insert(0, Rel::Amends.to(target.entry.id));
+    draft.entries.push(amendment);
 }
 
 /// Leaves in `amendment` the fields that really change, as they are stored.

@@ -85,6 +85,12 @@ impl Linker<'_> {
             for challenger in memory.challengers(target) {
                 self.link(Rel::Weighs, challenger);
             }
+            if self.scope.code.is_set_aside(memory, target) {
+                self.link(Rel::KeepsAbandoned, target);
+            }
+            if self.scope.code.has_lost_its_files(memory, target) {
+                self.link(Rel::KeepsWithoutFiles, target);
+            }
         }
         self.note_open_questions(target);
         Ok(())

@@ -54,9 +54,6 @@ pub fn plan(
     if caller.named == Some(ProjectRef::All) {
         return Err(Refusal::WriteToAllProjects);
     }
-    // Tidying a path can cut off what marks a secret in it.
-    let redacted_in_files: Vec<_> =
-        new.entry.files.iter_mut().flat_map(redaction::redact).collect();
     compose::compose(memory, scope, caller, &mut new, draft)?;
     let NewEntry { mut entry, mut questions, .. } = new;
     let (linked, now) = (linked_entries(memory, &entry), entry.time);
@@ -69,7 +66,8 @@ pub fn plan(
     let project = filing::project_of_resolved(memory, scope, caller, &entry, &linked)
         .or_else(|| destination(memory, scope, caller, &linked, now));
     entry.project = project.as_ref().map(|project| project.id);
-    let destination = Scope::new(memory.projects(), project);
+    let mut destination = Scope::new(memory.projects(), project);
+    destination.code = scope.code.clone();
     settle_topic(memory, &destination, caller, &mut entry, &linked)?;
     let claimed = filing::claimed(memory, &destination, &entry, &linked, now);
     if entry.kind == Kind::Focus {
@@ -100,8 +98,8 @@ pub fn plan(
     outcome.redacted.extend(questions.iter_mut().flat_map(redaction::redact));
     restating::replace_copy(memory, &destination, &mut entry, draft);
     raise_questions(memory, &destination, &mut entry, questions, draft);
+    amending::release_predecessors(memory, scope, &entry, draft);
     draft.entries.push(entry);
-    outcome.redacted.extend(redacted_in_files);
     outcome.redacted.sort_unstable();
     outcome.redacted.dedup();
     Ok(Outcome { destination: Some(destination), ..outcome })

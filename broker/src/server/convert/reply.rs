@@ -4,7 +4,7 @@ use protocol::{text::one_line, wire};
 
 use super::{
     KINDS, to_wire,
-    view::{self, Extent},
+    view::{self, Extent, Viewer},
 };
 use crate::{
     memory::{
@@ -23,18 +23,24 @@ const MOST_CHANGES: usize = 200;
 const ALTERNATIVE_BYTES: usize = 200;
 const REASONING_BYTES: usize = 300;
 
-pub fn briefing(memory: &Memory, briefing: Briefing) -> wire::Briefing {
-    let view = |slot| view::entry(memory, slot, Extent::RESULT);
+pub fn briefing(viewer: Viewer, briefing: Briefing) -> wire::Briefing {
+    let view = |slot| viewer.entry(slot, Extent::RESULT);
     let total = |(kind, total)| (to_wire(&KINDS, kind), total as u32);
     let earlier_foci = briefing.earlier_foci.into_iter();
     wire::Briefing {
-        focus: briefing.focus.map(view),
+        // A focus that only another branch has ended is still open on this one.
+        focus: briefing.focus.map(|slot| wire::EntryView {
+            status: wire::Status::Open,
+            ended: None,
+            ..view(slot)
+        }),
         own_focus: briefing.own_focus.map(view),
-        entries: view::entries(memory, briefing.entries),
+        entries: viewer.entries(briefing.entries),
         patterns: Vec::new(),
         totals: briefing.totals.into_iter().map(total).collect(),
         under_review: briefing.under_review as u32,
-        earlier_foci: earlier_foci.map(|slot| earlier_focus(memory, slot).entry).collect(),
+        earlier_foci: earlier_foci.map(|slot| earlier_focus(viewer, slot).entry).collect(),
+        abandoned: viewer.entries(briefing.abandoned),
         changes: None,
     }
 }
@@ -57,27 +63,27 @@ pub fn changes(memory: &Memory, changes: &[Change]) -> wire::Changes {
     wire::Changes { latest, total: changes.len() as u32 }
 }
 
-pub fn focus_history(memory: &Memory, current: Option<Slot>, earlier: Page) -> wire::FocusHistory {
-    let hits = earlier.slots.into_iter().map(|slot| earlier_focus(memory, slot)).collect();
+pub fn focus_history(viewer: Viewer, current: Option<Slot>, earlier: Page) -> wire::FocusHistory {
+    let hits = earlier.slots.into_iter().map(|slot| earlier_focus(viewer, slot)).collect();
     wire::FocusHistory {
-        current: current.map(|slot| view::entry(memory, slot, Extent::RESULT)),
+        current: current.map(|slot| viewer.entry(slot, Extent::RESULT)),
         earlier: wire::Page { hits, total: earlier.total as u32 },
     }
 }
 
 /// It reads as ended, also when no later focus of its own project ended it.
-fn earlier_focus(memory: &Memory, slot: Slot) -> wire::Hit {
-    let mut hit = hit(memory, slot, Extent::RESULT);
+fn earlier_focus(viewer: Viewer, slot: Slot) -> wire::Hit {
+    let mut hit = hit(viewer, slot, Extent::RESULT);
     hit.entry.status = wire::Status::Resolved;
     hit
 }
 
 /// An entry in a list that goes by time, with the start of its text as the excerpt.
-pub fn hit(memory: &Memory, slot: Slot, extent: Extent) -> wire::Hit {
-    let node = &memory[slot];
+pub fn hit(viewer: Viewer, slot: Slot, extent: Extent) -> wire::Hit {
+    let (memory, node) = (viewer.memory, &viewer.memory[slot]);
     let successor = if node.status == Status::Superseded { memory.successor(slot) } else { None };
     wire::Hit {
-        entry: view::entry(memory, slot, extent),
+        entry: viewer.entry(slot, extent),
         excerpt: one_line(&node.entry.text, EXCERPT_BYTES),
         successor: successor.map(|successor| memory[successor].entry.id),
         cursor: node.entry.id.short(),

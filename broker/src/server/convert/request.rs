@@ -8,9 +8,9 @@ use protocol::{
 use super::{KINDS, STATUSES, from_wire};
 use crate::memory::{
     Caller, TopicKey,
+    code::Code,
     entry::{Entry, Field, Kind, Reflection, Rel, Thought},
     listing::{Filter, ThoughtFilter},
-    paths,
     projects::manage::Change,
     provocation::Direction,
     writing::{Action, NewEntry, amending::Correction},
@@ -18,7 +18,7 @@ use crate::memory::{
 
 pub fn caller(caller: wire::Caller) -> (Caller, SyncOptions, Option<NewsCursor>) {
     let wire::Caller { client, conversation, named, directory, own_foci, heard, sync } = caller;
-    (Caller { client, conversation, named, directory, own_foci }, sync, heard)
+    (Caller { client, conversation, named, directory, own_foci, is_away: false }, sync, heard)
 }
 
 pub enum Writing {
@@ -136,12 +136,14 @@ fn reflection(given: NewReflection, blank: Entry) -> Entry {
     }
 }
 
-pub fn filter(search: &wire::Search, caller: &Caller) -> Filter {
+/// `file` is the search's, as entries store it.
+pub fn filter(search: &wire::Search, file: Option<String>, code: Code) -> Filter {
     Filter {
         kinds: search.kinds.iter().map(|&kind| from_wire(&KINDS, kind)).collect(),
         statuses: search.statuses.iter().map(|&status| from_wire(&STATUSES, status)).collect(),
         topic: search.topic.as_deref().map(TopicKey::of),
-        file: search.file.as_deref().and_then(|file| paths::normalise(file, caller.worktree())),
+        file,
+        code,
         since: search.since,
         until: search.until,
         thought: ThoughtFilter {

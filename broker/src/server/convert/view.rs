@@ -2,17 +2,23 @@
 
 use protocol::{
     text,
-    wire::{EntryView, Mention, ReflectionView, Relation, ThoughtView, Wording},
+    wire::{
+        self, EntryView, Mention, ReflectionView, Relation, ReviewReason, ThoughtView, Wording,
+    },
 };
 
 use super::{KINDS, STATUSES, to_wire};
 use crate::memory::{
     Memory, Node, Slot, Status,
+    code::{BranchState, Code, Removal, Review},
     corrections::History,
     entry::{Entry, Field, Kind, Rel},
+    projects::Scope,
     status,
 };
 
+/// Enough to tell commits apart in the largest repositories.
+const COMMIT_DIGITS: usize = 12;
 const CLIENT_BYTES: usize = 40;
 
 /// How much of an entry a view holds.
@@ -42,61 +48,95 @@ pub fn mention(node: &Node) -> Mention {
     }
 }
 
-/// Each with as much as a result could show.
-pub fn entries(memory: &Memory, slots: Vec<Slot>) -> Vec<EntryView> {
-    slots.into_iter().map(|slot| entry(memory, slot, Extent::RESULT)).collect()
+/// Shows entries as one reader's checkouts leave them.
+#[derive(Clone, Copy)]
+pub struct Viewer<'a> {
+    pub memory: &'a Memory,
+    code: &'a Code,
 }
 
-pub fn entry(memory: &Memory, slot: Slot, extent: Extent) -> EntryView {
-    let (node, entry) = (&memory[slot], &memory[slot].entry);
-    let history = node.history.as_deref();
-    let mut cutter = Cutter { extent, clipped: false };
-    let questions: Vec<Slot> = memory.visible(memory.targets(slot, Rel::Raises)).collect();
-    let has_ended = node.is(Kind::Focus) && node.status == Status::Resolved;
-    EntryView {
-        id: entry.id,
-        kind: to_wire(&KINDS, node.kind),
-        status: to_wire(&STATUSES, node.status),
-        time: entry.time,
-        project: memory.project_name(slot),
-        topic: entry.topic.as_deref().map(|topic| cutter.text(topic)),
-        client: cutter.text(&entry.author.client),
-        device: cutter.text(&entry.author.device),
-        branch: cutter.text(&entry.author.branch),
-        text: cutter.text(&entry.text),
-        detail: cutter.text(&entry.detail),
-        alternatives: cutter.list(&entry.alternatives, |cutter, item| cutter.text(item)),
-        files: cutter.list(&entry.files, |cutter, item| cutter.text(item)),
-        to: entry.to.as_deref().map(|to| cutter.text(to)),
-        ended: has_ended
-            .then(|| memory.sources(slot, Rel::Ends).map(|by| memory[by].time).min())
-            .flatten(),
-        questions: cutter.list(&questions, |cutter, &question| Mention {
-            headline: cutter.text(&memory[question].entry.text),
-            ..mention(&memory[question])
-        }),
-        links: if extent.links == 0 { Vec::new() } else { links(memory, slot, extent.links) },
-        thought: entry.thought.as_ref().map(|thought| ThoughtView {
-            origin: thought.origin.clone(),
-            rebellion: thought.rebellion,
-            challenges_assumption: thought.challenges_assumption,
-            branch: thought.branch.clone(),
-            direction: thought.direction.clone(),
-            technique: thought.technique.clone(),
-            assumption: thought.assumption.as_deref().map(|text| cutter.text(text)),
-        }),
-        reflection: entry.reflection.as_ref().map(|reflection| ReflectionView {
-            source: reflection.source.clone(),
-            model: reflection.model.clone(),
-            truncated: reflection.truncated,
-            context: cutter.text(&reflection.context),
-        }),
-        amended: history.is_some_and(History::is_reworded),
-        earlier: match history {
-            Some(history) if extent == Extent::WHOLE => earlier_wordings(history),
-            _ => Vec::new(),
-        },
-        clipped: cutter.clipped,
+impl<'a> Viewer<'a> {
+    pub fn new(memory: &'a Memory, scope: &'a Scope) -> Self {
+        Self { memory, code: &scope.code }
+    }
+
+    /// Each with as much as a result could show.
+    pub fn entries(self, slots: Vec<Slot>) -> Vec<EntryView> {
+        slots.into_iter().map(|slot| self.entry(slot, Extent::RESULT)).collect()
+    }
+
+    pub fn entry(self, slot: Slot, extent: Extent) -> EntryView {
+        let Self { memory, code } = self;
+        let (node, entry) = (&memory[slot], &memory[slot].entry);
+        let files = code.files(entry);
+        let history = node.history.as_deref();
+        let mut cutter = Cutter { extent, clipped: false };
+        let questions: Vec<Slot> = memory.visible(memory.targets(slot, Rel::Raises)).collect();
+        let has_ended = node.is(Kind::Focus) && node.status == Status::Resolved;
+        EntryView {
+            id: entry.id,
+            kind: to_wire(&KINDS, node.kind),
+            status: to_wire(&STATUSES, node.status),
+            time: entry.time,
+            project: memory.project_name(slot),
+            topic: entry.topic.as_deref().map(|topic| cutter.text(topic)),
+            client: cutter.text(&entry.author.client),
+            device: cutter.text(&entry.author.device),
+            branch: cutter.text(&entry.author.branch),
+            text: cutter.text(&entry.text),
+            detail: cutter.text(&entry.detail),
+            alternatives: cutter.list(&entry.alternatives, |cutter, item| cutter.text(item)),
+            files: cutter.list(code.paths(entry), |cutter, item| cutter.text(item)),
+            files_gone: cutter
+                .list(files.map_or(&[], |files| &files.gone), |cutter, item| cutter.text(item)),
+            gone_in: match files.and_then(|files| files.removal.as_ref()) {
+                Some(Removal::Committed { commit, .. }) => {
+                    Some(commit.chars().take(COMMIT_DIGITS).collect())
+                }
+                _ => None,
+            },
+            branch_state: code.branch_state(memory, slot).map(|state| match state {
+                BranchState::Unmerged => wire::BranchState::Unmerged,
+                BranchState::Abandoned => wire::BranchState::Abandoned,
+            }),
+            still_governs: code.is_replaced_only_elsewhere(memory, slot),
+            review: code.review(memory, slot).map(|review| match review {
+                Review::Challenged => ReviewReason::Challenged,
+                Review::Rivals => ReviewReason::Rivals,
+                Review::FilesGone => ReviewReason::FilesGone,
+                Review::Abandoned => ReviewReason::Abandoned,
+            }),
+            to: entry.to.as_deref().map(|to| cutter.text(to)),
+            ended: has_ended
+                .then(|| memory.sources(slot, Rel::Ends).map(|by| memory[by].time).min())
+                .flatten(),
+            questions: cutter.list(&questions, |cutter, &question| Mention {
+                headline: cutter.text(&memory[question].entry.text),
+                ..mention(&memory[question])
+            }),
+            links: if extent.links == 0 { Vec::new() } else { links(memory, slot, extent.links) },
+            thought: entry.thought.as_ref().map(|thought| ThoughtView {
+                origin: thought.origin.clone(),
+                rebellion: thought.rebellion,
+                challenges_assumption: thought.challenges_assumption,
+                branch: thought.branch.clone(),
+                direction: thought.direction.clone(),
+                technique: thought.technique.clone(),
+                assumption: thought.assumption.as_deref().map(|text| cutter.text(text)),
+            }),
+            reflection: entry.reflection.as_ref().map(|reflection| ReflectionView {
+                source: reflection.source.clone(),
+                model: reflection.model.clone(),
+                truncated: reflection.truncated,
+                context: cutter.text(&reflection.context),
+            }),
+            amended: history.is_some_and(History::is_reworded),
+            earlier: match history {
+                Some(history) if extent == Extent::WHOLE => earlier_wordings(history),
+                _ => Vec::new(),
+            },
+            clipped: cutter.clipped,
+        }
     }
 }
 
@@ -151,7 +191,9 @@ fn relations(rel: Rel) -> Option<(Relation, Relation)> {
         Rel::Weighs => (Relation::Weighs, Relation::WeighedBy),
         Rel::Follows => (Relation::Follows, Relation::FollowedBy),
         Rel::Cites => (Relation::Cites, Relation::CitedBy),
-        Rel::Amends
+        Rel::KeepsAbandoned
+        | Rel::KeepsWithoutFiles
+        | Rel::Amends
         | Rel::AddsSupersedes
         | Rel::DropsSupersedes
         | Rel::Forgets

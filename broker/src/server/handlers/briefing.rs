@@ -1,30 +1,40 @@
 //! Briefings, and the patterns in them.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use protocol::{
     Time, text,
     wire::{self, Brief, BriefingScope},
 };
 
-use super::projects;
+use super::{files, projects};
 use crate::{
+    checkout::spelling,
     memory::{
         Memory, Node, Refusal,
         briefing::{Briefer, Relevance, Subject},
         changes,
         entry::Kind,
-        focus,
+        focus, governing,
         lists::List,
         patterns::{self, Depth},
     },
     search::Closeness,
-    server::{context::RequestContext, convert},
+    server::{
+        context::RequestContext,
+        convert::{self, view::Viewer},
+        observing::Patience,
+    },
 };
 
 /// The start of a focus's context says what the work is about.
 const FOCUS_CONTEXT_BYTES: usize = 600;
 
 pub fn brief(context: &mut RequestContext, brief: &Brief) -> Result<wire::Briefing, Refusal> {
+    let files = files::stored_forms(context, &brief.files)?;
     projects::note_if_unknown(context);
+    let is_first = !context.session.is_briefed.swap(true, Relaxed);
+    context.observe(if is_first { Patience::Long } else { Patience::Usual });
     let mut closeness = None;
     if brief.query.is_some() || brief.as_of.is_some() {
         context.partition.index(&context.scope, None);
@@ -40,6 +50,9 @@ pub fn brief(context: &mut RequestContext, brief: &Brief) -> Result<wire::Briefi
     let briefer = Briefer { memory: &memory, scope, caller, now: now(&memory) };
     let briefing = match (brief.scope, &brief.query) {
         _ if brief.cursor.is_some() => briefer.all(brief.cursor.as_deref())?,
+        _ if !brief.files.is_empty() => briefer.only(
+            files::governing(context, &memory, &files).into_iter().map(|(slot, _)| slot).collect(),
+        ),
         (BriefingScope::All, _) => briefer.all(None)?,
         (BriefingScope::Recent, _) => briefer.recent(),
         (BriefingScope::Current, Some(query)) => {
@@ -47,9 +60,11 @@ pub fn brief(context: &mut RequestContext, brief: &Brief) -> Result<wire::Briefi
         }
         (BriefingScope::Current, None) => briefer.current(&relevance_to_focus(context, &memory)),
     };
-    let mut briefing = convert::reply::briefing(&memory, briefing);
+    let mut briefing = convert::reply::briefing(Viewer::new(&memory, &context.scope), briefing);
     if brief.cursor.is_none() {
-        briefing.patterns = find_patterns(context, &memory, Depth::BRIEFING);
+        if brief.files.is_empty() {
+            briefing.patterns = find_patterns(context, &memory, Depth::BRIEFING);
+        }
         let changes = brief.since.map(|start| changes::since(&memory, scope, start));
         briefing.changes = changes.map(|changes| convert::reply::changes(&memory, &changes));
     }
@@ -68,7 +83,7 @@ fn relevance_to_query(
     closeness: Option<&Closeness>,
 ) -> Relevance {
     let scores = context.searcher().relevant(memory, &context.scope, query, closeness);
-    Relevance { scores, to: Subject::Query }
+    Relevance { scores, to: Subject::Query, in_package: Vec::new() }
 }
 
 fn relevance_to_focus(context: &RequestContext, memory: &Memory) -> Relevance {
@@ -80,11 +95,14 @@ fn relevance_to_focus(context: &RequestContext, memory: &Memory) -> Relevance {
         let about = format!("{} {}", focus.text, text::clip(&focus.detail, FOCUS_CONTEXT_BYTES));
         scores = context.searcher().relevant(memory, &context.scope, &about, None);
     }
-    Relevance { scores, to: Subject::Focus }
+    let package = context.caller.worktree().and_then(spelling::package);
+    let in_package = package.map(|folder| governing::within(memory, &context.scope, &folder));
+    Relevance { scores, to: Subject::Focus, in_package: in_package.unwrap_or_default() }
 }
 
 pub fn patterns(context: &mut RequestContext) -> Vec<wire::Pattern> {
     projects::note_if_unknown(context);
+    context.observe(Patience::Long);
     find_patterns(context, &context.memory(), Depth::REPORT)
 }
 

@@ -1,10 +1,6 @@
 //! What a client's hooks tell its model unasked: usually nothing, and nothing twice.
 
-use std::{
-    cmp::Reverse,
-    path::Path,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 use parking_lot::{MappedMutexGuard, MutexGuard};
 use protocol::{
@@ -12,17 +8,18 @@ use protocol::{
     wire::{Answer, Brief, HookEvent, Reminder},
 };
 
-use super::briefing;
+use super::{briefing, files};
 use crate::{
     memory::{
         Memory, Refusal, Slot,
         entry::{Entry, Kind, Link, Rel},
-        news, paths,
+        news,
     },
     server::{
         context::RequestContext,
         conversations::{Conversation, Start},
-        convert::view,
+        convert::view::Viewer,
+        observing::Patience,
     },
 };
 
@@ -37,7 +34,7 @@ pub fn handle(context: &mut RequestContext, event: HookEvent) -> Result<Answer, 
             at_start(context, Start { time: Time::now(), source, via_plugin })?
         }
         HookEvent::Prompt(prompt) => at_prompt(context, prompt).into(),
-        HookEvent::Edit { files } => before_edit(context, &files).into(),
+        HookEvent::Edit { files } => before_edit(context, &files)?.into(),
         HookEvent::Saw { ids } => {
             let catalog = context.service.store.catalog();
             let named = ids.iter().flat_map(|typed| catalog.named_by(typed));
@@ -58,14 +55,16 @@ fn at_start(context: &mut RequestContext, start: Start) -> Result<Answer, Refusa
     Ok(briefing::brief(context, &Brief::default())?.into())
 }
 
-fn at_prompt(context: &RequestContext, prompt: String) -> Reminder {
-    let RequestContext { partition, scope, caller, .. } = context;
+fn at_prompt(context: &mut RequestContext, prompt: String) -> Reminder {
+    context.observe(Patience::Usual);
+    let RequestContext { partition, scope, caller, .. } = &*context;
     partition.index(scope, Some(Instant::now() + INDEX_LIMIT));
     let memory = partition.memory();
     let mut relevant = Vec::new();
     if partition.is_index_ready(&memory, scope) {
         let blank = Entry::new(EntryId::random(), Kind::Question, Time::now());
         relevant = partition.searcher.related(&memory, scope, &Entry { text: prompt, ..blank });
+        relevant.retain(|&slot| !scope.code.is_set_aside(&memory, slot));
     }
 
     let mut conversation = conversation(context, memory.last_arrival());
@@ -80,7 +79,7 @@ fn at_prompt(context: &RequestContext, prompt: String) -> Reminder {
 
     let mut tell = |mut slots: Vec<Slot>| {
         slots.retain(|&slot| conversation.seen.insert(memory[slot].entry.id));
-        view::entries(&memory, slots)
+        Viewer::new(&memory, &context.scope).entries(slots)
     };
     Reminder { news: tell(news), relevant: tell(relevant), left_out }
 }
@@ -93,31 +92,15 @@ fn urgency(memory: &Memory, slot: Slot) -> (bool, bool) {
     (!memory[slot].entry.links.iter().any(overturns), !is_weighty)
 }
 
-fn before_edit(context: &RequestContext, files: &[String]) -> Reminder {
-    // Without a project, a relative path could be any repository's.
-    let Some(place) = context.caller.worktree() else { return Reminder::default() };
-    let memory = context.memory();
-    let mut tied = Vec::new();
-    for file in files.iter().filter_map(|file| paths::normalise(file, Some(place))) {
-        // `db.rs` may be short for `src/db.rs`, unless it is a file of its own.
-        let is_meant =
-            |path: &&str| file.starts_with(path) || !Path::new(&place.root).join(path).exists();
-        for path in paths::covering(&file).filter(is_meant) {
-            let slots = context.scope.lists(&memory).flat_map(|lists| lists.tied_to(path));
-            let in_force = slots.filter(|&&slot| memory[slot].in_force());
-            tied.extend(in_force.map(|&slot| (!file.ends_with(path), slot)));
-        }
-    }
-    // The file's own entries come before its directory's.
-    tied.sort_by_key(|&(is_directory, slot)| (is_directory, Reverse(memory[slot].order())));
-
-    let mut conversation = conversation(context, memory.last_arrival());
-    let mut untold: Vec<Slot> = tied.into_iter().map(|(_, slot)| slot).collect();
-    untold.retain(|&slot| conversation.told_before_edit.insert(memory[slot].entry.id));
+fn before_edit(context: &mut RequestContext, files: &[String]) -> Result<Reminder, Refusal> {
+    let mut untold = files::recall(context, files)?;
+    let last_arrival = context.service.store.catalog().last_arrival();
+    let mut conversation = conversation(context, last_arrival);
+    untold.retain(|entry| conversation.told_before_edit.insert(entry.id));
     let left_out = untold.len().saturating_sub(MOST_FOR_A_FILE) as u32;
     untold.truncate(MOST_FOR_A_FILE);
-    conversation.seen.extend(untold.iter().map(|&slot| memory[slot].entry.id));
-    Reminder { news: Vec::new(), relevant: view::entries(&memory, untold), left_out }
+    conversation.seen.extend(untold.iter().map(|entry| entry.id));
+    Ok(Reminder { news: Vec::new(), relevant: untold, left_out })
 }
 
 fn conversation<'a>(

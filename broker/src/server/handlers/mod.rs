@@ -1,6 +1,7 @@
 //! The way from a request to its reply. Handlers block, each on its connection's thread.
 
 mod briefing;
+mod files;
 mod hooks;
 mod projects;
 mod reads;
@@ -47,6 +48,7 @@ fn answer(context: &mut RequestContext, call: Call) -> Result<Answer, CallError>
         Call::Brief(brief) => {
             context.read_as_of(brief.as_of, |context| briefing::brief(context, &brief))?.into()
         }
+        Call::Check { files } => files::check(context, &files).into(),
         Call::Patterns => briefing::patterns(context).into(),
         Call::FocusHistory { limit, cursor } => {
             reads::focus_history(context, limit, cursor.as_deref())?.into()

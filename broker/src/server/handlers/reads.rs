@@ -2,7 +2,7 @@
 
 use protocol::wire::{EntryView, FocusHistory, Hit, News, NewsCursor, Page, Search};
 
-use super::projects;
+use super::{files, projects};
 use crate::{
     memory::{
         Refusal, Slot,
@@ -16,8 +16,9 @@ use crate::{
         context::RequestContext,
         convert::{
             self,
-            view::{self, Extent},
+            view::{self, Extent, Viewer},
         },
+        observing::Patience,
     },
 };
 
@@ -27,8 +28,14 @@ const WHOLE_PAGE_ENTRIES: usize = 5000;
 const WHOLE_PAGE_BYTES: usize = 4 << 20;
 
 pub fn search(context: &mut RequestContext, search: &Search) -> Result<Page, Refusal> {
+    let file = files::stored_forms(context, search.file.as_slice())?.into_iter().next();
     projects::note_if_unknown(context);
-    let filter = convert::request::filter(search, &context.caller);
+    if file.is_some() || search.whole {
+        context.observe(Patience::Usual);
+    } else {
+        context.recall_observation();
+    }
+    let filter = convert::request::filter(search, file, context.scope.code.clone());
     let extent = if search.whole { Extent::WHOLE } else { Extent::GLANCE };
     let Some(query) = search.query.as_deref().filter(|query| !query.trim().is_empty()) else {
         if search.as_of.is_none() {
@@ -54,7 +61,7 @@ pub fn search(context: &mut RequestContext, search: &Search) -> Result<Page, Ref
     let hit = |search::Hit { slot, excerpt, cursor }| Hit {
         excerpt,
         cursor,
-        ..convert::reply::hit(&memory, slot, extent)
+        ..convert::reply::hit(Viewer::new(&memory, &context.scope), slot, extent)
     };
     Ok(Page { hits: found.hits.into_iter().map(hit).collect(), total: found.total as u32 })
 }
@@ -80,7 +87,9 @@ fn list_newest(
         had_room
     };
     let slots = page.slots.into_iter().take_while(has_room);
-    let hits = slots.map(|slot| convert::reply::hit(&memory, slot, extent)).collect();
+    let hits = slots
+        .map(|slot| convert::reply::hit(Viewer::new(&memory, &context.scope), slot, extent))
+        .collect();
     Ok(Page { hits, total: page.total as u32 })
 }
 
@@ -93,14 +102,17 @@ pub fn focus_history(
     let memory = context.memory();
     let earlier = listing::earlier_foci(&memory, &context.scope, limit as usize, cursor)?;
     let current = focus::current(&memory, &context.scope);
-    Ok(convert::reply::focus_history(&memory, current, earlier))
+    Ok(convert::reply::focus_history(Viewer::new(&memory, &context.scope), current, earlier))
 }
 
 pub fn entries(context: &mut RequestContext, ids: &[String]) -> Result<Vec<EntryView>, Refusal> {
     context.include_projects_of(ids);
+    context.observe(Patience::Usual);
     let memory = context.memory();
     let find = |typed: &String| lookup::find(&memory, &context.scope, "ids", typed, &Kind::SHOWN);
-    ids.iter().map(|typed| Ok(view::entry(&memory, find(typed)?, Extent::WHOLE))).collect()
+    ids.iter()
+        .map(|typed| Ok(Viewer::new(&memory, &context.scope).entry(find(typed)?, Extent::WHOLE)))
+        .collect()
 }
 
 /// The news since `cursor`, and the arrival number through which the caller has then heard.

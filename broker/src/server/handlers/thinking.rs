@@ -22,7 +22,7 @@ use crate::{
         context::RequestContext,
         convert::{
             self,
-            view::{self, Extent},
+            view::{Extent, Viewer},
         },
     },
     settings::Settings,
@@ -69,14 +69,17 @@ pub fn provoke(context: &mut RequestContext, mut ask: Provoke) -> Result<Provoca
     let provocation = provocation::provoke(&memory, &scope, aim);
     Ok(Provocation {
         problem,
-        parent: parent.map(|slot| view::entry(&memory, slot, Extent::RESULT)),
+        parent: parent.map(|slot| Viewer::new(&memory, &context.scope).entry(slot, Extent::RESULT)),
         technique: provocation.technique.name.clone(),
         method: provocation.technique.method.clone(),
         text: provocation.text,
         rebellion: provocation.rebellion,
         assumption: provocation.assumption,
         target: provocation.target,
-        grounding: Grounding { entries: view::entries(&memory, relevant), command },
+        grounding: Grounding {
+            entries: Viewer::new(&memory, &context.scope).entries(relevant),
+            command,
+        },
     })
 }
 
@@ -94,7 +97,7 @@ pub fn ground(context: &RequestContext, question: &str) -> Grounding {
         let on_topic = scope.newest(&memory, List::OnTopic(Kind::Decision, topic));
         relevant = with_findings(&memory, on_topic.take(MOST_DECISIONS).collect(), []);
     }
-    Grounding { entries: view::entries(&memory, relevant), command }
+    Grounding { entries: Viewer::new(&memory, &context.scope).entries(relevant), command }
 }
 
 /// A caller in no project reads them all, but thinks about the one that it will write to.

@@ -7,11 +7,13 @@ use protocol::{
     wire::{Write, Written},
 };
 
+use super::files;
 use crate::{
     memory::{
-        Memory, Selection, Slot,
+        Memory, Refusal, Selection, Slot,
         entry::{Entry, Kind, Rel},
         projects::Scope,
+        redaction,
         writing::{
             self, NewEntry, Outcome,
             amending::{self, Amended, Correction},
@@ -23,9 +25,10 @@ use crate::{
         convert::{
             self,
             request::Writing,
-            view::{self, Extent},
+            view::{self, Extent, Viewer},
         },
         error::CallError,
+        observing::Patience,
     },
 };
 
@@ -44,10 +47,17 @@ pub fn write(context: &mut RequestContext, write: Write) -> Result<Written, Call
     }
 }
 
-fn add(context: &mut RequestContext, new: NewEntry) -> Result<Written, CallError> {
+fn add(context: &mut RequestContext, mut new: NewEntry) -> Result<Written, CallError> {
+    let redacted_in_files = tidy_files(context, &mut new.entry)?;
     context.include_projects_of(new.references.iter().map(|(_, typed)| typed));
     if writing::gets_suggestions(&context.scope, &context.caller) {
         context.include_everything();
+    }
+    // What a resolution does depends on whether the code has left its decision behind.
+    if new.entry.kind == Kind::Resolution {
+        context.observe(Patience::Long);
+    } else {
+        context.recall_observation();
     }
     let store = &context.service.store;
     let ((outcome, entry), pending) = context.queue(|memory, scope, caller, draft| {
@@ -83,16 +93,17 @@ fn add(context: &mut RequestContext, new: NewEntry) -> Result<Written, CallError
     let node = |id| memory.slot(id).map(|slot| &memory[slot]);
     let rejection = |(id, option): (_, String)| Some(convert::reply::rejection(node(id)?, &option));
     Ok(Written {
-        entry: view::entry(&memory, slot, Extent::RESULT),
+        entry: Viewer::new(&memory, &context.scope).entry(slot, Extent::RESULT),
         related: advice.related.into_iter().filter_map(node).map(view::mention).collect(),
         rejected_before: advice.rejected_before.into_iter().filter_map(rejection).collect(),
-        redacted: outcome.redacted.into_iter().map(str::to_owned).collect(),
+        redacted: kinds_of_secret(outcome.redacted, redacted_in_files),
         filed: outcome.filed as u32,
         suggested_projects: outcome.suggested_projects,
     })
 }
 
-fn amend(context: &mut RequestContext, correction: Correction) -> Result<Written, CallError> {
+fn amend(context: &mut RequestContext, mut correction: Correction) -> Result<Written, CallError> {
+    let redacted_in_files = tidy_files(context, &mut correction.amendment)?;
     context.include_projects_of(correction.supersedes.iter().flatten().chain([&correction.target]));
     if correction.move_to.is_some() {
         context.include_everything();
@@ -113,13 +124,29 @@ fn amend(context: &mut RequestContext, correction: Correction) -> Result<Written
     let slot = memory.slot(amended.target).ok_or(CallError::NotStored)?;
     context.project = memory.project_name(slot);
     Ok(Written {
-        entry: view::entry(&memory, slot, Extent::RESULT),
+        entry: Viewer::new(&memory, &context.scope).entry(slot, Extent::RESULT),
         related: Vec::new(),
         rejected_before: Vec::new(),
-        redacted: amended.redacted.into_iter().map(str::to_owned).collect(),
+        redacted: kinds_of_secret(amended.redacted, redacted_in_files),
         filed: 0,
         suggested_projects: Vec::new(),
     })
+}
+
+/// Gives the entry's paths their stored form, and returns the kinds of secret that were in them.
+fn tidy_files(
+    context: &mut RequestContext,
+    entry: &mut Entry,
+) -> Result<Vec<&'static str>, Refusal> {
+    // Tidying a path can cut off what marks a secret in it.
+    let redacted = entry.files.iter_mut().flat_map(redaction::redact).collect();
+    entry.files = files::stored_forms(context, &entry.files)?;
+    Ok(redacted)
+}
+
+fn kinds_of_secret(in_text: Vec<&str>, in_files: Vec<&str>) -> Vec<String> {
+    let kinds: BTreeSet<&str> = in_text.into_iter().chain(in_files).collect();
+    kinds.into_iter().map(str::to_owned).collect()
 }
 
 /// `scope` is that of the project that the entry goes to.
@@ -140,7 +167,7 @@ fn advise(context: &mut RequestContext, scope: &Scope, entry: &Entry) -> Advice 
     }
     // The copy that this write replaces may not be hidden yet.
     let copy = writing::first_copy(&memory, scope, entry);
-    related.retain(|&slot| Some(slot) != copy);
+    related.retain(|&slot| Some(slot) != copy && !scope.code.is_set_aside(&memory, slot));
     rejections.retain(|rejection| Some(rejection.decision) != copy);
 
     if scope.project.is_none() {

@@ -13,12 +13,12 @@ use std::{
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::{
-    failure::Failure,
+use super::{failure::Failure, repository};
+use crate::{
     process::{self, Ending, Finished, SilenceLimit},
-    repository,
+    settings,
+    sync::remote::Remote,
 };
-use crate::{settings, sync::remote::Remote};
 
 /// Git's variables that say how to reach a remote. The others could point it at another
 /// repository, or make it print credentials.

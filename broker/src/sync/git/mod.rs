@@ -6,7 +6,6 @@
 mod command;
 mod commit;
 mod failure;
-mod process;
 mod read;
 mod repository;
 mod transport;

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::{
     command::{Git, Oid},
     failure::Failure,
-    process::Ending,
 };
+use crate::process::Ending;
 
 /// As much as an imported file may hold.
 const MOST_BLOB_BYTES: u64 = 512 << 20;

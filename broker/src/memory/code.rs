@@ -1,0 +1,238 @@
+//! What has become of the code that entries are about.
+//!
+//! It is observed from one checkout at one moment, and laid over the record when that is read. It
+//! changes no stored status, and an entry that it says nothing of reads as it was written.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use protocol::{EntryId, Time};
+
+use super::{
+    Memory, Node, Slot, Status,
+    entry::{Entry, Field, Kind, Rel},
+    paths,
+    projects::ProjectKey,
+    status,
+};
+
+/// The observations that one reader has: of its own checkout, or of each project's.
+#[derive(Clone, Default)]
+pub struct Code(pub Vec<Arc<Observation>>);
+
+/// It holds only the entries to which something has happened.
+#[derive(Default)]
+pub struct Observation {
+    pub files: HashMap<EntryId, Files>,
+    pub branches: HashMap<EntryId, BranchState>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum BranchState {
+    Unmerged,
+    Abandoned,
+}
+
+/// What has become of one entry's files.
+pub struct Files {
+    /// As they were when they were looked for. An amendment since makes the rest void.
+    stored: Vec<String>,
+    /// Under the names that they have now, or had last.
+    pub now: Vec<String>,
+    pub gone: Vec<String>,
+    /// The last of the removals.
+    pub removal: Option<Removal>,
+}
+
+/// A later one is greater.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Removal {
+    Committed { seconds: i64, commit: String },
+    Uncommitted,
+}
+
+/// Why a decision needs review.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Review {
+    Challenged,
+    Rivals,
+    FilesGone,
+    Abandoned,
+}
+
+/// An entry to look for in a checkout.
+pub struct Subject {
+    pub entry: Arc<Entry>,
+    pub anchor: Anchor,
+}
+
+/// When an entry's files were named. The commit is empty where it is not known.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Anchor {
+    pub commit: String,
+    pub time: Time,
+}
+
+/// The entries of these projects that name a file or a branch.
+pub fn subjects(memory: &Memory, projects: &[ProjectKey]) -> Vec<Subject> {
+    let lists = projects.iter().filter_map(|project| memory.lists().get(project));
+    let nodes = lists.flat_map(|lists| lists.visible()).map(|slot| &memory[slot]);
+    let subject = |node: &Node| {
+        let mut amendments = node.history.iter().flat_map(|history| &history.amendments);
+        let naming = amendments.rfind(|amendment| amendment.changes.contains(&Field::Files));
+        let naming = naming.unwrap_or(&node.entry);
+        let commit = if node.entry.files.is_empty() { "" } else { &naming.author.commit };
+        Subject {
+            entry: node.entry.clone(),
+            anchor: Anchor { commit: commit.into(), time: naming.time },
+        }
+    };
+    let is_about_code =
+        |node: &&Node| !node.entry.files.is_empty() || !node.entry.author.branch.is_empty();
+    nodes.filter(|node| !node.is_speculative()).filter(is_about_code).map(subject).collect()
+}
+
+impl Files {
+    pub fn of(entry: &Entry) -> Self {
+        let (stored, now) = (entry.files.clone(), entry.files.clone());
+        Self { stored, now, gone: Vec::new(), removal: None }
+    }
+
+    pub fn note_moved(&mut self, from: &str, to: String) {
+        let is_named_already = self.now.contains(&to);
+        match self.now.iter().position(|path| path == from) {
+            Some(position) if is_named_already => drop(self.now.remove(position)),
+            Some(position) => self.now[position] = to,
+            None => {}
+        }
+    }
+
+    pub fn note_gone(&mut self, path: &str, removal: Removal) {
+        self.gone.push(path.to_owned());
+        self.removal = self.removal.take().max(Some(removal));
+    }
+
+    pub fn has_changed(&self) -> bool {
+        self.now != self.stored || !self.gone.is_empty()
+    }
+}
+
+impl Code {
+    /// Absent when nothing has happened to them.
+    pub fn files(&self, entry: &Entry) -> Option<&Files> {
+        let files = self.0.iter().find_map(|observation| observation.files.get(&entry.id))?;
+        (files.stored == entry.files).then_some(files)
+    }
+
+    /// The entry's paths under the names that they have now.
+    pub fn paths<'a>(&'a self, entry: &'a Entry) -> &'a [String] {
+        self.files(entry).map_or(&entry.files, |files| &files.now)
+    }
+
+    /// Whether a search for the file or directory `wanted` finds the entry, by a new name or an old.
+    pub fn is_tied_to(&self, entry: &Entry, wanted: &str) -> bool {
+        let moved = self.files(entry).into_iter().flat_map(|files| &files.now);
+        entry.files.iter().chain(moved).any(|stored| paths::matches(stored, wanted))
+    }
+
+    /// Absent when it is merged, the reader's own, unknown, or was kept on purpose.
+    pub fn branch_state(&self, memory: &Memory, slot: Slot) -> Option<BranchState> {
+        let id = memory[slot].entry.id;
+        let state = *self.0.iter().find_map(|observation| observation.branches.get(&id))?;
+        memory.sources(slot, Rel::KeepsAbandoned).next().is_none().then_some(state)
+    }
+
+    pub fn is_elsewhere(&self, memory: &Memory, slot: Slot) -> bool {
+        self.branch_state(memory, slot).is_some()
+    }
+
+    /// Such a decision appears only under review. An abandoned finding is still knowledge.
+    pub fn is_set_aside(&self, memory: &Memory, slot: Slot) -> bool {
+        memory[slot].is(Kind::Decision)
+            && self.branch_state(memory, slot) == Some(BranchState::Abandoned)
+    }
+
+    /// Whether the reader should go by the entry.
+    pub fn governs(&self, memory: &Memory, slot: Slot) -> bool {
+        if memory[slot].in_force() {
+            !self.is_set_aside(memory, slot)
+        } else {
+            self.is_replaced_only_elsewhere(memory, slot)
+        }
+    }
+
+    /// Whether it is superseded, but by nothing that has reached the reader's branch.
+    pub fn is_replaced_only_elsewhere(&self, memory: &Memory, slot: Slot) -> bool {
+        let node = &memory[slot];
+        if node.status != Status::Superseded
+            || !node.is_visible()
+            || self.is_elsewhere(memory, slot)
+            || memory.sources(slot, Rel::Retires).next().is_some()
+        {
+            return false;
+        }
+        let (mut unvisited, mut visited) = (vec![slot], HashSet::from_iter([slot]));
+        while let Some(old) = unvisited.pop() {
+            for new in memory.sources(old, Rel::Supersedes).filter(|&new| visited.insert(new)) {
+                if !self.is_elsewhere(memory, new) {
+                    return false;
+                }
+                unvisited.push(new);
+            }
+        }
+        true
+    }
+
+    pub fn review(&self, memory: &Memory, slot: Slot) -> Option<Review> {
+        let node = &memory[slot];
+        if !node.is(Kind::Decision) || !node.in_force() {
+            None
+        } else if self.is_set_aside(memory, slot) {
+            Some(Review::Abandoned)
+        } else if node.status == Status::Challenged {
+            let is_challenged = status::challenges(memory, slot).next().is_some();
+            Some(if is_challenged { Review::Challenged } else { Review::Rivals })
+        } else {
+            self.has_lost_its_files(memory, slot).then_some(Review::FilesGone)
+        }
+    }
+
+    /// Whether all of its files are gone, and nobody has reaffirmed it since.
+    pub fn has_lost_its_files(&self, memory: &Memory, slot: Slot) -> bool {
+        let Some(files) = self.files(&memory[slot].entry) else { return false };
+        let is_since = |reaffirmation: Slot| match files.removal {
+            Some(Removal::Committed { seconds, .. }) => {
+                memory[reaffirmation].time.millis() / 1000 > seconds
+            }
+            _ => false,
+        };
+        files.gone.len() == files.stored.len()
+            && !self.is_elsewhere(memory, slot)
+            && memory.sources(slot, Rel::KeepsWithoutFiles).next().is_none()
+            && !memory.sources(slot, Rel::Resolves).any(is_since)
+    }
+
+    /// The entries whose files have moved or gone, in no order.
+    pub fn with_changed_files(&self, memory: &Memory) -> impl Iterator<Item = Slot> {
+        let ids = self.0.iter().flat_map(|observation| observation.files.keys());
+        memory.visible(ids.filter_map(|&id| memory.slot(id)))
+    }
+
+    /// The entries that were written on a branch which is not merged, in no order.
+    pub fn elsewhere(&self, memory: &Memory) -> impl Iterator<Item = Slot> {
+        let ids = self.0.iter().flat_map(|observation| observation.branches.keys());
+        let slots = memory.visible(ids.filter_map(|&id| memory.slot(id)));
+        slots.filter(|&slot| self.is_elsewhere(memory, slot))
+    }
+
+    /// The superseded entries that still govern the reader's branch, in no order.
+    pub fn still_governing(&self, memory: &Memory) -> Vec<Slot> {
+        let replaced =
+            self.elsewhere(memory).flat_map(|slot| memory.targets(slot, Rel::Supersedes));
+        let mut slots: Vec<Slot> =
+            replaced.filter(|&old| self.is_replaced_only_elsewhere(memory, old)).collect();
+        slots.sort();
+        slots.dedup();
+        slots
+    }
+}
