@@ -5,12 +5,12 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use protocol::{
     text,
-    wire::{Body, References},
+    wire::{Body, Pin, References},
 };
 use serde_json::{Value, json};
 
 use super::{
-    args::{JsonArg, ProjectArg},
+    args::{JsonArg, ProjectArg, word},
     client::BrokerClient,
     json, terminal,
 };
@@ -29,6 +29,12 @@ pub struct Args {
     /// A path that it concerns. Repeat it for more
     #[arg(long, value_name = "PATH")]
     file: Vec<String>,
+    /// Another word to find it by. Repeat it for more
+    #[arg(long, value_name = "TEXT")]
+    cue: Vec<String>,
+    /// Keep the decision in every briefing
+    #[arg(long, value_parser = word::<Pin>(), ignore_case = true)]
+    pin: Option<Pin>,
     /// An entry that it replaces. Repeat it for more
     #[arg(long, value_name = "ID")]
     supersedes: Vec<String>,
@@ -49,22 +55,27 @@ enum Kind {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let has_details =
-        args.because.is_some() || !args.file.is_empty() || !args.supersedes.is_empty();
-    if args.kind != Kind::Decision && !args.rejected.is_empty() {
-        bail!("only a decision turns options down; leave --rejected out");
+    let has_details = args.because.is_some()
+        || [&args.file, &args.cue, &args.supersedes].iter().any(|list| !list.is_empty());
+    if args.kind != Kind::Decision && (!args.rejected.is_empty() || args.pin.is_some()) {
+        bail!("only a decision turns options down or is pinned; leave --rejected and --pin out");
     }
     if args.kind == Kind::Question && has_details {
-        bail!("a question has only its text; leave --because, --file and --supersedes out");
+        bail!("a question has only its text; leave --because, --file, --cue and --supersedes out");
     }
     let (text, detail) = (args.text.join(" "), args.because.unwrap_or_default());
-    let references =
-        References { files: args.file, supersedes: args.supersedes, ..References::default() };
+    let references = References {
+        files: args.file,
+        cues: args.cue,
+        supersedes: args.supersedes,
+        ..References::default()
+    };
     let body = match args.kind {
         Kind::Decision => Body::Decision {
             decision: text,
             reasoning: detail,
             alternatives: args.rejected,
+            pin: args.pin,
             references,
         },
         Kind::Finding => Body::Finding { finding: text, code_context: detail, references },

@@ -3,11 +3,11 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use protocol::wire::{Amendment, Body};
+use protocol::wire::{Amendment, Body, Pin};
 use serde_json::json;
 
 use super::{
-    args::{JsonArg, ProjectArg, parse_project},
+    args::{JsonArg, ProjectArg, parse_project, word},
     client::BrokerClient,
     json, show, terminal,
 };
@@ -27,6 +27,12 @@ pub struct AmendArgs {
     /// A path that it concerns. Repeat it for more
     #[arg(long, visible_alias = "files", value_name = "PATH")]
     file: Option<Vec<String>>,
+    /// Another word to find it by. Repeat it for more
+    #[arg(long, visible_alias = "cues", value_name = "TEXT")]
+    cue: Option<Vec<String>>,
+    /// Keep the decision in every briefing
+    #[arg(long, value_parser = word::<Pin>(), ignore_case = true)]
+    pin: Option<Pin>,
     /// An entry that it replaces. Repeat it for more
     #[arg(long, value_name = "ID")]
     supersedes: Option<Vec<String>>,
@@ -61,6 +67,8 @@ pub fn amend(args: AmendArgs) -> Result<ExitCode> {
         detail: args.because,
         alternatives: args.rejected.map(without_blanks),
         files: args.file.map(without_blanks),
+        cues: args.cue.map(without_blanks),
+        pin: args.pin,
         supersedes: args.supersedes.map(without_blanks),
         move_to: args.move_to.as_deref().map(parse_project).transpose()?,
         restore: false,

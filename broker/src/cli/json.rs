@@ -41,6 +41,12 @@ pub fn entry(entry: &EntryView) -> Value {
     if let Some(why) = entry.review {
         output["why"] = json!(why);
     }
+    if !entry.cues.is_empty() {
+        output["cues"] = json!(entry.cues);
+    }
+    if let Some(pin) = entry.pin {
+        output["pin"] = json!(pin);
+    }
     if entry.amended {
         output["amended"] = json!(true);
         output["earlierWordings"] = entry.earlier.iter().map(wording).collect();

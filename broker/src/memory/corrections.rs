@@ -39,12 +39,12 @@ impl History {
         entry
     }
 
-    /// Each amendment that changed a field, with the entry as it read just before. Oldest first.
+    /// Each amendment that changed the wording, with the entry as it read just before. Oldest first.
     pub fn earlier_wordings(&self) -> Vec<(&Entry, Entry)> {
         let mut entry = Entry::clone(&self.original);
         let mut wordings = Vec::new();
         for amendment in &self.amendments {
-            if !amendment.changes.is_empty() {
+            if rewords(amendment) {
                 wordings.push((&**amendment, entry.clone()));
             }
             apply(amendment, &mut entry);
@@ -53,8 +53,16 @@ impl History {
     }
 
     pub fn is_reworded(&self) -> bool {
-        self.amendments.iter().any(|amendment| !amendment.changes.is_empty())
+        self.amendments.iter().any(|amendment| rewords(amendment))
     }
+}
+
+/// Cues and pins change where an entry turns up, and not what it says.
+pub fn rewords(amendment: &Entry) -> bool {
+    amendment
+        .changes
+        .iter()
+        .any(|field| !matches!(field, Field::Cues | Field::Pin | Field::Unknown))
 }
 
 fn apply(amendment: &Entry, entry: &mut Entry) {
@@ -80,6 +88,8 @@ impl Field {
             Self::Alternatives => to.alternatives.clone_from(&from.alternatives),
             Self::Files => to.files.clone_from(&from.files),
             Self::Topic => to.topic.clone_from(&from.topic),
+            Self::Cues => to.cues.clone_from(&from.cues),
+            Self::Pin => to.pin = from.pin,
             Self::Unknown => {}
         }
     }

@@ -7,7 +7,7 @@ use protocol::{EntryId, ProjectId, Time};
 use super::{
     Caller, Catalog, Memory, Selection,
     briefing::{Briefer, Briefing, Relevance, Subject},
-    entry::{Entry, Field, Kind, Rel},
+    entry::{Entry, Field, Kind, Pin, Rel},
     lists::List,
     patterns::{self, Depth},
     projects::{Scope, manage},
@@ -103,10 +103,11 @@ fn random_entry(rng: &mut fastrand::Rng, n: usize) -> Entry {
         text: format!("text {n}"),
         files: vec![format!("file{}", rng.u8(..2))],
         links: rels.iter().map(|rel| rel.to(target(rng))).collect(),
-        changes: [Field::Text, Field::Files, Field::Topic]
+        changes: [Field::Pin, Field::Text, Field::Files, Field::Topic]
             .into_iter()
-            .take(rng.usize(..4))
+            .take(rng.usize(..5))
             .collect(),
+        pin: [Some(Pin::Everywhere), Some(Pin::Project)].get(rng.usize(..8)).copied().flatten(),
         purged: kind.is_shown() && rng.u8(..12) == 0,
         ..Entry::new(id(n), kind, time)
     }

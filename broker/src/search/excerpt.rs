@@ -54,7 +54,8 @@ pub fn excerpt(entry: &Entry, query: &Query) -> String {
     if matches(&start) {
         return start;
     }
-    let Some(passage) = searchable(entry).find_map(|text| from_first_match(text, matches)) else {
+    let mut shown = searchable(entry).filter(|text| entry.cues.iter().all(|cue| cue != text));
+    let Some(passage) = shown.find_map(|text| from_first_match(text, matches)) else {
         return start;
     };
     let lead = one_line(&entry.text, LEAD_BYTES);

@@ -23,7 +23,9 @@ pub fn find(purged: &[Entry], catalog: &Catalog) -> Result<Vec<EntryId>> {
     let pieces = AhoCorasick::builder().ascii_case_insensitive(true).build(pieces)?;
     let raised: Vec<_> = purged.iter().flat_map(|entry| entry.linked(Rel::Raises)).collect();
     let quotes = |entry: &Entry| {
-        prose(entry).chain(entry.texts_in(&[Role::Topic])).any(|text| pieces.is_match(text))
+        prose(entry)
+            .chain(entry.texts_in(&[Role::Topic, Role::Cue]))
+            .any(|text| pieces.is_match(text))
     };
     // An amendment cannot be purged by itself, so the entry that it corrects is named.
     let named = |entry: &Entry| {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Kind, Status};
+use super::{Kind, Pin, Status};
 use crate::{Bound, EntryId, Place, ProjectRef, Time};
 
 /// The client's name in the calls of `broker`'s own commands.
@@ -127,6 +127,8 @@ pub enum Body {
         decision: String,
         reasoning: String,
         alternatives: Vec<String>,
+        /// When absent, it is that of the decision which this supersedes.
+        pin: Option<Pin>,
         references: References,
     },
     Finding {
@@ -163,6 +165,8 @@ pub struct Amendment {
     pub detail: Option<String>,
     pub alternatives: Option<Vec<String>>,
     pub files: Option<Vec<String>>,
+    pub cues: Option<Vec<String>>,
+    pub pin: Option<Pin>,
     pub supersedes: Option<Vec<String>>,
     pub move_to: Option<ProjectRef>,
     pub restore: bool,
@@ -174,6 +178,7 @@ pub struct References {
     pub challenges: Vec<String>,
     pub answers: Vec<String>,
     pub files: Vec<String>,
+    pub cues: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

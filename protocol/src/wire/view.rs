@@ -60,6 +60,15 @@ words! {
 }
 
 words! {
+    /// Which briefings a decision is always in.
+    pub enum Pin {
+        Project = "project",
+        Everywhere = "everywhere",
+        None = "none",
+    }
+}
+
+words! {
     pub enum BranchState {
         Unmerged = "unmerged",
         Abandoned = "abandoned",
@@ -115,6 +124,10 @@ pub struct EntryView {
     pub links: Vec<(Relation, Mention)>,
     pub thought: Option<ThoughtView>,
     pub reflection: Option<ReflectionView>,
+    /// Only when the entry is read whole.
+    pub cues: Vec<String>,
+    /// Never [`Pin::None`].
+    pub pin: Option<Pin>,
     /// Whether its wording was corrected.
     pub amended: bool,
     /// Newest first, and only when the entry is read whole.

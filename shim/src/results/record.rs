@@ -2,7 +2,7 @@
 
 use protocol::{
     Time, Word,
-    wire::{AnswerSource, BranchState, EntryView, Kind, Mention, Relation, Status, Wording},
+    wire::{AnswerSource, BranchState, EntryView, Kind, Mention, Pin, Relation, Status, Wording},
 };
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -49,6 +49,8 @@ pub struct Record<'a> {
     pub status: Option<Status>,
     #[serde(skip_serializing_if = "Option::is_none")]
     ended_at: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pin: Option<Pin>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     undated: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -187,6 +189,8 @@ pub struct WholeRecord<'a> {
     record: Record<'a>,
     #[serde(skip_serializing_if = "str::is_empty")]
     device: &'a str,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    cues: &'a [String],
     links: Vec<Link<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     earlier_wordings: Vec<EarlierWording<'a>>,
@@ -274,6 +278,7 @@ impl<'a> Record<'a> {
             provenance: Provenance::new(entry),
             status: (entry.kind != Kind::Focus).then_some(entry.status),
             ended_at: entry.ended.map(|ended| ended.iso()),
+            pin: entry.pin,
             undated: entry.time.known().is_none(),
             amended: entry.amended,
             filing: Filing::new(entry, project),
@@ -401,6 +406,7 @@ impl<'a> WholeRecord<'a> {
                 ..Record::new(entry, None)
             },
             device: &entry.device,
+            cues: &entry.cues,
             links: links.collect(),
             earlier_wordings: entry.earlier.iter().map(EarlierWording::new).collect(),
         }

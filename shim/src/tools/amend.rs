@@ -2,7 +2,7 @@
 
 use protocol::{
     ProjectRef,
-    wire::{Amendment, Body},
+    wire::{Amendment, Body, Pin},
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,7 +13,7 @@ use crate::{
         envelope::Receipt,
         record,
     },
-    toolkit::{Effect, Group, Ids, Loading, Tool, ToolCall, ToolError, ToolInfo},
+    toolkit::{Choice, Effect, Group, Ids, Loading, Tool, ToolCall, ToolError, ToolInfo},
 };
 
 #[derive(Deserialize, JsonSchema)]
@@ -29,6 +29,9 @@ pub struct Amend {
     supersedes: Option<Ids>,
     topic: Option<String>,
     files: Option<Vec<String>>,
+    pin: Option<Choice<Pin>>,
+    /// Other words to find it by
+    cues: Option<Vec<String>>,
     alternatives: Option<Vec<String>>,
     text: Option<String>,
     /// Or its context
@@ -63,6 +66,8 @@ impl Tool for Amend {
             detail: self.reasoning,
             alternatives: self.alternatives,
             files: self.files,
+            cues: self.cues,
+            pin: self.pin.map(|Choice(pin)| pin),
             supersedes: self.supersedes.map(|Ids(ids)| ids),
             move_to: self.move_to.map(destination).transpose()?,
             restore: self.restore,

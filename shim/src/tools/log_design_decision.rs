@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use protocol::wire::{Body, References, Rejection};
+use protocol::wire::{Body, Pin, References, Rejection};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -12,9 +12,12 @@ use crate::{
         envelope::Receipt,
         record::{self, HeadlineWithStatus},
     },
-    toolkit::{Effect, Group, Ids, Loading, Tool, ToolCall, ToolError, ToolInfo},
+    toolkit::{Choice, Effect, Group, Ids, Loading, Tool, ToolCall, ToolError, ToolInfo},
 };
 
+/// Search finds an entry in other words only through these, so the description insists on them.
+const CUES: &str = "Always give 5-12 words or short phrases, NOT in the text, that someone about \
+    to touch or contradict this would use: synonyms, rival product names, symptoms";
 const LOGGED_BESIDE_RELATED: &str = "Decision logged. If it replaces a related one, call amend \
     with its id and `supersedes`.";
 
@@ -33,6 +36,11 @@ pub struct LogDesignDecision {
     /// Paths it concerns
     #[serde(default)]
     files: Vec<String>,
+    /// Keep it in every briefing: a founding rule, or everywhere for the user's own
+    pin: Option<Choice<Pin>>,
+    #[schemars(description = CUES)]
+    #[serde(default)]
+    cues: Vec<String>,
     /// Options turned down
     #[serde(default)]
     alternatives: Vec<String>,
@@ -82,11 +90,13 @@ impl Tool for LogDesignDecision {
             decision: self.decision,
             reasoning: self.reasoning,
             alternatives: self.alternatives,
+            pin: self.pin.map(|Choice(pin)| pin),
             references: References {
                 supersedes: self.supersedes.0,
                 challenges: Vec::new(),
                 answers: self.answers.0,
                 files: self.files,
+                cues: self.cues,
             },
         };
         let (written, meta) = call.write(self.topic, body).await?;

@@ -33,6 +33,9 @@ pub struct LogImplementationFinding {
     /// Paths it concerns
     #[serde(default)]
     files: Vec<String>,
+    /// Always give 5-12 other words to find it by: synonyms, product names, symptoms
+    #[serde(default)]
+    cues: Vec<String>,
     /// Where in the code
     #[serde(default)]
     code_context: String,
@@ -72,6 +75,7 @@ impl Tool for LogImplementationFinding {
                 challenges: self.challenges.0,
                 answers: self.answers.0,
                 files: self.files,
+                cues: self.cues,
             },
         };
         let (written, meta) = call.write(self.topic, body).await?;

@@ -61,6 +61,11 @@ pub struct Entry {
     /// The second project of a merge, an adoption or a split.
     #[serde(default, skip_serializing_if = "is_default")]
     pub other: Option<ProjectId>,
+    /// Words that are not in the text, and that someone might look for it by.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub cues: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub pin: Option<Pin>,
     /// The fields that an amendment replaces. Its own hold the new values, and an empty one clears.
     #[serde(default, skip_serializing_if = "is_default")]
     pub changes: Vec<Field>,
@@ -100,6 +105,17 @@ pub enum Kind {
     Unknown,
 }
 
+/// Which briefings a decision is always in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Pin {
+    /// Those of every project.
+    Everywhere,
+    /// Those of its own. A pin from a later release counts as this.
+    #[serde(other)]
+    Project,
+}
+
 /// A field that an amendment can replace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -109,6 +125,8 @@ pub enum Field {
     Alternatives,
     Files,
     Topic,
+    Cues,
+    Pin,
     /// From a later release: it has no effect here.
     #[serde(other)]
     Unknown,
@@ -256,6 +274,8 @@ impl Entry {
             reflection: None,
             place: None,
             other: None,
+            cues: Vec::new(),
+            pin: None,
             changes: Vec::new(),
             purged: false,
         }

@@ -13,6 +13,8 @@ pub enum Role {
     Statement,
     /// What the writer was thinking about. It is searched by words.
     Background,
+    /// A word to find it by. It is searched, and shown only when the entry is read whole.
+    Cue,
     Path,
     Topic,
     /// A name, such as a client's. It is not searched.
@@ -29,6 +31,7 @@ macro_rules! texts {
             text,
             detail,
             alternatives,
+            cues,
             files,
             topic,
             to,
@@ -45,6 +48,7 @@ macro_rules! texts {
             project: _,
             links: _,
             other: _,
+            pin: _,
             changes: _,
             purged: _,
         } = $entry;
@@ -73,6 +77,7 @@ macro_rules! texts {
         });
         each(Role::Statement, [text, detail])
             .chain(each(Role::Statement, alternatives))
+            .chain(each(Role::Cue, cues))
             .chain(each(Role::Path, files))
             .chain(thought)
             .chain(reflection)
@@ -104,7 +109,9 @@ impl Entry {
         match role {
             Role::Topic => text == self.text,
             Role::Path => self.detail.contains(text),
-            Role::Statement | Role::Background | Role::Label | Role::Provenance => false,
+            Role::Statement | Role::Cue | Role::Background | Role::Label | Role::Provenance => {
+                false
+            }
         }
     }
 }

@@ -8,7 +8,7 @@ use super::{
     links::{Action, Linker},
 };
 use crate::memory::{
-    Caller, Draft, Memory, Node, Refusal, Slot,
+    Caller, Draft, Memory, Node, Refusal, Slot, corrections,
     entry::{Entry, Field, Kind, Link, Rel},
     lookup,
     projects::{Scope, manage},
@@ -66,7 +66,7 @@ pub fn plan(
         move_entry(memory, caller, slot, &project, amendment.id, draft)?;
     }
 
-    if !amendment.changes.is_empty() {
+    if corrections::rewords(&amendment) {
         draft.notes.push(format!(
             "The earlier wording is still stored. If it held a secret, `broker purge {}` destroys \
              the entry with all its wordings.",
@@ -157,8 +157,8 @@ fn has_field(kind: Kind, field: Field) -> bool {
     match field {
         Field::Text | Field::Topic => true,
         Field::Detail => !matches!(kind, Kind::Question | Kind::Handoff | Kind::Resolution),
-        Field::Alternatives => kind == Kind::Decision,
-        Field::Files => matches!(kind, Kind::Decision | Kind::Finding),
+        Field::Alternatives | Field::Pin => kind == Kind::Decision,
+        Field::Files | Field::Cues => matches!(kind, Kind::Decision | Kind::Finding),
         Field::Unknown => false,
     }
 }

@@ -19,6 +19,8 @@ pub struct NewEntry {
     pub references: Vec<(Action, String)>,
     /// What a handoff leaves open.
     pub questions: Vec<String>,
+    /// Whether the caller said nothing of a pin, so that a decision keeps that of what it replaces.
+    pub inherits_pin: bool,
 }
 
 /// Completes `new.entry`, but for its project and an inherited topic.
@@ -42,6 +44,9 @@ pub fn compose(
     entry.links.splice(..0, linker.links);
     entry.files = stored_paths(caller, entry);
     entry.topic.take_if(|topic| topic.trim().is_empty());
+    if new.inherits_pin {
+        inherit_pin(memory, entry, draft);
+    }
     if kind == Kind::Thought {
         continue_from_parent(memory, entry);
     }
@@ -65,6 +70,14 @@ pub fn stored_paths(caller: &Caller, entry: &Entry) -> Vec<String> {
         }
     }
     stored
+}
+
+fn inherit_pin(memory: &Memory, entry: &mut Entry, draft: &mut Draft) {
+    let replaced = entry.linked(Rel::Supersedes).filter_map(|id| memory.slot(id));
+    entry.pin = replaced.filter_map(|slot| memory[slot].entry.pin).next();
+    if entry.pin.is_some() {
+        draft.notes.push("It is pinned, like the decision that it replaces.".into());
+    }
 }
 
 /// A thought keeps its parent's problem, and its branch unless it takes a new direction.

@@ -34,6 +34,8 @@ pub fn replace_copy(memory: &Memory, scope: &Scope, new: &mut Entry, draft: &mut
         return;
     }
     add_missing(&mut new.alternatives, &copy.alternatives);
+    add_missing(&mut new.cues, &copy.cues);
+    new.pin = new.pin.or(copy.pin);
     add_missing(&mut new.files, &copy.files);
     add_missing(&mut new.links, &copy.links);
     draft.notes.push(format!("This takes the place of its first copy, {}.", copy.id.short()));

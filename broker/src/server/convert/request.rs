@@ -9,7 +9,7 @@ use super::{KINDS, STATUSES, from_wire};
 use crate::memory::{
     Caller, TopicKey,
     code::Code,
-    entry::{Entry, Field, Kind, Reflection, Rel, Thought},
+    entry::{Entry, Field, Kind, Pin, Reflection, Rel, Thought},
     listing::{Filter, ThoughtFilter},
     projects::manage::Change,
     provocation::Direction,
@@ -29,16 +29,21 @@ pub enum Writing {
 pub fn writing(write: wire::Write) -> Writing {
     let blank =
         Entry { topic: write.topic, ..Entry::new(write.id, Kind::Unknown, Time::default()) };
-    let mut new = NewEntry { entry: blank.clone(), references: Vec::new(), questions: Vec::new() };
+    let mut new = NewEntry {
+        entry: blank.clone(),
+        references: Vec::new(),
+        questions: Vec::new(),
+        inherits_pin: false,
+    };
     new.entry = match write.body {
         Body::Focus { context } => Entry { kind: Kind::Focus, detail: context, ..blank },
-        Body::Decision { decision: text, reasoning: detail, alternatives, references } => {
-            let files = refer(&mut new, references);
-            Entry { kind: Kind::Decision, text, detail, alternatives, files, ..blank }
+        Body::Decision { decision: text, reasoning: detail, alternatives, pin, references } => {
+            new.inherits_pin = pin.is_none();
+            let (pin, blank) = (pin.and_then(stored_pin), refer(&mut new, references, blank));
+            Entry { kind: Kind::Decision, text, detail, alternatives, pin, ..blank }
         }
         Body::Finding { finding: text, code_context: detail, references } => {
-            let files = refer(&mut new, references);
-            Entry { kind: Kind::Finding, text, detail, files, ..blank }
+            Entry { kind: Kind::Finding, text, detail, ..refer(&mut new, references, blank) }
         }
         Body::Question { question: text } => Entry { kind: Kind::Question, text, ..blank },
         Body::Handoff { to, summary: text, questions } => {
@@ -65,13 +70,25 @@ pub fn writing(write: wire::Write) -> Writing {
 }
 
 fn correction(given: wire::Amendment, blank: Entry) -> Correction {
-    let wire::Amendment { of, text, detail, alternatives, files, supersedes, move_to, restore } =
-        given;
+    let wire::Amendment {
+        of,
+        text,
+        detail,
+        alternatives,
+        files,
+        cues,
+        pin,
+        supersedes,
+        move_to,
+        restore,
+    } = given;
     let changes = [
         text.is_some().then_some(Field::Text),
         detail.is_some().then_some(Field::Detail),
         alternatives.is_some().then_some(Field::Alternatives),
         files.is_some().then_some(Field::Files),
+        cues.is_some().then_some(Field::Cues),
+        pin.is_some().then_some(Field::Pin),
         blank.topic.is_some().then_some(Field::Topic),
     ];
     let amendment = Entry {
@@ -81,14 +98,24 @@ fn correction(given: wire::Amendment, blank: Entry) -> Correction {
         detail: detail.unwrap_or_default(),
         alternatives: alternatives.unwrap_or_default(),
         files: files.unwrap_or_default(),
+        cues: cues.unwrap_or_default(),
+        pin: pin.and_then(stored_pin),
         ..blank
     };
     Correction { target: of, amendment, supersedes, move_to, restore }
 }
 
-/// Adds the references to entries, and returns those to files.
-fn refer(new: &mut NewEntry, references: References) -> Vec<String> {
-    let References { supersedes, challenges, answers, files } = references;
+fn stored_pin(pin: wire::Pin) -> Option<Pin> {
+    match pin {
+        wire::Pin::Project => Some(Pin::Project),
+        wire::Pin::Everywhere => Some(Pin::Everywhere),
+        wire::Pin::None => None,
+    }
+}
+
+/// Adds the references to entries to `new`, and returns `blank` with the files and the cues.
+fn refer(new: &mut NewEntry, references: References, blank: Entry) -> Entry {
+    let References { supersedes, challenges, answers, files, cues } = references;
     for (action, ids) in [
         (Action::Supersede, supersedes),
         (Action::Challenge, challenges),
@@ -96,7 +123,7 @@ fn refer(new: &mut NewEntry, references: References) -> Vec<String> {
     ] {
         new.references.extend(ids.into_iter().map(|typed| (action, typed)));
     }
-    files
+    Entry { files, cues, ..blank }
 }
 
 fn thought(given: NewThought, blank: Entry) -> Entry {

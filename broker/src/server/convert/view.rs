@@ -12,7 +12,7 @@ use crate::memory::{
     Memory, Node, Slot, Status,
     code::{BranchState, Code, Removal, Review},
     corrections::History,
-    entry::{Entry, Field, Kind, Rel},
+    entry::{Entry, Field, Kind, Pin, Rel},
     projects::Scope,
     status,
 };
@@ -129,6 +129,11 @@ impl<'a> Viewer<'a> {
                 model: reflection.model.clone(),
                 truncated: reflection.truncated,
                 context: cutter.text(&reflection.context),
+            }),
+            cues: if extent == Extent::WHOLE { entry.cues.clone() } else { Vec::new() },
+            pin: entry.pin.map(|pin| match pin {
+                Pin::Project => wire::Pin::Project,
+                Pin::Everywhere => wire::Pin::Everywhere,
             }),
             amended: history.is_some_and(History::is_reworded),
             earlier: match history {
