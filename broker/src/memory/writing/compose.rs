@@ -73,8 +73,8 @@ pub fn stored_paths(caller: &Caller, entry: &Entry) -> Vec<String> {
 }
 
 fn inherit_pin(memory: &Memory, entry: &mut Entry, draft: &mut Draft) {
-    let replaced = entry.linked(Rel::Supersedes).filter_map(|id| memory.slot(id));
-    entry.pin = replaced.filter_map(|slot| memory[slot].entry.pin).next();
+    let pin = entry.linked(Rel::Supersedes).find_map(|id| memory[memory.slot(id)?].entry.pin);
+    entry.pin = pin;
     if entry.pin.is_some() {
         draft.notes.push("It is pinned, like the decision that it replaces.".into());
     }
