@@ -30,14 +30,24 @@ def decision(machine: Machine) -> str:
 
 @pytest.fixture
 def old_rule(machine: Machine) -> str:
-    """A decision about prices.py, and enough newer work to push it out of the briefing."""
-    text, project = "Keep amounts in whole cents", str(machine.repository)
-    (machine.repository / "prices.py").touch()
+    """Why a decision about prices.py was taken. Newer work has pushed that out of the briefing."""
+    reason, project = "Floats drift by a cent", str(machine.repository)
+    rule = {"decision": "Keep amounts in whole cents", "reasoning": reason, "files": ["prices.py"]}
+    (machine.repository / "prices.py").write_text("PRICE = 150\n")
     with machine.desktop() as desktop:
         desktop.call("set_focus", topic="prices", project=project)
-        desktop.call("log_design_decision", decision=text, reasoning="Drift", files=["prices.py"])
+        desktop.call("log_design_decision", **rule)
         desktop.call("set_focus", topic="search", project=project)
         for number in range(40):
             newer = f"Search rule {number}: " + "rank by freshness " * 8
             desktop.call("log_design_decision", decision=newer, reasoning="Asked for")
+    return reason
+
+
+@pytest.fixture
+def project_rule(machine: Machine) -> str:
+    """The repository's only decision."""
+    text, project = "The server never sees plaintext", str(machine.repository)
+    with machine.desktop() as desktop:
+        desktop.call("log_design_decision", decision=text, reasoning="Promised", project=project)
     return text

@@ -5,12 +5,18 @@ It speaks as much of three providers' streaming APIs as their own clients need.
 
 import json
 import threading
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from machine import Json
+from machine import RUN_SECONDS, Json
+
+PROMPT = "Go on."
+"""What the person asks. A request without it is a subagent's."""
+TASK = "Look around."
+"""What a subagent is asked."""
 
 
 @dataclass
@@ -21,16 +27,27 @@ class Call:
 
 
 class ScriptedModel(ThreadingHTTPServer):
-    def __init__(self, calls: tuple[Call, ...]) -> None:
+    def __init__(self, calls: tuple[Call, ...], subagent: tuple[Call, ...]) -> None:
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.turns: list[Json] = []
-        self._calls = iter(calls)
+        self.subagent_turns: list[Json] = []
+        self.subagent_done = threading.Event()
+        self._calls, self._subagent_calls = iter(calls), iter(subagent)
 
     def next_call(self, request: Json) -> Call | None:
         # Requests on the side, for a title or a summary, offer no tools.
         if not request.get("tools"):
             return None
+        if not any(PROMPT in text for text in strings(request)):
+            self.subagent_turns.append(request)
+            call = next(self._subagent_calls, None)
+            if call is None:
+                self.subagent_done.set()
+            return call
+        # Codex goes on while its subagent works, and could end before that has begun.
+        if any("agent_id" in item.get("output", "") for item in request.get("input", [])):
+            self.subagent_done.wait(RUN_SECONDS)
         self.turns.append(request)
         return next(self._calls, None)
 
@@ -38,10 +55,13 @@ class ScriptedModel(ThreadingHTTPServer):
         """All the text in one turn's request."""
         return "\n".join(strings(self.turns[turn]))
 
+    def shown_to_subagent(self, turn: int) -> str:
+        return "\n".join(strings(self.subagent_turns[turn]))
+
 
 @contextmanager
-def scripted(*calls: Call) -> Iterator[ScriptedModel]:
-    with ScriptedModel(calls) as model:
+def scripted(*calls: Call, subagent: tuple[Call, ...] = ()) -> Iterator[ScriptedModel]:
+    with ScriptedModel(calls, subagent) as model:
         threading.Thread(target=model.serve_forever, daemon=True).start()
         try:
             yield model
@@ -60,7 +80,7 @@ class Handler(BaseHTTPRequestHandler):
         if dialect is None:
             self.send_error(404)
             return
-        events = dialect(self.server.next_call(request), f"turn_{len(self.server.turns)}")
+        events = dialect(self.server.next_call(request), f"turn_{uuid.uuid4().hex}")
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()

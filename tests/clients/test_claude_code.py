@@ -5,7 +5,7 @@ import json
 import pytest
 
 from machine import PACKAGING, Json, Machine
-from scripted_model import Call, ScriptedModel, scripted, strings
+from scripted_model import PROMPT, TASK, Call, ScriptedModel, scripted, strings
 
 OURS = "mcp__thinking-partner__"
 PLUGIN = "mcp__plugin_thinking-partner_thinking-partner__"
@@ -13,13 +13,26 @@ ERAS = pytest.mark.parametrize(
     "era", [{}, {"MCP_PROTOCOL_NEGOTIATION": "legacy"}], ids=["discover", "initialize"]
 )
 
+DELEGATE = Call("Agent", {"description": "Look", "prompt": TASK, "run_in_background": False})
 
-def converse(machine: Machine, *calls: Call, era: dict[str, str] | None = None) -> ScriptedModel:
-    allowed = ",".join([OURS.removesuffix("__"), PLUGIN.removesuffix("__"), "Write"])
-    with scripted(*calls) as model:
+
+def converse(
+    machine: Machine,
+    *calls: Call,
+    era: dict[str, str] | None = None,
+    subagent: tuple[Call, ...] = (),
+    arguments: tuple[str, ...] = (PROMPT,),
+) -> ScriptedModel:
+    ours = [OURS.removesuffix("__"), PLUGIN.removesuffix("__")]
+    allowed = ",".join([*ours, "Write", "Edit", "Bash(cat:*)"])
+    with scripted(*calls, subagent=subagent) as model:
         env = {"ANTHROPIC_BASE_URL": model.url, "ANTHROPIC_API_KEY": "unused", **(era or {})}
-        machine.run("claude", "-p", "Go on.", "--allowedTools", allowed, env=env)
+        machine.run("claude", "-p", *arguments, "--allowedTools", allowed, env=env)
     return model
+
+
+def read_prices(machine: Machine) -> Call:
+    return Call("Read", {"file_path": str(machine.repository / "prices.py")})
 
 
 def results(model: ScriptedModel) -> list[Json]:
@@ -65,8 +78,49 @@ def test_is_briefed_unasked_until_setup_is_undone(machine: Machine, decision: st
     assert OURS not in shown
 
 
-def test_is_reminded_when_it_edits_a_file(machine: Machine, old_rule: str) -> None:
+@pytest.mark.parametrize("tool", ["Read", "Bash"])
+def test_is_reminded_before_it_edits_what_it_read(
+    machine: Machine, old_rule: str, tool: str
+) -> None:
     machine.run("broker", "setup", "claude-code")
+    prices = machine.repository / "prices.py"
+    read = read_prices(machine) if tool == "Read" else Call("Bash", {"command": "cat prices.py"})
+    edit = Call("Edit", {"file_path": str(prices), "old_string": "150", "new_string": "1.5"})
+    model = converse(machine, read, edit)
+    # The second request is the one that the model answers with the edit.
+    assert [model.shown(turn).count(old_rule) for turn in range(3)] == [0, 1, 1]
+    assert prices.read_text() == "PRICE = 1.5\n"
+
+
+def test_a_subagent_is_briefed(machine: Machine, project_rule: str) -> None:
+    machine.run("broker", "setup", "claude-code")
+    assert converse(machine, DELEGATE).shown_to_subagent(0).count(project_rule) == 1
+
+
+def test_a_subagent_leaves_its_parent_the_reminder(machine: Machine, old_rule: str) -> None:
+    machine.run("broker", "setup", "claude-code")
+    model = converse(machine, DELEGATE, read_prices(machine), subagent=(read_prices(machine),))
+    assert old_rule in model.shown_to_subagent(1)
+    assert old_rule not in model.shown(1)
+    assert old_rule in model.shown(2)
+
+
+def test_gets_its_own_focus_back_after_compaction(machine: Machine) -> None:
+    machine.run("broker", "setup", "claude-code")
+    converse(machine, Call(OURS + "set_focus", {"topic": "refund rounding"}))
+    with machine.desktop() as other:
+        other.call("set_focus", topic="search ranking", project=str(machine.repository))
+    converse(machine, arguments=("/compact", "--continue"))
+    model = converse(machine, arguments=(PROMPT, "--continue"))
+    assert not results(model), "the summary has replaced the call"
+    shown = model.shown(0)
+    assert 'focus "refund rounding"' in shown
+    assert "search ranking" not in shown
+
+
+def test_is_reminded_when_it_edits_a_file_unread(machine: Machine, old_rule: str) -> None:
+    machine.run("broker", "setup", "claude-code")
+    (machine.repository / "prices.py").unlink()
     edit = {"file_path": str(machine.repository / "prices.py"), "content": "PRICE = 1.5"}
     model = converse(machine, Call("Write", edit))
     assert old_rule not in model.shown(0)

@@ -3,14 +3,18 @@
 import json
 
 from machine import Machine
-from scripted_model import Call, ScriptedModel, scripted
+from scripted_model import PROMPT, TASK, Call, ScriptedModel, scripted
 
 OURS = "mcp__thinking_partner"
+READ = Call("exec_command", {"cmd": "sed -n '1,200p' prices.py"})
+PATCH = "*** Begin Patch\n*** Update File: prices.py\n@@\n-PRICE = 150\n+PRICE = 1.5\n*** End Patch"
+EDIT = Call("exec_command", {"cmd": f"apply_patch <<'E'\n{PATCH}\nE\n"})
+DELEGATE = Call("spawn_agent", {"message": TASK}, "multi_agent_v1")
 
 
-def converse(machine: Machine, call: Call) -> ScriptedModel:
+def converse(machine: Machine, *calls: Call, subagent: tuple[Call, ...] = ()) -> ScriptedModel:
     machine.run("broker", "setup", "codex")
-    with scripted(call) as model:
+    with scripted(*calls, subagent=subagent) as model:
         provider = f'name="scripted", base_url="{model.url}/v1", wire_api="responses"'
         settings = [
             "model=scripted",
@@ -25,7 +29,7 @@ def converse(machine: Machine, call: Call) -> ScriptedModel:
         ]
         # The flag stands in for the person who trusts the hooks.
         flags = ["--dangerously-bypass-hook-trust", *(f"--config={s}" for s in settings)]
-        machine.run("codex", "exec", *flags, "Go on.")
+        machine.run("codex", "exec", *flags, PROMPT)
     return model
 
 
@@ -40,8 +44,23 @@ def test_is_briefed_and_lists_and_calls_our_tools(machine: Machine, decision: st
     assert question in json.dumps(machine.entries("question"))
 
 
-def test_is_reminded_when_it_edits_a_file(machine: Machine, old_rule: str) -> None:
-    patch = "*** Begin Patch\n*** Update File: prices.py\n@@\n+PRICE = 1.5\n*** End Patch"
-    model = converse(machine, Call("exec_command", {"cmd": f"apply_patch <<'E'\n{patch}\nE\n"}))
-    assert old_rule not in model.shown(0)
-    assert old_rule in model.shown(1)
+def test_is_reminded_before_it_edits_what_it_read(machine: Machine, old_rule: str) -> None:
+    model = converse(machine, READ, EDIT)
+    # The second request is the one that the model answers with the edit.
+    assert [model.shown(turn).count(old_rule) for turn in range(3)] == [0, 1, 1]
+
+
+def test_is_reminded_when_it_edits_a_file_unread(machine: Machine, old_rule: str) -> None:
+    model = converse(machine, EDIT)
+    assert [model.shown(turn).count(old_rule) for turn in range(2)] == [0, 1]
+
+
+def test_a_subagent_is_briefed(machine: Machine, project_rule: str) -> None:
+    assert converse(machine, DELEGATE).shown_to_subagent(0).count(project_rule) == 1
+
+
+def test_a_subagent_leaves_its_parent_the_reminder(machine: Machine, old_rule: str) -> None:
+    model = converse(machine, DELEGATE, READ, subagent=(READ,))
+    assert old_rule in model.shown_to_subagent(1)
+    assert old_rule not in model.shown(1)
+    assert old_rule in model.shown(2)

@@ -2,10 +2,14 @@
 
 import json
 
+import pytest
+
 from machine import Machine
-from scripted_model import Call, ScriptedModel, scripted
+from scripted_model import PROMPT, TASK, Call, ScriptedModel, scripted
 
 OURS = "mcp_thinking-partner_"
+READ = Call("read_file", {"file_path": "prices.py"})
+CAT = Call("run_shell_command", {"command": "cat prices.py"})
 SETTINGS = {
     "security": {"auth": {"selectedType": "gemini-api-key"}},
     "privacy": {"usageStatisticsEnabled": False},
@@ -13,17 +17,17 @@ SETTINGS = {
 }
 
 
-def converse(machine: Machine, call: Call) -> ScriptedModel:
+def converse(machine: Machine, *calls: Call, subagent: tuple[Call, ...] = ()) -> ScriptedModel:
     (machine.home / ".gemini").mkdir()
     (machine.home / ".gemini" / "settings.json").write_text(json.dumps(SETTINGS))
     machine.run("broker", "setup", "gemini")
-    with scripted(call) as model:
+    with scripted(*calls, subagent=subagent) as model:
         env = {
             "GOOGLE_GEMINI_BASE_URL": model.url,
             "GEMINI_API_KEY": "unused",
             "GEMINI_CLI_TRUST_WORKSPACE": "true",
         }
-        machine.run("gemini", "--model", "scripted", "--yolo", "--prompt", "Go on.", env=env)
+        machine.run("gemini", "--model", "scripted", "--yolo", "--prompt", PROMPT, env=env)
     return model
 
 
@@ -38,7 +42,18 @@ def test_is_briefed_and_lists_and_calls_our_tools(machine: Machine, decision: st
     assert question in json.dumps(machine.entries("question"))
 
 
-def test_is_reminded_when_it_reads_a_file(machine: Machine, old_rule: str) -> None:
-    model = converse(machine, Call("read_file", {"file_path": "prices.py"}))
+@pytest.mark.parametrize("read", [READ, CAT], ids=["tool", "shell"])
+def test_is_reminded_when_it_reads_a_file(machine: Machine, old_rule: str, read: Call) -> None:
+    model = converse(machine, read)
     assert old_rule not in model.shown(0)
     assert old_rule in model.shown(1)
+
+
+def test_a_subagent_leaves_its_parent_the_reminder(machine: Machine, old_rule: str) -> None:
+    delegate = Call("invoke_agent", {"agent_name": "generalist", "prompt": TASK})
+    model = converse(
+        machine, delegate, READ, subagent=(READ, Call("complete_task", {"result": "x"}))
+    )
+    assert old_rule in model.shown_to_subagent(1)
+    assert old_rule not in model.shown(1)
+    assert old_rule in model.shown(2)

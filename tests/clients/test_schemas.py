@@ -95,5 +95,6 @@ def call_every_tool(examiner: Examiner) -> str:
     call("get_focus_history")
     call("search_context", query="rotate")
     call("read_entries", ids=[decision, question, thought])
+    call("amend", id=decision, reasoning="Theft and replay")
     call("forget", id=question)
     return decision

@@ -1,5 +1,8 @@
 //! What `thinking-partner hook` tells a conversation unasked.
 
+mod reading;
+mod starting;
+
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
@@ -10,17 +13,37 @@ struct Conversation<'a> {
     sandbox: &'a Sandbox,
     id: &'a str,
     directory: PathBuf,
+    agent: Option<&'a str>,
 }
 
 impl<'a> Conversation<'a> {
     fn new(sandbox: &'a Sandbox, id: &'a str, directory: &Path) -> Self {
-        Self { sandbox, id, directory: directory.to_owned() }
+        Self { sandbox, id, directory: directory.to_owned(), agent: None }
+    }
+
+    fn subagent(&self, agent: &'a str) -> Self {
+        Self { agent: Some(agent), ..Self::new(self.sandbox, self.id, &self.directory) }
     }
 
     fn event(&self, name: &str, mut more: Value) -> Value {
         (more["hook_event_name"], more["session_id"], more["cwd"]) =
             (json!(name), json!(self.id), json!(self.directory));
+        if let Some(agent) = self.agent {
+            more["agent_id"] = json!(agent);
+        }
         more
+    }
+
+    fn hook(&self, name: &str, more: Value) -> Option<String> {
+        self.sandbox.hook(&self.event(name, more))
+    }
+
+    fn read(&self, file: &str) -> Option<String> {
+        self.use_tool("Read", json!({"file_path": self.directory.join(file)}))
+    }
+
+    fn run(&self, command: &str) -> Option<String> {
+        self.use_tool("Bash", json!({"command": command}))
     }
 
     fn start(&self, source: &str) -> Option<String> {
@@ -31,7 +54,7 @@ impl<'a> Conversation<'a> {
         self.sandbox.hook(&self.event("UserPromptSubmit", json!({"prompt": prompt})))
     }
 
-    fn edit(&self, tool: &str, input: Value) -> Option<String> {
+    fn use_tool(&self, tool: &str, input: Value) -> Option<String> {
         self.sandbox
             .hook(&self.event("PreToolUse", json!({"tool_name": tool, "tool_input": input})))
     }
@@ -120,16 +143,16 @@ fn an_edit_brings_what_is_tied_to_the_file_once_a_conversation() {
     code.decide_with("Never block here", json!({"files": ["src/net"]}));
     code.find("Timeouts leak sockets", json!({"code_context": "src/net/pool.rs:88"}));
     let conversation = Conversation::new(&sandbox, "one", &shop);
-    assert_eq!(conversation.edit("Edit", json!({"file_path": shop.join("src/main.rs")})), None);
+    assert_eq!(conversation.use_tool("Edit", json!({"file_path": shop.join("src/main.rs")})), None);
     let edit = json!({"file_path": shop.join("src/net/pool.rs")});
-    let tied = conversation.edit("Edit", edit.clone()).unwrap();
+    let tied = conversation.use_tool("Edit", edit.clone()).unwrap();
     assert!(tied.contains("Never block here") && tied.contains("Timeouts leak sockets"), "{tied}");
-    assert_eq!(conversation.edit("Write", edit), None);
+    assert_eq!(conversation.use_tool("Write", edit), None);
 
     let patch =
         json!({"command": "*** Begin Patch\n*** Update File: net/pool.rs\n@@\n*** End Patch"});
     let codex = Conversation::new(&sandbox, "two", &sandbox.directory("shop/src"));
-    assert_eq!(codex.edit("apply_patch", patch), Some(tied));
+    assert_eq!(codex.use_tool("apply_patch", patch), Some(tied));
 }
 
 #[test]
@@ -186,6 +209,6 @@ fn when_there_is_too_much_to_tell_the_weightiest_comes_first_and_the_rest_is_cou
 
     let news = conversation.prompt("Go on").unwrap();
     assert!(news.contains("The reversal") && news.contains("Left out: 5 more"), "{news}");
-    let tied = conversation.edit("Edit", json!({"file_path": "src/db.rs"})).unwrap();
+    let tied = conversation.use_tool("Edit", json!({"file_path": "src/db.rs"})).unwrap();
     assert!(tied.contains("The reversal") && tied.contains("Left out: 2 more"), "{tied}");
 }

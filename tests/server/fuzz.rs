@@ -91,14 +91,26 @@ fn no_arguments_make_a_tool_panic_or_overrun_its_budget() {
 fn no_input_makes_a_hook_fail_or_overrun_its_budget() {
     let (sandbox, mut rng) = (Sandbox::new(), Rng::with_seed(2));
     sandbox.desktop().decide("Keep the queue in Redis");
-    let events = ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "AfterTool"];
+    let events = [
+        "SessionStart",
+        "UserPromptSubmit",
+        "PreToolUse",
+        "PostToolUse",
+        "AfterTool",
+        "SubagentStart",
+        "BeforeAgent",
+    ];
     for _ in 0..cases(700) / 10 {
-        let tool = rng.choice(["Edit", "apply_patch", "mcp__x__resolve"]);
+        let tool =
+            rng.choice(["Edit", "Bash", "apply_patch", "mcp__x__resolve", "mcp__x__set_focus"]);
         let mut event = json!({"hook_event_name": rng.choice(events), "tool_name": tool});
-        for field in ["session_id", "cwd", "prompt", "source", "tool_response"] {
+        for field in ["session_id", "agent_id", "cwd", "prompt", "source", "tool_response"] {
             event[field] = nonsense(&mut rng, &[], 0);
         }
-        event["tool_input"] = json!({"file_path": nonsense(&mut rng, &[], 0)});
+        event["tool_input"] = json!({
+            "file_path": nonsense(&mut rng, &[], 0),
+            "command": nonsense(&mut rng, &[], 0),
+        });
         let mut input = event.to_string().into_bytes();
         if rng.u8(..4) == 0 {
             input.truncate(rng.usize(..input.len()));

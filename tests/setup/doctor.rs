@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// The checks at one level, each as "subject: finding => remedy".
-fn found(desk: &Desk, level: &str) -> Vec<String> {
+pub fn found(desk: &Desk, level: &str) -> Vec<String> {
     let ran = desk.run(&["doctor", "--json"]);
     let report: Value = serde_json::from_str(&ran.stdout).unwrap();
     let checks = report["checks"].as_array().unwrap();

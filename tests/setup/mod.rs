@@ -1,6 +1,7 @@
 //! `broker setup` on clients' files as people keep them.
 
 mod doctor;
+mod upgrading;
 
 use std::{
     fs::{self, Permissions},
@@ -109,7 +110,7 @@ fn every_client_is_connected_and_disconnected_without_a_trace() {
         |file| Vec::from_iter(desk.json(file)["hooks"].as_object().unwrap().keys().cloned());
     assert_eq!(
         events(CODE_HOOKS),
-        ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"]
+        ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "SubagentStart"]
     );
     assert_eq!(events(codex_hooks), events(CODE_HOOKS));
     assert_eq!(events(gemini), ["SessionStart", "BeforeAgent", "AfterTool"]);
@@ -295,8 +296,8 @@ fn repeating_and_undoing_keep_the_users_hook_the_first_backup_and_the_memory() {
     assert_eq!(desk.read(CODE_HOOKS), once);
 
     Ran::of(&mut desk.command(desk.install("moved").join("broker"), &["setup"]), b"").ok();
-    assert_eq!(desk.read(CODE_HOOKS).matches("moved/thinking-partner hook").count(), 4);
-    assert_eq!(desk.read(CODE_HOOKS).matches("thinking-partner hook").count(), 4);
+    assert_eq!(desk.read(CODE_HOOKS).matches("moved/thinking-partner hook").count(), 5);
+    assert_eq!(desk.read(CODE_HOOKS).matches("thinking-partner hook").count(), 5);
 
     desk.run(&["setup", "--remove"]).ok();
     assert_eq!(desk.read(CODE_HOOKS), original);

@@ -7,6 +7,8 @@ use protocol::Time;
 use super::{Caller, Memory, Slot, entry::Kind, lists::List, projects::Scope};
 
 const OWN_FOCUS_LASTS: Duration = Duration::from_secs(12 * 60 * 60);
+/// Bounds the search for a conversation's focus, which most often finds none.
+const MOST_SEARCHED: usize = 200;
 
 /// The latest focus that nothing ends, whoever set it.
 pub fn current(memory: &Memory, scope: &Scope) -> Option<Slot> {
@@ -35,4 +37,32 @@ pub fn own(memory: &Memory, scope: &Scope, caller: &Caller, now: Time) -> Option
 /// The focus that the caller works under.
 pub fn working(memory: &Memory, scope: &Scope, caller: &Caller, now: Time) -> Option<Slot> {
     own(memory, scope, caller, now).or_else(|| current_at(memory, scope, now))
+}
+
+/// The latest focus in scope that carries this conversation's label.
+pub fn set_in(memory: &Memory, scope: &Scope, conversation: &str) -> Option<Slot> {
+    let mut foci = scope.newest(memory, List::Visible(Kind::Focus)).take(MOST_SEARCHED);
+    foci.find(|&slot| memory[slot].entry.author.conversation == conversation)
+}
+
+/// The focus that a conversation takes up again, given the last that it set and the last that it
+/// was briefed on. `None` when the shared focus serves. A focus that it set lately always holds,
+/// and any other holds against that of an agent on another branch.
+pub fn to_resume(
+    memory: &Memory,
+    scope: &Scope,
+    caller: &Caller,
+    set: Option<Slot>,
+    briefed: Option<Slot>,
+    now: Time,
+) -> Option<Slot> {
+    if set.is_some_and(|slot| now.since(memory[slot].entry.time) < OWN_FOCUS_LASTS) {
+        return set;
+    }
+    let theirs = &memory[current_at(memory, scope, now)?].entry.author.branch;
+    let ours = caller.worktree()?.checkout.as_ref()?.branch.as_deref().unwrap_or_default();
+    if theirs.is_empty() || theirs == ours {
+        return None;
+    }
+    set.into_iter().chain(briefed).max_by_key(|&slot| memory[slot].order())
 }

@@ -13,6 +13,8 @@ use serde::{Deserialize, Serialize};
 const MOST_CONVERSATIONS: usize = 200;
 /// A client runs the hooks of one event together.
 const SAME_EVENT: Duration = Duration::from_secs(10);
+/// Every client's word for a start after `/clear`.
+const CLEARED: &str = "clear";
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Conversations {
@@ -22,14 +24,29 @@ pub struct Conversations {
 }
 
 #[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Conversation {
     /// The arrival number through which it has had the news.
     pub heard: u64,
     pub seen: BTreeSet<EntryId>,
-    pub told_before_edit: BTreeSet<EntryId>,
+    /// What it was told on reading or editing a file.
+    #[serde(alias = "told_before_edit")]
+    pub told_for_files: BTreeSet<EntryId>,
+    pub foci: Foci,
+    /// Whether it last started by being cleared. Some clients discard that briefing.
+    pub was_cleared: bool,
     #[serde(skip)]
     last_start: Option<Start>,
     used: Time,
+}
+
+/// What a conversation works on. It outlasts a compaction.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Foci {
+    /// The last focus that it set itself.
+    pub set: Option<EntryId>,
+    /// The focus in its last briefing.
+    pub briefed: Option<EntryId>,
 }
 
 /// A run of the hook at a conversation's start.
@@ -50,10 +67,25 @@ impl Conversation {
                 && last.via_plugin != start.via_plugin
         });
         if !is_repeat {
-            let (heard, last_start) = (last_arrival, Some(start));
-            *self = Self { heard, last_start, used: self.used, ..Self::default() };
+            self.forget(last_arrival);
+            self.was_cleared = start.source == CLEARED;
+            if self.was_cleared {
+                self.foci = Foci::default();
+            }
+            self.last_start = Some(start);
         }
         !is_repeat
+    }
+
+    /// Makes way for a briefing, which covers everything through `last_arrival`.
+    pub fn forget(&mut self, last_arrival: u64) {
+        *self = Self { heard: last_arrival, foci: self.foci, used: self.used, ..Self::default() };
+    }
+
+    /// For when those reminders may have gone to a subagent. Twice is better than never.
+    pub fn forget_files(&mut self) {
+        self.seen.retain(|id| !self.told_for_files.contains(id));
+        self.told_for_files.clear();
     }
 }
 

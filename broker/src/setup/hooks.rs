@@ -18,38 +18,45 @@ use super::{
 /// Our tools, under a plain entry or the plugin. After one of them the hook learns what the
 /// conversation has already seen. Codex spells the hyphen as an underscore.
 const OUR_TOOLS: &str = "^mcp__(plugin_thinking-partner_)?thinking[-_]partner__.*";
+const GEMINI_TOOLS: &str = "^(read_file|read_many_files|run_shell_command|write_file|replace|\
+    invoke_agent|mcp_thinking-partner_.*)$";
 const RUN_LIMIT: Duration = Duration::from_secs(10);
 
+/// What a hook says before a tool runs reaches the model only with the tool's result. So the hook
+/// that comes in time for an edit is the one on reading. It runs before the tool, because none
+/// runs after a command that fails.
 pub const CLAUDE_CODE: Hooks = Hooks {
     // On Windows it runs hooks in Git Bash.
     shell: Shell::Posix,
     events: &[
         ("SessionStart", None),
         ("UserPromptSubmit", None),
-        ("PreToolUse", Some("^(Edit|MultiEdit|Write|NotebookEdit)$")),
+        ("PreToolUse", Some("^(Read|Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit)$")),
         ("PostToolUse", Some(OUR_TOOLS)),
+        ("SubagentStart", None),
     ],
 };
 
+/// Codex reads files through the shell, which its hooks call `Bash`.
 pub const CODEX: Hooks = Hooks {
     shell: Shell::NATIVE,
     events: &[
         ("SessionStart", None),
         ("UserPromptSubmit", None),
-        ("PreToolUse", Some("^apply_patch$")),
+        ("PreToolUse", Some("^(Bash|apply_patch)$")),
         ("PostToolUse", Some(OUR_TOOLS)),
+        ("SubagentStart", None),
     ],
 };
 
-/// Gemini CLI shows the model nothing before a tool runs, so reading a file stands in for that.
+/// Gemini CLI shows the model nothing before a tool runs, and has no event for a subagent's start.
 pub const GEMINI: Hooks = Hooks {
     shell: Shell::NATIVE,
-    events: &[
-        ("SessionStart", None),
-        ("BeforeAgent", None),
-        ("AfterTool", Some("^(read_file|write_file|replace|mcp_thinking-partner_.*)$")),
-    ],
+    events: &[("SessionStart", None), ("BeforeAgent", None), ("AfterTool", Some(GEMINI_TOOLS))],
 };
+
+/// Events that release 1 did not hook. A file that lacks one is out of date rather than broken.
+pub const ADDED_EVENTS: [&str; 1] = ["SubagentStart"];
 
 #[derive(Clone, Copy, Debug)]
 pub struct Hooks {

@@ -32,9 +32,20 @@ pub struct Servers {
 pub struct OurHook {
     pub event: String,
     pub command: String,
+    /// The pattern of the tools that its group is for.
+    matcher: String,
     group: String,
     position: String,
     is_alone: bool,
+}
+
+impl OurHook {
+    /// Whether it runs for the tools that `wanted` matches. Among the user's own hooks it may
+    /// also stand in a group for every tool.
+    fn serves(&self, wanted: Option<&str>) -> bool {
+        let is_for_all = !self.is_alone && matches!(self.matcher.as_str(), "" | "*");
+        wanted.is_none_or(|wanted| self.matcher == wanted || is_for_all)
+    }
 }
 
 impl Layout {
@@ -55,6 +66,7 @@ impl Layout {
                     found.extend(hook_program(command).map(|_| OurHook {
                         event: event.clone(),
                         command: command.to_owned(),
+                        matcher: groups[group]["matcher"].as_str().unwrap_or_default().to_owned(),
                         group: group.to_string(),
                         position: position.to_string(),
                         is_alone: hooks.len() == 1,
@@ -63,6 +75,19 @@ impl Layout {
             }
         }
         found
+    }
+
+    /// The events for which our hook is missing, or runs for other tools than it should.
+    pub fn outdated_events(
+        &self,
+        document: &dyn Document,
+    ) -> Vec<(&'static str, Option<&'static str>)> {
+        let present = self.our_hooks(document);
+        let mut events = self.hooks.map_or(Vec::new(), |hooks| hooks.events.to_vec());
+        events.retain(|&(event, matcher)| {
+            !present.iter().any(|hook| hook.event == event && hook.serves(matcher))
+        });
+        events
     }
 
     pub fn holds_ours(&self, document: &dyn Document) -> bool {
@@ -78,7 +103,7 @@ impl Layout {
             document.assign(&[servers.key, NAME], &entry)?;
         }
         if let Some(hooks) = self.hooks {
-            self.add_hooks(&mut *document, hooks, &hooks.shell.hook_command(server))?;
+            self.add_hooks(&mut *document, &hooks.shell.hook_command(server))?;
         }
         let edited = document.to_string();
         Ok(if edited == untouched { text.to_owned() } else { edited })
@@ -112,25 +137,25 @@ impl Layout {
     }
 
     /// Ours go last, because Codex remembers which hooks it trusts by their position.
-    fn add_hooks(&self, document: &mut dyn Document, hooks: Hooks, command: &str) -> Result<()> {
+    fn add_hooks(&self, document: &mut dyn Document, command: &str) -> Result<()> {
         let present = self.our_hooks(document);
         for hook in &present {
             let path = ["hooks", &hook.event, &hook.group, "hooks", &hook.position, "command"];
             document.assign(&path, &json!(command))?;
         }
-        for &(event, matcher) in hooks.events {
-            match (present.iter().find(|hook| hook.event == event), matcher) {
-                (Some(hook), Some(matcher)) if hook.is_alone => {
+        for (event, matcher) in self.outdated_events(document) {
+            if let Some(hook) = present.iter().find(|hook| hook.event == event) {
+                if hook.is_alone {
                     document.assign(&["hooks", event, &hook.group, "matcher"], &json!(matcher))?;
+                    continue;
                 }
-                (Some(_), _) => {}
-                (None, _) => {
-                    let mut group = matcher.map_or(json!({}), |tools| json!({"matcher": tools}));
-                    group["hooks"] = json!([{"type": "command", "command": command}]);
-                    let end = items(&document.get(&["hooks", event])).len().to_string();
-                    document.set(&["hooks", event, &end], &group)?;
-                }
+                // The user's hooks in that group must keep their pattern, so ours moves out.
+                document.remove(&["hooks", event, &hook.group, "hooks", &hook.position])?;
             }
+            let mut group = matcher.map_or(json!({}), |tools| json!({"matcher": tools}));
+            group["hooks"] = json!([{"type": "command", "command": command}]);
+            let end = items(&document.get(&["hooks", event])).len().to_string();
+            document.set(&["hooks", event, &end], &group)?;
         }
         Ok(())
     }

@@ -315,16 +315,21 @@ pub enum HookEvent {
         source: String,
         /// A plugin and `setup` may each have installed the hook.
         via_plugin: bool,
+        /// The conversation that started this one, if it is a subagent.
+        parent: Option<String>,
     },
+    /// Briefs again if the conversation last started by being cleared, and otherwise does nothing.
+    BriefIfCleared,
     /// The prompt is matched against the record and never stored.
     Prompt(String),
-    Edit {
-        files: Vec<String>,
-    },
+    /// The conversation reads or edits these absolute paths.
+    Files { files: Vec<String> },
     /// The conversation has these entries in front of it.
-    Saw {
-        ids: Vec<String>,
-    },
+    Saw { ids: Vec<String> },
+    /// As `Saw`, and the first focus among them is one that the conversation set.
+    SetFocus { ids: Vec<String> },
+    /// A subagent has ended whose events could not be told from the conversation's own.
+    SubagentReturned,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

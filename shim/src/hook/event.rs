@@ -1,104 +1,82 @@
 //! Hook events as Claude Code, Codex and Gemini CLI send them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use protocol::{
-    text,
-    wire::{HookEvent, MAX_LIST_ITEMS},
-};
+use protocol::{text, wire::HookEvent};
 use serde_json::Value;
 
-use crate::tools;
+use super::tool_use::{self, Phase};
 
 /// A prompt says what it is about at its start; the rest is mostly pasted.
 const PROMPT_BYTES: usize = 2000;
-const MOST_IDS: usize = 500;
-/// Real ids are shorter than these, which only bound what a client can make us send.
+/// Real ids are shorter, so this only bounds what a client can make us send.
 const SESSION_ID_BYTES: usize = 200;
-const ENTRY_ID_BYTES: usize = 32;
-/// Gemini CLI cannot add context before a tool runs, but its model reads a file before editing it.
-const FILE_TOOLS: [&str; 8] = [
-    "Edit",
-    "MultiEdit",
-    "NotebookEdit",
-    "Write",
-    "apply_patch",
-    "read_file",
-    "replace",
-    "write_file",
-];
 
 pub struct Event {
+    /// In the client's spelling, which the reply repeats.
     pub name: String,
     pub conversation: Option<String>,
     pub directory: Option<PathBuf>,
-    pub what: HookEvent,
+    /// What to tell the broker, in order.
+    pub steps: Vec<HookEvent>,
 }
 
 impl Event {
-    /// `None` for an event that we have nothing to say to.
+    /// `None` for an event that we have nothing to say to. No broker is started for those.
     pub fn read(input: &Value) -> Option<Self> {
-        let field = |name: &str| input[name].as_str().filter(|text| !text.is_empty());
-        let (name, directory) = (field("hook_event_name")?, field("cwd").map(PathBuf::from));
-        let tool = field("tool_name").unwrap_or_default();
-        let what = match name {
-            "SessionStart" => HookEvent::Start {
-                source: text::headline(field("source").unwrap_or_default()),
-                via_plugin: std::env::var_os("CLAUDE_PLUGIN_ROOT").is_some(),
-            },
-            "UserPromptSubmit" | "BeforeAgent" => {
-                // Gemini CLI puts what earlier hooks said in front of the person's words.
-                let own =
-                    field("prompt").and_then(|prompt| prompt.rsplit("</hook_context>").next());
-                HookEvent::Prompt(text::clip(own.unwrap_or_default(), PROMPT_BYTES).into_owned())
-            }
-            "PostToolUse" | "AfterTool" if is_ours(tool) => {
-                HookEvent::Saw { ids: ids_in(&input["tool_response"].to_string()) }
-            }
-            "PreToolUse" | "AfterTool" if FILE_TOOLS.contains(&tool) => {
-                let files =
-                    files_in(&input["tool_input"]).map(|file| absolute(file, directory.as_ref()));
-                HookEvent::Edit { files: files.take(MAX_LIST_ITEMS).collect() }
-            }
+        let name = field(input, "hook_event_name")?;
+        let directory = field(input, "cwd").map(PathBuf::from);
+        let Speaker { conversation, parent } = Speaker::of(input);
+        let tool_use =
+            |phase| tool_use::read(input, phase, directory.as_deref().unwrap_or(Path::new("")));
+        let steps = match name {
+            "SessionStart" => vec![start(input, parent)],
+            // Without an id of its own, a subagent would start its parent afresh.
+            "SubagentStart" if parent.is_some() => vec![start(input, parent)],
+            "UserPromptSubmit" => vec![prompt(input)],
+            // Gemini CLI discards what a hook says at `/clear`.
+            "BeforeAgent" => vec![HookEvent::BriefIfCleared, prompt(input)],
+            "PreToolUse" => vec![tool_use(Phase::Before)?],
+            "PostToolUse" | "AfterTool" => vec![tool_use(Phase::After)?],
             _ => return None,
         };
-        let conversation =
-            field("session_id").map(|id| text::clip(id, SESSION_ID_BYTES).into_owned());
-        Some(Self { name: name.to_owned(), conversation, directory, what })
+        Some(Self { name: name.to_owned(), conversation, directory, steps })
     }
 }
 
-fn is_ours(tool: &str) -> bool {
-    tool.starts_with("mcp") && tools::all().any(|ours| tool.ends_with(ours.info.name))
+/// Whose event it is. A subagent shares its parent's session id, and sees nothing that the parent
+/// was told, so it counts as a conversation of its own.
+struct Speaker {
+    conversation: Option<String>,
+    parent: Option<String>,
 }
 
-/// The entries that a result showed, however often its JSON was wrapped in a string. A headline
-/// under `news` shows too little to count.
-fn ids_in(response: &str) -> Vec<String> {
-    let response = response.replace('\\', "");
-    let after_keys = response.split("\"id\":\"").skip(1).filter_map(|rest| rest.split_once('"'));
-    let shown = after_keys
-        .filter(|(_, rest)| !rest.split('}').next().unwrap_or_default().contains("\"headline\":"));
-    shown.map(|(id, _)| text::clip(id, ENTRY_ID_BYTES).into_owned()).take(MOST_IDS).collect()
+impl Speaker {
+    fn of(input: &Value) -> Self {
+        let id = |key| field(input, key).map(|id| text::clip(id, SESSION_ID_BYTES).into_owned());
+        match (id("session_id"), id("agent_id")) {
+            (Some(session), Some(agent)) => {
+                Self { conversation: Some(format!("{session}/{agent}")), parent: Some(session) }
+            }
+            (conversation, _) => Self { conversation, parent: None },
+        }
+    }
 }
 
-fn files_in(input: &Value) -> impl Iterator<Item = &str> {
-    let named = ["file_path", "notebook_path", "absolute_path"].map(|key| input[key].as_str());
-    // Codex edits through a patch, which names its files in header lines.
-    let patches = [input, &input["command"], &input["input"], &input["patch"]].map(Value::as_str);
-    let headers = patches.into_iter().flatten().flat_map(str::lines).filter_map(|line| {
-        let (action, path) = line.strip_prefix("*** ")?.split_once(" File: ")?;
-        matches!(action, "Add" | "Update" | "Delete").then_some(path)
-    });
-    named.into_iter().flatten().chain(headers)
+fn start(input: &Value, parent: Option<String>) -> HookEvent {
+    HookEvent::Start {
+        source: text::headline(field(input, "source").unwrap_or_default()),
+        via_plugin: std::env::var_os("CLAUDE_PLUGIN_ROOT").is_some(),
+        parent,
+    }
 }
 
-/// With links resolved, as the worktree's own path is.
-fn absolute(file: &str, directory: Option<&PathBuf>) -> String {
-    let path = directory.map_or(PathBuf::from(file), |directory| directory.join(file));
-    let resolve = |known: &std::path::Path| {
-        Some(dunce::canonicalize(known).ok()?.join(path.strip_prefix(known).ok()?))
-    };
-    let resolved = path.ancestors().skip(1).find_map(resolve);
-    resolved.as_ref().unwrap_or(&path).to_string_lossy().into_owned()
+fn prompt(input: &Value) -> HookEvent {
+    // Gemini CLI puts what earlier hooks said in front of the person's words.
+    let own = field(input, "prompt").and_then(|prompt| prompt.rsplit("</hook_context>").next());
+    HookEvent::Prompt(text::clip(own.unwrap_or_default(), PROMPT_BYTES).into_owned())
+}
+
+fn field<'a>(input: &'a Value, key: &str) -> Option<&'a str> {
+    input[key].as_str().filter(|text| !text.is_empty())
 }

@@ -2,7 +2,9 @@
 //! broken, it prints nothing and exits 0 within three seconds.
 
 mod event;
+mod shell;
 mod text;
+mod tool_use;
 
 use std::{
     io::{self, Read, Write},
@@ -51,7 +53,7 @@ pub fn run(pinned: Option<String>) {
 fn respond(pinned: Option<String>) -> Option<String> {
     let mut input = Vec::new();
     io::stdin().take(LONGEST_INPUT).read_to_end(&mut input).ok()?;
-    let Event { name, conversation, directory, what } =
+    let Event { name, conversation, directory, steps } =
         Event::read(&lenient_json::parse(&input).ok()?)?;
     let mut connection = Connection::new(pinned);
     if directory.is_some() {
@@ -60,7 +62,10 @@ fn respond(pinned: Option<String>) -> Option<String> {
     if let Some(conversation) = conversation {
         connection.conversation = conversation;
     }
-    let additional_context = runtime::build().ok()?.block_on(context(&mut connection, what))?;
+    let runtime = runtime::build().ok()?;
+    let said =
+        steps.into_iter().filter_map(|step| runtime.block_on(context(&mut connection, step)));
+    let additional_context = said.reduce(|earlier, later| format!("{earlier}\n{later}"))?;
     let added = AddedContext { hook_event_name: name, additional_context };
     serde_json::to_string(&Output { hook_specific_output: added }).ok()
 }
@@ -68,9 +73,15 @@ fn respond(pinned: Option<String>) -> Option<String> {
 async fn context(connection: &mut Connection, event: HookEvent) -> Option<String> {
     let options = RequestOptions::without_news("hook");
     let trigger = match event {
-        HookEvent::Start { .. } => return briefing(connection, &options, event).await,
-        HookEvent::Edit { .. } => Trigger::Edit,
-        HookEvent::Prompt(_) | HookEvent::Saw { .. } => Trigger::Prompt,
+        HookEvent::Start { .. } | HookEvent::BriefIfCleared => {
+            return briefing(connection, &options, event).await;
+        }
+        HookEvent::Files { .. } => Trigger::Edit,
+        HookEvent::Prompt(_) => Trigger::Prompt,
+        HookEvent::Saw { .. } | HookEvent::SetFocus { .. } | HookEvent::SubagentReturned => {
+            let _ = connection.request::<()>(&options, Call::Hook(event)).await;
+            return None;
+        }
     };
     let (reminder, meta) =
         connection.request::<Reminder>(&options, Call::Hook(event)).await.ok()?;

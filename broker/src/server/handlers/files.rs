@@ -1,4 +1,4 @@
-//! What is on record for files: before an edit, and for a whole change.
+//! What is on record for files: as they are read or edited, and for a whole change.
 
 use std::path::{Path, PathBuf};
 

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use parking_lot::{MappedMutexGuard, MutexGuard};
 use protocol::{
     EntryId, Time,
-    wire::{Answer, Brief, HookEvent, Reminder},
+    wire::{Answer, Brief, Briefing, EntryView, HookEvent, Reminder, Status},
 };
 
 use super::{briefing, files};
@@ -13,12 +13,12 @@ use crate::{
     memory::{
         Memory, Refusal, Slot,
         entry::{Entry, Kind, Link, Rel},
-        news,
+        focus, news,
     },
     server::{
         context::RequestContext,
-        conversations::{Conversation, Start},
-        convert::view::Viewer,
+        conversations::{Conversation, Foci, Start},
+        convert::view::{Extent, Viewer},
         observing::Patience,
     },
 };
@@ -29,30 +29,79 @@ const MOST_FOR_A_FILE: usize = 8;
 const INDEX_LIMIT: Duration = Duration::from_secs(1);
 
 pub fn handle(context: &mut RequestContext, event: HookEvent) -> Result<Answer, Refusal> {
+    let last_arrival = context.service.store.catalog().last_arrival();
     Ok(match event {
-        HookEvent::Start { source, via_plugin } => {
-            at_start(context, Start { time: Time::now(), source, via_plugin })?
+        HookEvent::Start { source, via_plugin, parent } => {
+            let start = Start { time: Time::now(), source, via_plugin };
+            if !conversation(context, last_arrival).restart(start, last_arrival) {
+                return Ok(().into());
+            }
+            at_start(context, parent, last_arrival)?.into()
+        }
+        HookEvent::BriefIfCleared => {
+            if !conversation(context, last_arrival).was_cleared {
+                return Ok(().into());
+            }
+            conversation(context, last_arrival).forget(last_arrival);
+            at_start(context, None, last_arrival)?.into()
         }
         HookEvent::Prompt(prompt) => at_prompt(context, prompt).into(),
-        HookEvent::Edit { files } => before_edit(context, &files)?.into(),
+        HookEvent::Files { files } => for_files(context, &files, last_arrival)?.into(),
         HookEvent::Saw { ids } => {
-            let catalog = context.service.store.catalog();
-            let named = ids.iter().flat_map(|typed| catalog.named_by(typed));
-            let seen: Vec<EntryId> = named.map(|row| row.entry.id).collect();
-            let last_arrival = catalog.last_arrival();
-            drop(catalog);
-            conversation(context, last_arrival).seen.extend(seen);
+            let shown = named(context, &ids);
+            conversation(context, last_arrival).seen.extend(shown.iter().map(|&(id, _)| id));
+            ().into()
+        }
+        HookEvent::SetFocus { ids } => {
+            let shown = named(context, &ids);
+            let focus = shown.iter().find(|(_, kind)| *kind == Kind::Focus).map(|&(id, _)| id);
+            let mut conversation = conversation(context, last_arrival);
+            conversation.seen.extend(shown.iter().map(|&(id, _)| id));
+            conversation.foci.set = focus.or(conversation.foci.set);
+            ().into()
+        }
+        HookEvent::SubagentReturned => {
+            conversation(context, last_arrival).forget_files();
             ().into()
         }
     })
 }
 
-fn at_start(context: &mut RequestContext, start: Start) -> Result<Answer, Refusal> {
-    let last_arrival = context.service.store.catalog().last_arrival();
-    if !conversation(context, last_arrival).restart(start, last_arrival) {
-        return Ok(().into());
-    }
-    Ok(briefing::brief(context, &Brief::default())?.into())
+fn named(context: &RequestContext, typed_ids: &[String]) -> Vec<(EntryId, Kind)> {
+    let catalog = context.service.store.catalog();
+    let rows = typed_ids.iter().flat_map(|typed| catalog.named_by(typed));
+    rows.map(|row| (row.entry.id, row.entry.kind)).collect()
+}
+
+/// A subagent works under its parent's focus.
+fn at_start(
+    context: &mut RequestContext,
+    parent: Option<String>,
+    last_arrival: u64,
+) -> Result<Briefing, Refusal> {
+    let owner = parent.unwrap_or_else(|| context.caller.conversation.clone());
+    let foci = context.service.conversations.lock().get(&owner, last_arrival).foci;
+    let own = own_focus(context, &owner, foci);
+    context.caller.own_foci.extend(own.as_ref().map(|focus| focus.id));
+    let mut briefing = briefing::brief(context, &Brief::default())?;
+    briefing.own_focus = None;
+    briefing.focus = own.or(briefing.focus);
+    conversation(context, last_arrival).foci.briefed =
+        briefing.focus.as_ref().map(|focus| focus.id);
+    Ok(briefing)
+}
+
+/// The focus that a conversation gets back in place of the shared one.
+fn own_focus(context: &RequestContext, conversation: &str, foci: Foci) -> Option<EntryView> {
+    let (memory, scope, now) = (context.memory(), &context.scope, Time::now());
+    let visible = |id| memory.slot(id).filter(|&slot| scope.sees(&memory[slot]));
+    // An entry's label outlasts a crash, but not every client tells its server the session's id.
+    let set = foci.set.and_then(visible).or_else(|| focus::set_in(&memory, scope, conversation));
+    let briefed = foci.briefed.and_then(visible);
+    let slot = focus::to_resume(&memory, scope, &context.caller, set, briefed, now)?;
+    let view = Viewer::new(&memory, scope).entry(slot, Extent::RESULT);
+    // Whatever ended it for others, it is still open here.
+    Some(EntryView { status: Status::Open, ended: None, ..view })
 }
 
 fn at_prompt(context: &mut RequestContext, prompt: String) -> Reminder {
@@ -92,15 +141,23 @@ fn urgency(memory: &Memory, slot: Slot) -> (bool, bool) {
     (!memory[slot].entry.links.iter().any(overturns), !is_weighty)
 }
 
-fn before_edit(context: &mut RequestContext, files: &[String]) -> Result<Reminder, Refusal> {
+fn for_files(
+    context: &mut RequestContext,
+    files: &[String],
+    last_arrival: u64,
+) -> Result<Reminder, Refusal> {
     let mut untold = files::recall(context, files)?;
-    let last_arrival = context.service.store.catalog().last_arrival();
     let mut conversation = conversation(context, last_arrival);
-    untold.retain(|entry| conversation.told_before_edit.insert(entry.id));
-    let left_out = untold.len().saturating_sub(MOST_FOR_A_FILE) as u32;
-    untold.truncate(MOST_FOR_A_FILE);
+    untold.retain(|entry| conversation.told_for_files.insert(entry.id));
+    let left_out = untold.split_off(untold.len().min(MOST_FOR_A_FILE));
+    // A command that names many files must not use up the reminders that it had no room for.
+    if files.len() > 1 {
+        for entry in &left_out {
+            conversation.told_for_files.remove(&entry.id);
+        }
+    }
     conversation.seen.extend(untold.iter().map(|entry| entry.id));
-    Ok(Reminder { news: Vec::new(), relevant: untold, left_out })
+    Ok(Reminder { news: Vec::new(), relevant: untold, left_out: left_out.len() as u32 })
 }
 
 fn conversation<'a>(

@@ -10,7 +10,7 @@ use crate::setup::{
     clients::{Client, Installation},
     config::Config,
     document::Document,
-    hooks::{Hooks, hook_program},
+    hooks::{ADDED_EVENTS, Hooks, hook_program},
     old_servers::OldServer,
     server::Server,
 };
@@ -142,9 +142,12 @@ impl Examination<'_> {
     fn hooks(&self, config: &Config, document: &dyn Document, hooks: Hooks) -> Check {
         let path = config.path.display();
         let present = config.layout.our_hooks(document);
-        let events = hooks.events.iter().map(|(event, _)| *event);
-        let missing: Vec<_> =
-            events.filter(|event| present.iter().all(|hook| hook.event != *event)).collect();
+        let outdated = config.layout.outdated_events(document);
+        let outdated: Vec<_> = outdated.into_iter().map(|(event, _)| event).collect();
+        let mut missing = outdated.clone();
+        missing.retain(|event| {
+            !ADDED_EVENTS.contains(event) && present.iter().all(|hook| hook.event != *event)
+        });
         if !missing.is_empty() {
             let finding = format!("{path} lacks our hook for {}", missing.join(", "));
             return self.subject.fault(finding, self.run_setup());
@@ -161,6 +164,11 @@ impl Examination<'_> {
                 let finding = format!("the hook {program} in {path} fails: {cause}");
                 return self.subject.fault(finding, self.run_setup());
             }
+        }
+        if !outdated.is_empty() {
+            let events = outdated.join(", ");
+            let finding = format!("the hooks in {path} run, but are out of date for {events}");
+            return self.subject.note(finding, format!("{} to upgrade them", self.run_setup()));
         }
         self.subject.ok(match self.client {
             Client::Codex => "the hooks run; see under /hooks that Codex trusts them",
