@@ -93,7 +93,7 @@ fn after_compaction_a_conversation_has_the_focus_that_it_set() {
         assert_focus(&hooked, "compact", "coupons");
     }
     assert_focus(&new, "startup", "search");
-    sandbox.broker(&["forget", text(&result["focus"]["id"])]).ok();
+    sandbox.broker(&["forget", "--yes", text(&result["focus"]["id"])]).ok();
     assert_focus(&hooked, "compact", "search");
 }
 
