@@ -13,6 +13,7 @@ use crate::files;
 #[serde(default)]
 pub struct Settings {
     pub broker: Broker,
+    pub briefing: Briefing,
     pub sync: Sync,
     pub reflect: Reflect,
     pub model: Model,
@@ -23,6 +24,12 @@ pub struct Settings {
 pub struct Broker {
     /// How long the broker stays after its last client has left.
     pub idle_seconds: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Briefing {
+    bytes: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -60,6 +67,23 @@ pub struct Model {
 impl Default for Broker {
     fn default() -> Self {
         Self { idle_seconds: 30 * 60 }
+    }
+}
+
+impl Default for Briefing {
+    fn default() -> Self {
+        Self { bytes: Self::MOST_BYTES }
+    }
+}
+
+impl Briefing {
+    /// Clients cut what a hook says at 10,000 characters, or at about as many bytes.
+    const MOST_BYTES: u32 = 9000;
+    /// Less would not hold a briefing's fixed parts.
+    const FEWEST_BYTES: u32 = 1000;
+
+    pub fn bytes(&self) -> u32 {
+        self.bytes.clamp(Self::FEWEST_BYTES, Self::MOST_BYTES)
     }
 }
 

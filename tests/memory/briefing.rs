@@ -43,7 +43,7 @@ fn an_old_decision_on_the_topic_beats_3000_newer_entries_and_paging_reaches_them
     code.call("set_focus", json!({"topic": "auth"}));
 
     let briefing = code.call("get_context", json!({}));
-    assert!(briefing.to_string().len() <= 6000);
+    assert!(briefing.to_string().len() <= 9000);
     let decisions = briefing["context"]["recentDecisions"].as_array().unwrap();
     assert!(
         decisions.iter().any(|decision| decision["reasoning"] == reasoning
@@ -56,7 +56,7 @@ fn an_old_decision_on_the_topic_beats_3000_newer_entries_and_paging_reaches_them
         .hook(&json!({"hook_event_name": "SessionStart", "cwd": sandbox.directory("shop")}))
         .unwrap();
     assert!(
-        hook.len() <= 6000 && hook.contains(reasoning) && hook.contains("Left out: "),
+        hook.len() <= 9000 && hook.contains(reasoning) && hook.contains("Left out: "),
         "{hook}"
     );
 
@@ -81,11 +81,13 @@ fn a_query_or_the_words_of_the_focus_choose_across_topics() {
     );
     let old = sandbox.backdate(Some("shop"), &entries).remove(0);
     let mut code = sandbox.code(&sandbox.repository("shop"));
-    let mut shows = |asked: Value| code.call("get_context", asked).to_string().contains(&old);
+    let mut shows = |asked: Value| {
+        each(&code.call("get_context", asked)["context"]["recentDecisions"], "id").contains(&&*old)
+    };
     assert!(!shows(json!({})) && !shows(json!({"scope": "recent"})));
     assert!(shows(json!({"query": "How are the images resized?"})));
     code.call("set_focus", json!({"topic": "speed", "context": "Image uploads are slow"}));
-    assert!(code.context().to_string().contains(&old));
+    assert!(each(&code.context()["recentDecisions"], "id").contains(&&*old));
 }
 
 #[test]

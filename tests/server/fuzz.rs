@@ -116,7 +116,7 @@ fn no_input_makes_a_hook_fail_or_overrun_its_budget() {
             input.truncate(rng.usize(..input.len()));
         }
         let context = Ran::of(sandbox.shim_command().arg("hook"), &input).hook_context();
-        assert!(context.unwrap_or_default().len() <= 6000);
+        assert!(context.unwrap_or_default().len() <= 9000);
     }
     assert!(!std::fs::read_to_string(sandbox.data.join("broker.log")).unwrap().contains("panic"));
 }

@@ -5,7 +5,9 @@ use std::process::ExitCode;
 use anyhow::Result;
 use protocol::{
     Bound, text,
-    wire::{Brief, Briefing, BriefingScope, Call, Change, Changes, EntryView, Kind, Section},
+    wire::{
+        Brief, Briefing, BriefingScope, Call, Change, Changes, EntryView, IndexLine, Kind, Section,
+    },
 };
 use serde_json::{Value, json};
 
@@ -52,14 +54,24 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut broker = BrokerClient::open(&args.project)?;
     let query = Some(args.query.join(" ")).filter(|query| !query.trim().is_empty());
     let Args { scope, file: files, as_of, since, .. } = args;
+    let is_for_files = !files.is_empty();
     let briefing = fetch(&mut broker, Brief { scope, query, cursor: None, files, as_of, since })?;
 
-    let entries =
-        || briefing.entries.iter().chain(&briefing.abandoned).chain(&briefing.earlier_foci);
+    let in_lists = || briefing.entries.iter().chain(&briefing.peripheral);
+    let entries = || in_lists().chain(&briefing.abandoned).chain(&briefing.earlier_foci);
+    let is_listed = |id| in_lists().any(|entry| entry.id == id);
+    let pinned: Vec<_> = briefing.pinned.iter().collect();
+    let is_pinned = |id| pinned.iter().any(|pin| pin.id == id);
+    let lines = briefing.index.lines.iter();
+    let index: Vec<_> = lines.filter(|line| !is_listed(line.id) && !is_pinned(line.id)).collect();
     let sections = SECTIONS
         .map(|(section, ..)| Vec::from_iter(entries().filter(|entry| entry.section() == section)));
-    let listed =
-        briefing.entries.iter().filter(|entry| entry.section() != Section::Resolutions).count();
+    let project = broker.project.as_deref();
+    let counted_pins = pinned.iter().filter(|pin| {
+        scope == BriefingScope::Current && pin.is_in_scope_of(project) && !is_listed(pin.id)
+    });
+    let listed = in_lists().filter(|entry| entry.section() != Section::Resolutions).count()
+        + if is_for_files { 0 } else { counted_pins.count() };
     let in_force = briefing.totals.iter().filter(|(kind, _)| *kind != Kind::Focus);
     let omitted = in_force.map(|&(_, total)| total as usize).sum::<usize>().saturating_sub(listed);
     if args.format.json {
@@ -67,6 +79,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
             "project": broker.project,
             "focus": briefing.focus.as_ref().map(json::entry),
             "patterns": briefing.patterns.iter().map(json::pattern).collect::<Value>(),
+            "pinned": pinned.into_iter().map(json::entry).collect::<Value>(),
+            "index": index.into_iter().map(json::index_line).collect::<Value>(),
             "omitted": omitted,
         });
         for ((_, _, key), entries) in SECTIONS.iter().zip(sections) {
@@ -82,18 +96,23 @@ pub fn run(args: Args) -> Result<ExitCode> {
         return terminal::print_json(&output);
     }
 
-    let project = broker.project.as_deref();
     let mut title = project.unwrap_or("All projects").to_owned();
     title.extend(as_of.map(|end| format!(", as of {}", terminal::local(end.time))));
     let mut blocks = vec![terminal::heading(&title).underlined().to_string()];
     blocks.extend(briefing.changes.as_ref().map(describe_changes));
     let focus: Vec<_> = briefing.focus.iter().collect();
     let titled = SECTIONS.iter().map(|(_, title, _)| *title).zip(&sections);
-    for (title, entries) in
-        [("Focus", &focus)].into_iter().chain(titled).filter(|(_, entries)| !entries.is_empty())
+    for (title, entries) in [("Focus", &focus), ("Pinned", &pinned)]
+        .into_iter()
+        .chain(titled)
+        .filter(|(_, entries)| !entries.is_empty())
     {
         let cards: Vec<_> = entries.iter().map(|entry| show::card(entry, project)).collect();
         blocks.push(format!("{}\n{}", terminal::heading(title), cards.join("\n")));
+    }
+    if !index.is_empty() {
+        let lines: Vec<_> = index.iter().map(|line| describe_index_line(line)).collect();
+        blocks.push(format!("{}\n{}", terminal::heading("Other decisions"), lines.join("\n")));
     }
     if !briefing.patterns.is_empty() {
         blocks.push(format!(
@@ -102,13 +121,22 @@ pub fn run(args: Args) -> Result<ExitCode> {
             patterns::describe(&briefing.patterns)
         ));
     }
-    if omitted > 0 {
-        let more = text::count(omitted, "more entry is", "more entries are");
+    if let unnamed @ 1.. = omitted.saturating_sub(index.len()) {
+        let more = text::count(unnamed, "more entry is", "more entries are");
         blocks.push(format!("{more} in force: `broker context --scope all`."));
     } else if blocks.len() == 1 {
         blocks.push("Nothing is on record yet.".into());
     }
     terminal::print(&blocks.join("\n\n"))
+}
+
+fn describe_index_line(line: &IndexLine) -> String {
+    let mut text = format!("{} {}", line.id.short(), line.headline);
+    if !line.rejected.is_empty() {
+        text += &format!(" (not: {})", line.rejected.join("; "));
+    }
+    text.extend(line.branch.iter().map(|branch| format!(" [only on {}]", text::headline(branch))));
+    text
 }
 
 fn describe_changes(changes: &Changes) -> String {

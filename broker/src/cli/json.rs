@@ -1,6 +1,6 @@
 //! Entries as `--json` prints them. Scripts rely on these field names, so they never change.
 
-use protocol::wire::{Change, EntryView, Mention, Pattern, Wording};
+use protocol::wire::{Change, EntryView, IndexLine, Mention, Pattern, Wording};
 use serde_json::{Value, json};
 
 pub fn entry(entry: &EntryView) -> Value {
@@ -83,6 +83,10 @@ pub fn mention(entry: &Mention) -> Value {
         "status": entry.status,
         "headline": entry.headline,
     })
+}
+
+pub fn index_line(line: &IndexLine) -> Value {
+    json!({"id": line.id.short(), "headline": line.headline, "rejected": line.rejected})
 }
 
 pub fn pattern(pattern: &Pattern) -> Value {

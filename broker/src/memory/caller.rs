@@ -2,6 +2,8 @@
 
 use protocol::{EntryId, Place, ProjectRef};
 
+const USUAL_DEFAULT_BRANCHES: [&str; 4] = ["main", "master", "trunk", "develop"];
+
 #[derive(Clone, Debug, Default)]
 pub struct Caller {
     pub client: String,
@@ -24,6 +26,12 @@ impl Caller {
             _ if self.is_away => None,
             _ => self.directory.as_ref(),
         }
+    }
+
+    /// The branch of the caller's worktree, unless that is where most work happens anyway.
+    pub fn side_branch(&self) -> Option<&str> {
+        let branch = self.worktree()?.checkout.as_ref()?.branch.as_deref()?;
+        (!USUAL_DEFAULT_BRANCHES.contains(&branch)).then_some(branch)
     }
 
     pub fn gives_project_by_name(&self) -> bool {

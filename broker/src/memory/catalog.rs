@@ -9,7 +9,7 @@ use protocol::{EntryId, ProjectId, Time};
 
 use super::{
     corrections::History,
-    entry::{Author, Entry, Kind, Rel},
+    entry::{Author, Entry, Kind, Pin, Rel},
     id_index::IdIndex,
     incoming::IncomingLinks,
     projects::Projects,
@@ -24,6 +24,8 @@ pub struct Catalog {
     incoming: IncomingLinks<RowId>,
     /// The shown entries that were in each project at some time, before merges.
     by_project: HashMap<Option<ProjectId>, Vec<RowId>>,
+    /// Those that were pinned everywhere at some time.
+    pinned_everywhere: HashSet<RowId>,
     /// Oldest first.
     findings: Vec<RowId>,
     /// A shown entry is logged when it arrives, and again whenever bookkeeping touches it.
@@ -163,6 +165,9 @@ impl Catalog {
             row.forgotten = !history.forgettings.is_empty();
             row.history = Some(Arc::new(history));
         }
+        if row.is_pinned_everywhere() {
+            self.pinned_everywhere.insert(id);
+        }
         self.changes.push(id);
     }
 
@@ -238,6 +243,10 @@ impl Catalog {
         })
     }
 
+    pub(super) fn pinned_everywhere(&self) -> impl Iterator<Item = RowId> {
+        self.pinned_everywhere.iter().copied().filter(|&row| self[row].is_pinned_everywhere())
+    }
+
     /// The shown entries that link to `row` or that it links to. Two that link to an entry which
     /// has not arrived are neighbours too, since they may be its rival successors.
     pub(super) fn neighbours(&self, row: RowId) -> impl Iterator<Item = RowId> {
@@ -285,6 +294,10 @@ impl Index<RowId> for Catalog {
 impl Row {
     pub fn stored(&self) -> &Arc<Entry> {
         self.history.as_ref().map_or(&self.entry, |history| &history.original)
+    }
+
+    pub fn is_pinned_everywhere(&self) -> bool {
+        self.entry.pin == Some(Pin::Everywhere)
     }
 
     pub fn is_visible(&self) -> bool {

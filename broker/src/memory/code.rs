@@ -10,7 +10,7 @@ use protocol::{EntryId, Time};
 
 use super::{
     Memory, Node, Slot, Status,
-    entry::{Entry, Field, Kind, Rel},
+    entry::{Entry, Field, Kind, Pin, Rel},
     paths,
     projects::ProjectKey,
     status,
@@ -139,7 +139,10 @@ impl Code {
     pub fn branch_state(&self, memory: &Memory, slot: Slot) -> Option<BranchState> {
         let id = memory[slot].entry.id;
         let state = *self.0.iter().find_map(|observation| observation.branches.get(&id))?;
-        memory.sources(slot, Rel::KeepsAbandoned).next().is_none().then_some(state)
+        // A person's own rule holds whatever becomes of the branch that it was written on.
+        let is_kept = memory[slot].entry.pin == Some(Pin::Everywhere)
+            || memory.sources(slot, Rel::KeepsAbandoned).next().is_some();
+        (!is_kept).then_some(state)
     }
 
     pub fn is_elsewhere(&self, memory: &Memory, slot: Slot) -> bool {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use protocol::Time;
 
-use super::{Caller, Memory, Slot, entry::Kind, lists::List, projects::Scope};
+use super::{Caller, Memory, Slot, entry::Kind, lists::List, projects::Scope, unfiled};
 
 const OWN_FOCUS_LASTS: Duration = Duration::from_secs(12 * 60 * 60);
 /// Bounds the search for a conversation's focus, which most often finds none.
@@ -15,11 +15,14 @@ pub fn current(memory: &Memory, scope: &Scope) -> Option<Slot> {
     scope.newest(memory, List::InForce(Kind::Focus)).next()
 }
 
-/// As [`current`], but an old unfiled focus no longer speaks for a project, nor does that
-/// of another branch.
+/// As [`current`], but an old unfiled focus no longer speaks for a project, nor does that of
+/// another branch. A new one that has nothing to do with the project yields to the project's own.
 pub fn current_at(memory: &Memory, scope: &Scope, now: Time) -> Option<Slot> {
     let newest = |list| scope.newest(memory, list).without_old_unfiled(scope, now);
-    let latest = newest(List::InForce(Kind::Focus)).next()?;
+    let mut latest = newest(List::InForce(Kind::Focus)).next()?;
+    if unfiled::is_peripheral(memory, scope, latest) {
+        latest = newest(List::InForce(Kind::Focus)).filed().next().unwrap_or(latest);
+    }
     if !scope.code.is_elsewhere(memory, latest) {
         return Some(latest);
     }

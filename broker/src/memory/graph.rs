@@ -69,12 +69,18 @@ impl Memory {
         let rows = match changes {
             Some(changes) => {
                 let is_wanted = |&row: &RowId| {
-                    is_selected(catalog[row].project) || is_held(row) || self.touches(&catalog[row])
+                    is_selected(catalog[row].project)
+                        || catalog[row].is_pinned_everywhere()
+                        || is_held(row)
+                        || self.touches(&catalog[row])
                 };
                 selection::connected(catalog, changes.iter().copied().filter(is_wanted), is_held)
             }
             None if self.selection == Selection::Everything => catalog.shown().collect(),
-            None => selection::connected(catalog, catalog.in_projects(is_selected), |_| false),
+            None => {
+                let selected = catalog.in_projects(is_selected).chain(catalog.pinned_everywhere());
+                selection::connected(catalog, selected, |_| false)
+            }
         };
         let is_too_late =
             |row: &Row| self.as_of.is_some_and(|end| end.is_passed_by(row.entry.time));

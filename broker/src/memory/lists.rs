@@ -17,6 +17,8 @@ pub enum List {
     /// In force, and on this topic.
     OnTopic(Kind, TopicKey),
     UnderReview,
+    /// In force, and pinned.
+    Pinned,
     /// Decisions in force that replaced another.
     Replacements,
     /// Entries of any kind that have an amendment.
@@ -42,6 +44,16 @@ impl Lists {
 
     pub fn visible(&self) -> impl Iterator<Item = Slot> {
         Kind::SHOWN.into_iter().flat_map(|kind| self.get(List::Visible(kind))).copied()
+    }
+
+    /// The entries of one kind that are in force on each topic. No list is empty.
+    pub fn topics(&self, wanted: Kind) -> impl Iterator<Item = (TopicKey, &[Slot])> {
+        self.lists.iter().filter_map(move |(list, slots)| match *list {
+            List::OnTopic(kind, topic) if kind == wanted && !slots.is_empty() => {
+                Some((topic, slots.as_slice()))
+            }
+            _ => None,
+        })
     }
 
     pub fn tied_to(&self, path: &str) -> &[Slot] {
@@ -120,6 +132,7 @@ fn lists_of(node: &Node) -> impl Iterator<Item = List> {
         Some(List::Visible(kind)),
         in_force.then_some(List::InForce(kind)),
         node.topic.and_then(|topic| in_force.then_some(List::OnTopic(kind, topic))),
+        (in_force && node.entry.pin.is_some()).then_some(List::Pinned),
         is_amended.then_some(List::Amended),
         (node.status == Status::Challenged).then_some(List::UnderReview),
         (in_force && kind == Kind::Decision && replaces()).then_some(List::Replacements),

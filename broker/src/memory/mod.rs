@@ -31,6 +31,7 @@ pub mod redaction;
 mod refusal;
 mod selection;
 pub mod status;
+mod unfiled;
 pub mod writing;
 
 #[cfg(test)]

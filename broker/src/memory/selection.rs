@@ -1,6 +1,6 @@
-//! Which entries a [`Memory`](super::Memory) holds: those of its projects, the unfiled ones, and
-//! whatever links connect to them. An entry's status depends on nothing else, so it is the same in
-//! every memory that holds the entry.
+//! Which entries a [`Memory`](super::Memory) holds: those of its projects, the unfiled ones,
+//! those pinned everywhere, and whatever links connect to them. An entry's status depends on
+//! nothing else, so it is the same in every memory that holds the entry.
 
 use foldhash::HashSet;
 use protocol::ProjectId;

@@ -20,7 +20,7 @@ use index::Index;
 pub use meaning::{Closeness, Meaning};
 pub use ranking::{Found, Hit, Search};
 use recurring::Recurrences;
-pub use rejections::{RejectedOption, Rejection};
+pub use rejections::{RejectedOption, Rejection, without_reason};
 
 /// How many entries are indexed between two chances for others to go first.
 const STEP: usize = 128;

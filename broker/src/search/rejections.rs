@@ -135,7 +135,7 @@ fn profile(vocabulary: &Vocabulary, text: &str) -> Profile {
     Profile::of(vocabulary, [(text, 1.0)])
 }
 
-fn without_reason(option: &str) -> &str {
+pub fn without_reason(option: &str) -> &str {
     let reason = BEFORE_A_REASON.iter().filter_map(|mark| option.find(mark)).min();
     &option[..reason.unwrap_or(option.len())]
 }

@@ -124,7 +124,14 @@ pub struct Briefing {
     pub focus: Option<EntryView>,
     /// The caller's own focus, when that is another.
     pub own_focus: Option<EntryView>,
+    /// The person's own rules first. In `current`, they are in no other list.
+    pub pinned: Vec<EntryView>,
     pub entries: Vec<EntryView>,
+    /// Unfiled entries that do not bear on the project. They rank below `entries`.
+    pub peripheral: Vec<EntryView>,
+    pub index: Index,
+    /// The most that `current`, or a hook's briefing, may take.
+    pub bytes: u32,
     pub patterns: Vec<Pattern>,
     /// How many of each kind there are to show, from this page on.
     pub totals: Vec<(Kind, u32)>,
@@ -136,6 +143,29 @@ pub struct Briefing {
     pub abandoned: Vec<EntryView>,
     /// Present when they were asked for.
     pub changes: Option<Changes>,
+}
+
+/// The decisions in force. A reader skips those that it shows in full.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Index {
+    /// Most important first.
+    pub lines: Vec<IndexLine>,
+    /// The topics that have most decisions beyond `lines`, and how many each has.
+    pub topics_beyond: Vec<(String, u32)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct IndexLine {
+    pub id: EntryId,
+    pub headline: String,
+    /// The options that it turned down, without the reasons.
+    pub rejected: Vec<String>,
+    pub topic: Option<String>,
+    /// Absent when unfiled.
+    pub project: Option<String>,
+    pub is_under_review: bool,
+    /// The branch that it was made on, when that is not merged.
+    pub branch: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -217,6 +217,11 @@ impl Status {
 }
 
 impl EntryView {
+    /// Whether a reader of `project` counts it. Only a person's own rule is shown outside that.
+    pub fn is_in_scope_of(&self, project: Option<&str>) -> bool {
+        project.is_none() || self.project.as_deref().is_none_or(|own| Some(own) == project)
+    }
+
     pub fn section(&self) -> Section {
         match self.kind {
             _ if self.review.is_some() => Section::NeedsReview,

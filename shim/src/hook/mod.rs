@@ -1,6 +1,7 @@
 //! `thinking-partner hook`. A hook stands between a person and their prompt, so whatever is
 //! broken, it prints nothing and exits 0 within three seconds.
 
+mod briefing;
 mod event;
 mod shell;
 mod text;
@@ -94,7 +95,7 @@ async fn briefing(
     start: HookEvent,
 ) -> Option<String> {
     let (briefing, meta) = connection.request::<Briefing>(options, Call::Hook(start)).await.ok()?;
-    let (text, ids) = text::briefing(&briefing, &meta)?;
+    let (text, ids) = briefing::write(&briefing, &meta, briefing::Audience::Conversation)?;
     // Only we know which entries fitted.
     let _ = connection.request::<()>(options, Call::Hook(HookEvent::Saw { ids })).await;
     Some(text)

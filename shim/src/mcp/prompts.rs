@@ -55,7 +55,10 @@ const PROMPTS: [Prompt; 4] = [
         text: "Call get_context. For each decision under `needsReview`, read it and what \
             challenges it with read_entries, and say whether its reason still holds. Recommend one \
             of three things: supersede it (log_design_decision with `supersedes`), reaffirm it \
-            (resolve) or retire it (resolve with `retire`). Record each once I agree.",
+            (resolve) or retire it (resolve with `retire`). Then read the pinned \
+            decisions and the `index`, and name any two that contradict each other. Record each \
+            outcome once I agree. Last, offer to add `cues` with amend to the decisions that \
+            read_entries shows without any.",
     },
     Prompt {
         name: "challenge",

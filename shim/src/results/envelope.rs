@@ -55,6 +55,10 @@ pub struct Receipt {
 }
 
 impl Envelope {
+    pub fn add_note(&mut self, note: String) {
+        self.notes.push(note);
+    }
+
     pub fn new(message: &str, meta: ReplyMeta, ignored: Vec<String>) -> Self {
         let notes = meta.notes.iter().take(MOST_NOTES);
         Self {

@@ -5,4 +5,5 @@ pub mod briefing;
 pub mod budget;
 pub mod entry_pages;
 pub mod envelope;
+pub mod index;
 pub mod record;

@@ -81,7 +81,7 @@ impl Tool for GetContext {
 }
 
 fn note_on_unfiled(briefing: &Briefing) -> Option<String> {
-    let entries = briefing.focus.iter().chain(&briefing.entries);
+    let entries = briefing.focus.iter().chain(&briefing.entries).chain(&briefing.peripheral);
     let mut unfiled = entries.filter(|entry| entry.project.is_none());
     let topic = unfiled.find_map(|entry| entry.topic.as_deref())?;
     Some(format!(

@@ -18,7 +18,7 @@ use super::{
 };
 use joins::Joins;
 pub use locate::{Located, clone_label, usable_name};
-pub use scope::{RECENTLY, Scope};
+pub use scope::{Newest, RECENTLY, Scope};
 
 /// The id that stands for a project after merges, or `None` for the unfiled entries.
 pub type ProjectKey = Option<ProjectId>;

@@ -118,6 +118,20 @@ impl Newest<'_> {
         turns.take_while(|turn| turn.iter().any(Option::is_some)).flatten().flatten()
     }
 
+    pub fn unfiled(self) -> Self {
+        self.of_projects(|project| project.is_none())
+    }
+
+    pub fn filed(self) -> Self {
+        self.of_projects(|project| project.is_some())
+    }
+
+    fn of_projects(mut self, is_wanted: fn(ProjectKey) -> bool) -> Self {
+        let memory = self.memory;
+        self.lists.retain(|list| list.first().is_some_and(|&slot| is_wanted(memory[slot].project)));
+        self
+    }
+
     pub fn without_old_unfiled(self, scope: &Scope, now: Time) -> Self {
         let is_old = |slot: &Slot| scope.is_old_unfiled(&self.memory[*slot], now);
         let lists = self.lists.iter().map(|list| &list[list.partition_point(is_old)..]);

@@ -1,6 +1,9 @@
 //! From what the rules found to what the client is sent.
 
-use protocol::{text::one_line, wire};
+use protocol::{
+    text::{self, one_line},
+    wire,
+};
 
 use super::{
     KINDS, to_wire,
@@ -9,7 +12,7 @@ use super::{
 use crate::{
     memory::{
         Memory, Node, Slot, Status,
-        briefing::Briefing,
+        briefing::{Briefing, Index},
         changes::{Change, Event},
         listing::Page,
         patterns::{Pattern, PatternKind},
@@ -23,7 +26,7 @@ const MOST_CHANGES: usize = 200;
 const ALTERNATIVE_BYTES: usize = 200;
 const REASONING_BYTES: usize = 300;
 
-pub fn briefing(viewer: Viewer, briefing: Briefing) -> wire::Briefing {
+pub fn briefing(viewer: Viewer, briefing: Briefing, bytes: u32) -> wire::Briefing {
     let view = |slot| viewer.entry(slot, Extent::RESULT);
     let total = |(kind, total)| (to_wire(&KINDS, kind), total as u32);
     let earlier_foci = briefing.earlier_foci.into_iter();
@@ -35,13 +38,27 @@ pub fn briefing(viewer: Viewer, briefing: Briefing) -> wire::Briefing {
             ..view(slot)
         }),
         own_focus: briefing.own_focus.map(view),
+        pinned: viewer.entries(briefing.pinned),
         entries: viewer.entries(briefing.entries),
+        peripheral: viewer.entries(briefing.peripheral),
+        index: index(viewer, briefing.index),
+        bytes,
         patterns: Vec::new(),
         totals: briefing.totals.into_iter().map(total).collect(),
         under_review: briefing.under_review as u32,
         earlier_foci: earlier_foci.map(|slot| earlier_focus(viewer, slot).entry).collect(),
         abandoned: viewer.entries(briefing.abandoned),
         changes: None,
+    }
+}
+
+fn index(viewer: Viewer, index: Index) -> wire::Index {
+    let topic = |(slot, count): (Slot, usize)| {
+        Some((text::headline(viewer.memory[slot].entry.topic.as_ref()?), count as u32))
+    };
+    wire::Index {
+        lines: index.lines.into_iter().map(|slot| viewer.index_line(slot)).collect(),
+        topics_beyond: index.topics_beyond.into_iter().filter_map(topic).collect(),
     }
 }
 

@@ -16,10 +16,12 @@ use crate::memory::{
     projects::Scope,
     status,
 };
+use crate::search::without_reason;
 
 /// Enough to tell commits apart in the largest repositories.
 const COMMIT_DIGITS: usize = 12;
 const CLIENT_BYTES: usize = 40;
+const MOST_OPTIONS_IN_A_LINE: usize = 6;
 
 /// How much of an entry a view holds.
 #[derive(Clone, Copy, PartialEq)]
@@ -63,6 +65,21 @@ impl<'a> Viewer<'a> {
     /// Each with as much as a result could show.
     pub fn entries(self, slots: Vec<Slot>) -> Vec<EntryView> {
         slots.into_iter().map(|slot| self.entry(slot, Extent::RESULT)).collect()
+    }
+
+    pub fn index_line(self, slot: Slot) -> wire::IndexLine {
+        let Self { memory, code } = self;
+        let entry = &memory[slot].entry;
+        let options = entry.alternatives.iter().take(MOST_OPTIONS_IN_A_LINE);
+        wire::IndexLine {
+            id: entry.id,
+            headline: text::headline(&entry.text),
+            rejected: options.map(|option| text::headline(without_reason(option))).collect(),
+            topic: entry.topic.as_deref().map(text::headline),
+            project: memory.project_name(slot),
+            is_under_review: code.review(memory, slot).is_some(),
+            branch: code.is_elsewhere(memory, slot).then(|| entry.author.branch.clone()),
+        }
     }
 
     pub fn entry(self, slot: Slot, extent: Extent) -> EntryView {

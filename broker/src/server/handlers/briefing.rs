@@ -25,6 +25,7 @@ use crate::{
         convert::{self, view::Viewer},
         observing::Patience,
     },
+    settings::Settings,
 };
 
 /// The start of a focus's context says what the work is about.
@@ -60,7 +61,8 @@ pub fn brief(context: &mut RequestContext, brief: &Brief) -> Result<wire::Briefi
         }
         (BriefingScope::Current, None) => briefer.current(&relevance_to_focus(context, &memory)),
     };
-    let mut briefing = convert::reply::briefing(Viewer::new(&memory, &context.scope), briefing);
+    let bytes = Settings::load(&context.service.home).unwrap_or_default().briefing.bytes();
+    let mut briefing = convert::reply::briefing(Viewer::new(&memory, scope), briefing, bytes);
     if brief.cursor.is_none() {
         if brief.files.is_empty() {
             briefing.patterns = find_patterns(context, &memory, Depth::BRIEFING);

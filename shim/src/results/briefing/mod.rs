@@ -1,35 +1,38 @@
 //! The result of `get_context`: the broker's candidates, most important first, as far as they fit.
 
+mod items;
+
 use std::cmp::Reverse;
 
 use protocol::{
     text,
-    wire::{
-        Briefing, BriefingScope, Change, ChangeEvent, EntryView, Kind, Mention, Pattern,
-        PatternKind, ReviewReason, Status,
-    },
+    wire::{Briefing, BriefingScope, EntryView, Kind, ReviewReason, Status},
 };
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use self::items::{ChangeItem, IndexStrings, PatternItem, PinItem, Review, headline};
 use super::{
     budget::{Fitted, RESULT_BYTES, fit, size},
     envelope::Envelope,
+    index::IndexPlan,
     record::{Headline, Record, Texts},
 };
 
 /// The cursor that leads to the start of `all`.
 pub const FIRST_PAGE: &str = "all";
-const CURRENT_BYTES: usize = 6000;
+/// The most that pins take of a briefing's room.
+pub const PERCENT_FOR_PINS: usize = 40;
+/// What unfiled entries that do not bear on the project get, however much the project has.
+pub const PERCENT_FOR_PERIPHERAL: usize = 10;
 const FOCUS_BYTES: usize = 900;
-const MOST_CHALLENGERS: usize = 3;
 /// The length of the list that repeats some entries for one client.
 const MOST_REPEATED: usize = 3;
 /// On a page of `all`, earlier foci get this much ahead of the other entries.
 const FOCUS_HISTORY_BYTES: usize = 4000;
-/// Room for `omitted` and `nextCursor`.
-const RESERVED_BYTES: usize = 160;
+/// Room for `omitted`, `nextCursor` and the key `topicsLeftOut`.
+const RESERVED_BYTES: usize = 180;
 /// Room for the key `recentResolutions`, which appears only with its first item.
 const RESOLUTIONS_KEY_BYTES: usize = 24;
 /// The broker leads with the best of each kind. These come before patterns and the long tail.
@@ -66,6 +69,7 @@ struct Context {
     your_focus: Option<Fitted>,
     #[serde(skip_serializing_if = "Option::is_none")]
     changes: Option<Vec<ChangeItem>>,
+    pinned: Vec<Fitted>,
     needs_review: Vec<Review>,
     recent_decisions: Vec<Fitted>,
     recent_discoveries: Vec<Fitted>,
@@ -82,47 +86,14 @@ struct Context {
     implementation_findings: Option<Vec<Headline>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     recent_resolutions: Vec<Fitted>,
+    /// A line for each decision in force that is not shown above. Absent where all are paged through.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    index: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    topics_left_out: Vec<String>,
     /// How many of each kind were left out, in the broker's order. Absent while packing.
     #[serde(skip_serializing_if = "Option::is_none")]
     omitted: Option<Map<String, Value>>,
-}
-
-/// A decision under review.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Review {
-    #[serde(flatten)]
-    decision: Headline,
-    why: ReviewReason,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    git_branch: Option<String>,
-    challenged_by: Vec<Challenger>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    omitted: Option<usize>,
-}
-
-#[derive(Serialize)]
-struct Challenger {
-    id: String,
-    kind: Kind,
-    headline: String,
-}
-
-#[derive(Serialize)]
-struct ChangeItem {
-    change: ChangeEvent,
-    date: String,
-    #[serde(flatten)]
-    subject: Headline,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    by: Option<Headline>,
-}
-
-#[derive(Serialize)]
-struct PatternItem {
-    kind: PatternKind,
-    summary: String,
-    entries: Vec<String>,
 }
 
 /// What the caller asked for.
@@ -137,13 +108,22 @@ pub struct BriefingRequest<'a> {
 pub fn pack(briefing: &Briefing, envelope: Envelope, request: &BriefingRequest) -> BriefingResult {
     let mut packer = Packer::new(briefing, envelope, request);
     packer.add_changes();
+    packer.add_pins();
     packer.add_abandoned();
+    packer.reserve_index();
     match request.scope {
         _ if request.is_for_files => packer.pack_evenly(),
         BriefingScope::All => packer.pack_page(),
         BriefingScope::Current | BriefingScope::Recent => packer.pack_best(),
     }
     packer.finish()
+}
+
+pub fn too_many_pins(left_out: usize) -> String {
+    format!(
+        "Too many decisions are pinned: {left_out} did not fit. Ask the user which to unpin, with \
+         amend and pin: none."
+    )
 }
 
 struct Packer<'a> {
@@ -154,41 +134,92 @@ struct Packer<'a> {
     /// The most that one entry may take.
     entry_bytes: usize,
     shown: Vec<(&'a EntryView, Fitted)>,
+    /// The pinned decisions that are shown in full.
+    pins: Vec<&'a EntryView>,
+    index: Option<IndexPlan<'a, IndexStrings>>,
 }
 
 impl<'a> Packer<'a> {
     fn new(briefing: &'a Briefing, envelope: Envelope, request: &'a BriefingRequest) -> Self {
         let project = envelope.project.as_deref();
-        let focus = |focus: &EntryView| fit(&Record::new(focus, project), FOCUS_BYTES);
+        let budget = if request.is_for_now() { briefing.bytes as usize } else { RESULT_BYTES };
+        let focus_bytes = FOCUS_BYTES.min(budget / 5);
+        let focus = |focus: &EntryView| fit(&Record::new(focus, project), focus_bytes);
         let has_findings = briefing.entries.iter().any(|entry| entry.kind == Kind::Finding);
         let repeats_decisions = request.client == "code" && briefing.focus.is_some();
         let repeats_findings = request.client == "desktop" && has_findings;
         let context = Context {
             current_focus: briefing.focus.as_ref().map(focus),
-            your_focus: briefing.own_focus.as_ref().map(|own| fit(&focus(own), FOCUS_BYTES / 2)),
+            your_focus: briefing.own_focus.as_ref().map(|own| fit(&focus(own), focus_bytes / 2)),
             changes: briefing.changes.as_ref().map(|_| Vec::new()),
             focus_history: (request.scope == BriefingScope::All).then(Vec::new),
             implementation_relevant: repeats_decisions.then(Vec::new),
             implementation_findings: repeats_findings.then(Vec::new),
+            index: (request.scope == BriefingScope::Current || request.is_for_files).then(Vec::new),
             ..Context::default()
         };
         let result = BriefingResult { envelope, context, next_cursor: None };
-        let budget = if request.scope == BriefingScope::Current && !request.is_for_files {
-            CURRENT_BYTES
-        } else {
-            RESULT_BYTES
-        };
         let room = budget.saturating_sub(size(&result) + RESERVED_BYTES);
-        Self { briefing, request, result, room, entry_bytes: budget / 3, shown: Vec::new() }
+        Self {
+            briefing,
+            request,
+            result,
+            room,
+            entry_bytes: budget / 3,
+            shown: Vec::new(),
+            pins: Vec::new(),
+            index: None,
+        }
+    }
+
+    /// In full in the briefing for now. Elsewhere the other lists hold them, where they belong.
+    fn add_pins(&mut self) {
+        let pins = &self.briefing.pinned;
+        let is_for_now = self.request.is_for_now();
+        let mut share = self.room * PERCENT_FOR_PINS / if is_for_now { 100 } else { 200 };
+        for (shown, pin) in pins.iter().enumerate() {
+            let review = Review::new(pin).filter(|_| is_for_now);
+            let each = (share / (pins.len() - shown)).min(self.entry_bytes);
+            let record = if is_for_now && each >= SHORTEST_SHARE {
+                fit(&listed(pin, self.result.envelope.project.as_deref()), each)
+            } else {
+                fit(&PinItem::new(pin), SHORTEST_SHARE)
+            };
+            let bytes = item_size(&record) + review.as_ref().map_or(0, item_size);
+            let Some(left) = share.checked_sub(bytes) else {
+                let before = size(&self.result.envelope);
+                if is_for_now {
+                    self.result.envelope.add_note(too_many_pins(pins.len() - shown));
+                }
+                self.room = self.room.saturating_sub(size(&self.result.envelope) - before);
+                return;
+            };
+            (share, self.room) = (left, self.room - bytes);
+            self.result.context.pinned.push(record);
+            self.result.context.needs_review.extend(review);
+            self.pins.extend(is_for_now.then_some(pin));
+        }
+    }
+
+    fn reserve_index(&mut self) {
+        let style = IndexStrings { project: self.result.envelope.project.clone() };
+        self.index =
+            Some(IndexPlan::reserve(&self.briefing.index, &self.pins, style, &mut self.room));
     }
 
     fn pack_best(&mut self) {
-        let entries = &self.briefing.entries;
+        let Briefing { entries, peripheral, bytes, .. } = self.briefing;
+        let share = (*bytes as usize * PERCENT_FOR_PERIPHERAL / 100).min(self.room / 3);
+        let kept = self.room - share;
+        self.room = share;
+        let unplaced = self.add_until_full(peripheral, share.max(SHORTEST_SHARE));
+        self.room += kept;
+
         let (leading, rest) = entries.split_at(entries.len().min(LEADING_ENTRIES));
         for (rank, entry) in leading.iter().enumerate() {
             let reserved = BYTES_PER_LEADING_ENTRY * (leading.len() - rank - 1);
             let limit = self.room.saturating_sub(reserved);
-            self.add(entry, limit.clamp(SHORTEST_LEADING_ENTRY, self.entry_bytes));
+            self.add(entry, limit.max(SHORTEST_LEADING_ENTRY).min(self.entry_bytes));
         }
         self.add_patterns();
         let mut misses = 0;
@@ -200,6 +231,7 @@ impl<'a> Packer<'a> {
                 break;
             }
         }
+        self.add_until_full(unplaced, self.entry_bytes);
     }
 
     fn pack_evenly(&mut self) {
@@ -213,7 +245,8 @@ impl<'a> Packer<'a> {
     fn add_abandoned(&mut self) {
         let abandoned = self.briefing.abandoned.iter().take(MOST_ABANDONED);
         for review in abandoned.filter_map(Review::new) {
-            self.room = self.room.saturating_sub(item_size(&review));
+            let Some(left) = self.room.checked_sub(item_size(&review)) else { break };
+            self.room = left;
             self.result.context.needs_review.push(review);
         }
     }
@@ -233,12 +266,9 @@ impl<'a> Packer<'a> {
         self.add_until_full(entries, self.entry_bytes.min(self.room.saturating_sub(REVIEW_BYTES)));
     }
 
-    fn add_until_full(&mut self, entries: &'a [EntryView], limit: usize) {
-        for entry in entries {
-            if !self.add(entry, limit) {
-                break;
-            }
-        }
+    /// Returns those that found no room.
+    fn add_until_full(&mut self, entries: &'a [EntryView], limit: usize) -> &'a [EntryView] {
+        &entries[entries.iter().take_while(|entry| self.add(entry, limit)).count()..]
     }
 
     /// Shows the entry, cut to `limit`, if there is room for it and for what comes with it.
@@ -252,8 +282,12 @@ impl<'a> Packer<'a> {
             + item_size(&record)
             + review.as_ref().map_or(0, item_size)
             + repeat.as_ref().map_or(0, item_size);
-        let Some(left) = self.room.checked_sub(bytes) else { return false };
+        let refund = self.index.as_ref().map_or(0, |index| index.reserved_for(entry.id));
+        let Some(left) = (self.room + refund).checked_sub(bytes) else { return false };
         self.room = left;
+        if let Some(index) = &mut self.index {
+            index.remove(entry.id);
+        }
         self.result.context.needs_review.extend(review);
         if let Some(list) = self.repeat_list(entry) {
             list.extend(repeat);
@@ -307,6 +341,10 @@ impl<'a> Packer<'a> {
     }
 
     fn finish(mut self) -> BriefingResult {
+        if let (Some(plan), Some(lines)) = (self.index.take(), &mut self.result.context.index) {
+            let index = plan.finish(self.room);
+            (*lines, self.result.context.topics_left_out) = (index.lines, index.topics_left_out);
+        }
         let mut omitted = self.omitted();
         if omitted.values().any(|count| count != 0) {
             self.result.next_cursor = Some(self.next_cursor());
@@ -320,7 +358,9 @@ impl<'a> Packer<'a> {
             .needs_review
             .sort_by_key(|review| review.why == ReviewReason::Abandoned);
         self.result.context.omitted = Some(omitted);
-        self.shown.sort_by_key(|(entry, _)| Reverse((entry.time, entry.id)));
+        let is_peripheral = |id| self.briefing.peripheral.iter().any(|entry| entry.id == id);
+        self.shown
+            .sort_by_key(|(entry, _)| (is_peripheral(entry.id), Reverse((entry.time, entry.id))));
         for (entry, record) in self.shown {
             self.result.context.list_of(entry.kind).push(record);
         }
@@ -328,7 +368,9 @@ impl<'a> Packer<'a> {
     }
 
     fn omitted(&self) -> Map<String, Value> {
-        let shown = || self.shown.iter().map(|(entry, _)| entry);
+        let project = self.result.envelope.project.as_deref();
+        let pins = self.pins.iter().filter(|pin| pin.is_in_scope_of(project));
+        let shown = || self.shown.iter().map(|(entry, _)| entry).chain(pins.clone());
         let mut omitted = Map::new();
         for &(kind, total) in &self.briefing.totals {
             if let Some(key) = omitted_key(kind) {
@@ -358,6 +400,13 @@ impl<'a> Packer<'a> {
             *last = entry.id.short();
         }
         format!("{last_entry}.{last_focus}")
+    }
+}
+
+impl BriefingRequest<'_> {
+    /// Whether it asks for what matters now, and not for a listing.
+    fn is_for_now(&self) -> bool {
+        self.scope == BriefingScope::Current && !self.is_for_files
     }
 }
 
@@ -404,45 +453,4 @@ fn listed<'a>(entry: &'a EntryView, project: Option<&str>) -> Record<'a> {
 /// With its comma.
 fn item_size(item: &impl Serialize) -> usize {
     size(item) + 1
-}
-
-fn headline(entry: &EntryView) -> Headline {
-    Headline { id: entry.id.short(), headline: text::headline(&entry.text) }
-}
-
-impl Review {
-    fn new(decision: &EntryView) -> Option<Self> {
-        let why = decision.review?;
-        let challenger = |other: &Mention| Challenger {
-            id: other.id.short(),
-            kind: other.kind,
-            headline: other.headline.clone(),
-        };
-        let more = decision.challengers().skip(MOST_CHALLENGERS).count();
-        Some(Self {
-            decision: headline(decision),
-            why,
-            git_branch: (why == ReviewReason::Abandoned).then(|| text::headline(&decision.branch)),
-            challenged_by: decision.challengers().take(MOST_CHALLENGERS).map(challenger).collect(),
-            omitted: (more > 0).then_some(more),
-        })
-    }
-}
-
-impl ChangeItem {
-    fn new(change: &Change) -> Self {
-        Self {
-            change: change.event,
-            date: change.time.date(),
-            subject: Headline::new(&change.subject),
-            by: change.by.as_ref().map(Headline::new),
-        }
-    }
-}
-
-impl PatternItem {
-    fn new(pattern: &Pattern) -> Self {
-        let entries = pattern.entries.iter().map(|entry| entry.id.short()).collect();
-        Self { kind: pattern.kind, summary: pattern.summary.clone(), entries }
-    }
 }
