@@ -66,6 +66,11 @@ fn journal_files(folder: &Path) -> Vec<PathBuf> {
     files
 }
 
+/// Whether the file is in a markup that decision records are read from, going by its name.
+pub fn is_document(path: &Path) -> bool {
+    is_markdown(path)
+}
+
 pub fn is_markdown(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
     extension.eq_ignore_ascii_case("md") || extension.eq_ignore_ascii_case("markdown")

@@ -6,10 +6,8 @@
 
 mod exported;
 mod folder;
-mod lifecycle;
-mod page;
 mod reimport;
-mod written;
+mod release_1;
 
 use std::path::Path;
 
@@ -20,8 +18,11 @@ use protocol::{EntryId, Time};
 use self::{
     exported::{Fidelity, Quotes},
     folder::File,
-    lifecycle::{Lifecycle, Reference, Stage},
-    page::Page,
+    release_1::{
+        lifecycle::{self, Lifecycle, Reference, Stage},
+        page::{self, Page},
+        written,
+    },
 };
 use super::{
     collector::{Collector, author, derive_id},
@@ -34,6 +35,10 @@ const AUTHOR: &str = DECISION_RECORD_AUTHOR;
 
 struct DecisionRecord<'a> {
     file: &'a File,
+    /// `None` when the file is this one record. Otherwise what tells it from the file's other
+    /// records, and survives rewording as far as possible.
+    #[allow(dead_code)]
+    anchor: Option<String>,
     number: Option<u32>,
     decision: Entry,
     lifecycle: Lifecycle,
@@ -78,6 +83,13 @@ pub fn read(path: &Path, collector: &mut Collector) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// Whether a file that nobody named is worth importing. `path` may be relative to its repository.
+#[allow(dead_code)]
+pub fn holds_records(path: &Path, text: &str) -> bool {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+    super::detect::is_document(path) && written::read(&Page::parse(text), &stem).is_some()
+}
+
 impl<'a> DecisionRecord<'a> {
     fn read(file: &'a File, quotes: &mut Quotes) -> Option<Self> {
         let page = Page::parse(&file.text);
@@ -88,6 +100,7 @@ impl<'a> DecisionRecord<'a> {
             }
             return Some(Self {
                 file,
+                anchor: None,
                 number: None,
                 decision,
                 lifecycle,
@@ -96,10 +109,7 @@ impl<'a> DecisionRecord<'a> {
             });
         }
         let record = written::read(&page, &file.stem)?;
-        let id = derive_id(&[AUTHOR, &record.text, &record.detail]);
-        // A proposal is reworded until it is accepted, so only its number and title identify it.
-        let number = record.number.map(|number| number.to_string()).unwrap_or_default();
-        let proposal = derive_id(&[AUTHOR, "proposal", &number, &record.title]);
+        let release_1::Ids { decision: id, proposal } = release_1::ids(&file.text, &file.stem)?;
         let decision = Entry {
             author: author(AUTHOR),
             text: record.text,
@@ -111,6 +121,7 @@ impl<'a> DecisionRecord<'a> {
         let origin = Origin::Written { proposal, title: record.title };
         Some(Self {
             file,
+            anchor: None,
             number: record.number,
             decision,
             lifecycle: record.lifecycle,
