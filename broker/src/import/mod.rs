@@ -8,6 +8,7 @@ mod context;
 mod dates;
 mod decision_records;
 mod detect;
+pub mod discovery;
 mod entries;
 mod file;
 mod graph;
