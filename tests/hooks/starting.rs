@@ -33,6 +33,24 @@ fn a_subagent_is_briefed_once_and_uses_up_nothing_of_its_parents() {
 }
 
 #[test]
+fn a_subagents_briefing_is_shorter_and_holds_the_pins() {
+    let sandbox = Sandbox::new();
+    let shop = sandbox.repository("shop");
+    let mut code = sandbox.code(&shop);
+    code.decide_with("Never log card numbers", json!({"pin": "project"}));
+    code.call("log_question", json!({"question": "Which font?"}));
+    for number in 0..60 {
+        code.decide(&format!("Rule {number}: {}", "rank by freshness ".repeat(6)));
+    }
+    let parent = Conversation::new(&sandbox, "one", &shop);
+    let whole = parent.start("startup").unwrap();
+    let short = parent.subagent("a1").hook("SubagentStart", json!({})).unwrap();
+    assert!(short.contains("Never log card numbers") && short.contains("Rule 59"), "{short}");
+    assert!(whole.contains("Which font?") && !short.contains("Which font?"), "{short}");
+    assert!(short.len() < whole.len());
+}
+
+#[test]
 fn gemini_is_reminded_again_once_its_subagent_has_returned() {
     let sandbox = Sandbox::new();
     let shop = sandbox.repository("shop");

@@ -41,7 +41,6 @@ const HOW_A_SUBAGENT_USES_IT: &str = "If your task goes against a decision, say 
 pub enum Audience {
     Conversation,
     /// It has a task already, so it gets only what could forbid a way of doing it.
-    #[expect(dead_code)]
     Subagent,
 }
 

@@ -21,6 +21,7 @@ use crate::{
     connection::{Connection, RequestOptions, WorkingDirectory},
     lenient_json, runtime,
 };
+use briefing::Audience;
 use event::Event;
 use text::Trigger;
 
@@ -94,8 +95,12 @@ async fn briefing(
     options: &RequestOptions,
     start: HookEvent,
 ) -> Option<String> {
+    let audience = match start {
+        HookEvent::Start { parent: Some(_), .. } => Audience::Subagent,
+        _ => Audience::Conversation,
+    };
     let (briefing, meta) = connection.request::<Briefing>(options, Call::Hook(start)).await.ok()?;
-    let (text, ids) = briefing::write(&briefing, &meta, briefing::Audience::Conversation)?;
+    let (text, ids) = briefing::write(&briefing, &meta, audience)?;
     // Only we know which entries fitted.
     let _ = connection.request::<()>(options, Call::Hook(HookEvent::Saw { ids })).await;
     Some(text)
