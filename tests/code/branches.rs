@@ -90,6 +90,45 @@ const ENDINGS: &[(&str, &str, Option<&str>)] = &[
         "work; log; main; squash; delete; checkout -qb topic; rewrite; main; delete; advance",
         None,
     ),
+    (
+        "squashed on the host, and main pushed to a backup",
+        "remote; work; log; push; host squash; main; delete; branch -rd origin/topic; advance; backup",
+        None,
+    ),
+    (
+        "open on the host of a single-branch clone",
+        "remote; remote set-branches origin main; work; log; push; main; delete; host advance; pull",
+        None,
+    ),
+    (
+        "merged with edits after it had been called abandoned",
+        "remote; work; log; push; main; delete; branch -rd origin/topic; host advance; \
+         pull -q origin main; look; host rewrite; pull",
+        None,
+    ),
+    (
+        "moved off an abandoned base, and merged",
+        "spike; spike; spike; spike; spike; spike; spike; spike; spike; spike; tag base; edit; log; \
+         rebase -q --onto main base; main; merge -q topic; delete; advance",
+        None,
+    ),
+    (
+        "cut down to one rewritten file, and squashed",
+        "remote; spike; work; log; push; host rewrite; main; delete; pull",
+        None,
+    ),
+    (
+        "redone in a worktree, and squashed",
+        "worktree; spike; edit; log; start again; edit; leave; merge -q --squash topic; advance; \
+         remove; delete; advance",
+        None,
+    ),
+    (
+        "redone on the host under its subject",
+        "remote; work; commit -q --amend -m Queue-the-emails; log; main; delete; advance; \
+         commit -q --amend -m Queue-the-emails(#7); push -q",
+        None,
+    ),
     ("deleted with no commit", "log; main; delete; advance", None),
     ("deleted a moment ago", "work; log; main; delete", None),
     ("in a shallow clone", "work; log; main; delete; advance; shallow", None),
@@ -103,6 +142,11 @@ const ENDINGS: &[(&str, &str, Option<&str>)] = &[
     (
         "deleted with its worktree",
         "worktree; work; log; leave; remove; delete; advance",
+        Some("abandoned"),
+    ),
+    (
+        "deleted, and seen before",
+        "work; log; main; delete; advance; look; advance",
         Some("abandoned"),
     ),
     (
@@ -137,6 +181,18 @@ impl Story {
         match step {
             "log" => self.decision = repo.sandbox.code(&self.directory).decide("Use a queue"),
             "work" => repo.commit_in(&self.directory, "topic.rs"),
+            "spike" => repo.commit_in(&self.directory, "spike.rs"),
+            "edit" => repo.commit_in(&self.directory, "main.rs"),
+            "start again" => run(&self.directory, &["reset -q --hard main"]),
+            "look" => repo.look(),
+            "backup" => run(
+                &repo.root,
+                &[
+                    "init -q --bare ../backup.git",
+                    "remote add backup ../backup.git",
+                    "push -q backup main",
+                ],
+            ),
             "advance" => repo.commit("main.rs"),
             "main" | "topic" => run(&repo.root, &[&format!("checkout -q {step}")]),
             "delete" => run(&repo.root, &["branch -qD topic"]),

@@ -111,3 +111,14 @@ fn the_documented_ci_step_works_in_a_fresh_clone_with_no_memory() {
     assert_eq!(ran.code, Some(1));
     assert_contains(&ran.stdout, "**rejected option**: `Use rustls`");
 }
+
+#[test]
+fn renaming_a_file_that_names_a_rejected_option_revives_nothing() {
+    let repo = Repo::new(&[]);
+    write(&repo.root.join("tls.rs"), "// Unlike native-tls, this needs no OpenSSL.\n");
+    repo.commit("tls.rs");
+    let more = json!({"files": ["tls.rs"], "alternatives": ["native-tls"]});
+    repo.client().decide_with("Use rustls", more);
+    repo.git("mv tls.rs secure.rs");
+    assert_contains(&repo.broker(&["check", "--strict"]).ok(), "Use rustls");
+}

@@ -52,6 +52,19 @@ fn directories_and_globs_are_followed_too() {
 }
 
 #[test]
+fn a_directory_is_followed_though_ignored_files_stay_behind() {
+    let repo = Repo::new(&["shop/cart.py", "old/a.py"]);
+    let [moved, reused] = ["shop", "old"].map(|path| repo.decide(path, &[path]));
+    repo.git("mv shop store");
+    repo.git("rm -rq old");
+    repo.git("commit -qm move");
+    write(&repo.root.join("shop/__pycache__/cart.pyc"), "");
+    write(&repo.root.join("old/new.py"), "");
+    assert_eq!(repo.entry(&moved)["files"], json!(["store"]));
+    assert_eq!(repo.entry(&reused)["why"], Value::Null);
+}
+
+#[test]
 fn a_file_that_was_renamed_within_a_squashed_branch_is_followed() {
     let repo = Repo::new(&["a.rs"]);
     repo.git("checkout -qb topic");

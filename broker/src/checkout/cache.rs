@@ -20,8 +20,8 @@ pub struct Cache {
     pub branches: BTreeMap<String, SeenBranch>,
     /// The branch tips whose work was found on the default branch, though they are not in it.
     pub landed: BTreeSet<String>,
-    /// The branch tips whose work was looked for on every branch, and found on none.
-    pub lost: BTreeSet<String>,
+    /// The branch tips whose work was found on no branch, each with where the branches then stood.
+    pub searched: BTreeMap<String, BTreeSet<String>>,
     #[serde(skip)]
     pub has_changed: bool,
     #[serde(skip)]
@@ -43,9 +43,10 @@ pub struct SeenBranch {
     pub tip: Option<(String, i64)>,
     /// The commits that were made on it.
     pub commits: BTreeSet<String>,
-    /// Where the default branch stood when this one was first found gone.
-    pub default_when_gone: Option<String>,
-    pub default_has_moved_on: bool,
+    /// Where each remote's default branch stood when this one was first found gone.
+    pub defaults_when_gone: BTreeMap<String, String>,
+    /// The remotes whose default branch has moved since this one went.
+    pub heard_from: BTreeSet<String>,
 }
 
 impl Cache {

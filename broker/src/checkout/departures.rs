@@ -1,16 +1,15 @@
 //! Follows a missing path through the renames and deletions in the checkout's history.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ops::Range};
 
 use anyhow::Result;
 use foldhash::HashMap;
 use protocol::is_object_name;
 
 use super::{
-    branches::seconds,
     cache::{Cache, Departure},
     git,
-    graph::{Commit, Commits},
+    graph::{Commit, Commits, seconds},
     repository::Repository,
     uncommitted::Uncommitted,
 };
@@ -127,7 +126,7 @@ impl Follower<'_> {
 
     /// A directory has moved where most of its remaining files have, and is gone when all are.
     fn follow_directory(&mut self, directory: &str, anchor: &Anchor) -> Result<Fate> {
-        let inside = format!("{directory}/")..format!("{directory}0");
+        let inside = inside(directory);
         let later = &self.departures.later[anchor];
         let departed = self.departures.by_path.range(inside.clone());
         let departed =
@@ -223,6 +222,11 @@ impl Follower<'_> {
         self.cache.has_changed = true;
         Ok(())
     }
+}
+
+/// The paths in `directory`, among sorted ones: `0` is the character after `/`.
+pub fn inside(directory: &str) -> Range<String> {
+    format!("{directory}/")..format!("{directory}0")
 }
 
 fn exists(repository: &Repository, path: &str) -> bool {

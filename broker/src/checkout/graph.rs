@@ -5,6 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
+use protocol::Time;
 
 use super::git::Git;
 
@@ -96,4 +97,9 @@ impl Graph {
         }
         reached
     }
+}
+
+/// A time as git counts it.
+pub fn seconds(time: Time) -> i64 {
+    time.millis().div_euclid(1000)
 }

@@ -7,36 +7,25 @@ use foldhash::{HashMap, HashSet};
 use protocol::GitDirs;
 
 use super::{
-    branches::{Branches, Reader},
+    branches::Reader,
     cache::Cache,
-    departures::{Departures, Fate, Follower},
-    git::Git,
-    reflog::Reflog,
-    repository::{Repository, Stamp, USUAL_DEFAULTS},
-    uncommitted::Uncommitted,
+    repository::USUAL_DEFAULTS,
+    session::{Absence, Session},
 };
 use crate::memory::{
-    code::{Files, Observation, Subject},
+    code::{Observation, Subject},
     paths,
 };
 
-/// While one of these exists the worktree is between two states, and a missing file means nothing.
-const IN_PROGRESS: [&str; 4] = ["rebase-merge", "rebase-apply", "BISECT_LOG", "index.lock"];
+/// A look asks the disk for each entry's files, which for this many takes about two milliseconds.
+const MANY_SUBJECTS: usize = 1000;
+/// While a deletion is not committed a look lists the worktree, which is slow with this many files.
+const MANY_FILES: usize = 10_000;
 
 /// What earlier looks at one worktree have learned.
 #[derive(Default)]
-pub struct Looker(Option<Session>);
-
-/// It lasts for as long as the references stay as they are.
-struct Session {
-    stamp: Stamp,
-    repository: Repository,
-    reflog: Option<Reflog>,
-    branches: Option<Branches>,
-    /// The branches that the cache has been told of.
-    remembered: HashSet<String>,
-    departures: Option<Departures>,
-    uncommitted: Uncommitted,
+pub struct Looker {
+    session: Option<Session>,
 }
 
 impl Looker {
@@ -49,119 +38,35 @@ impl Looker {
     ) -> Result<Observation> {
         let Some(dirs) = GitDirs::of(root) else { return Ok(Observation::default()) };
         let reader = Reader { branch: reader_branch(&dirs), device: device.to_owned() };
-        // The usual case needs no git: everything was written on the default branch, where we are.
-        let is_at_home = |branch: &String| {
-            USUAL_DEFAULTS.contains(&branch.as_str()) && Some(branch) == reader.branch.as_ref()
-        };
-        let on_branches: Vec<&Subject> = subjects
-            .iter()
-            .filter(|subject| !subject.entry.author.branch.is_empty())
-            .filter(|subject| !is_at_home(&subject.entry.author.branch))
-            .collect();
-        let mut on_disk = HashMap::default();
-        let mut is_missing = |path| *on_disk.entry(path).or_insert_with(|| is_missing(root, path));
+        let on_branches: Vec<&Subject> =
+            subjects.iter().filter(|subject| may_be_unmerged(subject, &reader)).collect();
+        let (mut absent, directories) = look_up_paths(root, subjects);
+        // The usual case needs no git.
+        if on_branches.is_empty() && absent.is_empty() && directories.is_empty() {
+            return Ok(Observation::default());
+        }
+
+        let session = Session::resume(self.session.take(), root, dirs, reader)?;
+        let session = self.session.insert(session);
+        for stored in directories {
+            if session.is_untracked(paths::split_glob(stored).0) {
+                absent.insert(stored, Absence::FromHead);
+            }
+        }
         let with_missing: Vec<&Subject> = subjects
             .iter()
-            .filter(|subject| {
-                subject.entry.files.iter().filter(|path| is_missing(path.as_str())).count() > 0
-            })
+            .filter(|subject| subject.entry.files.iter().any(|path| absent.contains_key(&**path)))
             .collect();
-        let mut observation = Observation::default();
-        if on_branches.is_empty() && with_missing.is_empty() {
-            return Ok(observation);
-        }
-
-        let is_in_progress = IN_PROGRESS.iter().any(|name| dirs.own.join(name).exists());
-        let session = self.session(root, dirs)?;
-        session.prepare(&on_branches, &with_missing, cache)?;
-        let Session { repository, branches, departures, uncommitted, .. } = session;
-        let landed = cache.landed.len();
-        if let Some(branches) = branches {
-            for Subject { entry, .. } in on_branches {
-                // A git command that fails leaves one entry's state unknown, and no other's.
-                if let Ok(Some(state)) = branches.state(repository, cache, entry, &reader) {
-                    observation.branches.insert(entry.id, state);
-                }
-            }
-        }
-        if cache.landed.len() > landed {
-            *departures = None;
-        }
-
-        uncommitted.expire(repository);
-        let departures = departures.get_or_insert_with(|| Departures::new(repository, cache));
-        let mut follower = Follower { repository, departures, uncommitted, cache };
-        for subject in with_missing {
-            let mut files = Files::of(&subject.entry);
-            for path in subject.entry.files.iter().filter(|path| on_disk[path.as_str()]) {
-                match follower.fate(path, &subject.anchor)? {
-                    Fate::Moved(to) => files.note_moved(path, to),
-                    Fate::Gone(removal) if !is_in_progress => files.note_gone(path, removal),
-                    Fate::Gone(_) | Fate::Unchanged => {}
-                }
-            }
-            if files.has_changed() {
-                observation.files.insert(subject.entry.id, files);
-            }
-        }
-        Ok(observation)
+        session.load_commits(&on_branches, &with_missing, cache)?;
+        // Branches come first, because files are followed through those that were squashed.
+        let branches = session.branch_states(&on_branches, cache);
+        Ok(Observation { branches, files: session.files(&with_missing, &absent, cache) })
     }
 
-    fn session(&mut self, root: &Path, dirs: GitDirs) -> Result<&mut Session> {
-        let stamp = Stamp::of(&dirs);
-        let session = match self.0.take().filter(|session| session.stamp == stamp) {
-            Some(session) => session,
-            None => Session {
-                stamp,
-                repository: Repository::open(Git::at(root), dirs)?,
-                reflog: None,
-                branches: None,
-                remembered: HashSet::default(),
-                departures: None,
-                uncommitted: Uncommitted::default(),
-            },
-        };
-        Ok(self.0.insert(session))
-    }
-}
-
-impl Session {
-    /// Loads the commits that the subjects need, and drops what was derived from fewer.
-    fn prepare(
-        &mut self,
-        on_branches: &[&Subject],
-        with_missing: &[&Subject],
-        cache: &mut Cache,
-    ) -> Result<()> {
-        let repository = &mut self.repository;
-        let names = on_branches.iter().map(|subject| subject.entry.author.branch.as_str());
-        let names = names.filter(|&name| Some(name) != repository.default_branch.as_deref());
-        let new: Vec<&str> = names
-            .filter(|&name| !self.remembered.contains(name))
-            .collect::<HashSet<_>>()
-            .into_iter()
-            .collect();
-        let mut tips = Vec::new();
-        if !new.is_empty() {
-            let known = self.branches.take().map(Branches::into_reflog).or(self.reflog.take());
-            let reflog = known.map_or_else(|| Reflog::load(&repository.git), Ok)?;
-            tips = Branches::remember(repository, &reflog, cache, &new);
-            self.remembered.extend(new.into_iter().map(str::to_owned));
-            self.reflog = Some(reflog);
-        }
-        if self.remembered.is_empty() && with_missing.is_empty() {
-            return Ok(());
-        }
-        let written_at = on_branches.iter().map(|subject| &subject.entry.author.commit);
-        let anchors = with_missing.iter().map(|subject| &subject.anchor.commit);
-        if repository.load_graph(written_at.chain(anchors).chain(&tips).chain(&cache.landed))? {
-            self.departures = None;
-            self.reflog = self.branches.take().map(Branches::into_reflog).or(self.reflog.take());
-        }
-        if let Some(reflog) = self.reflog.take() {
-            self.branches = Branches::new(repository, reflog);
-        }
-        Ok(())
+    /// Whether a look takes long even when git has changed nothing.
+    pub fn is_slow(&self, subjects: &[Subject]) -> bool {
+        subjects.len() > MANY_SUBJECTS
+            || self.session.as_ref().is_some_and(|session| session.files_listed() > MANY_FILES)
     }
 }
 
@@ -174,8 +79,32 @@ pub fn reader_branch(dirs: &GitDirs) -> Option<String> {
     dirs.branch().or_else(|| rebased("rebase-merge")).or_else(|| rebased("rebase-apply"))
 }
 
-/// A stored path that leads out of the worktree is never looked up.
-fn is_missing(root: &Path, stored: &str) -> bool {
-    let (path, _) = paths::split_glob(stored);
-    paths::is_inside(path) && root.join(path).symlink_metadata().is_err()
+/// The reader's own branch counts too, so that its tip is remembered before it is deleted.
+fn may_be_unmerged(subject: &Subject, reader: &Reader) -> bool {
+    let branch = &subject.entry.author.branch;
+    let is_on_default =
+        USUAL_DEFAULTS.contains(&branch.as_str()) && Some(branch) == reader.branch.as_ref();
+    !branch.is_empty() && !is_on_default
+}
+
+/// The subjects' paths that are not on disk, and those that are directories. One that leads out of
+/// the worktree is never looked up.
+fn look_up_paths<'a>(
+    root: &Path,
+    subjects: &'a [Subject],
+) -> (HashMap<&'a str, Absence>, Vec<&'a str>) {
+    let stored = subjects.iter().flat_map(|subject| &subject.entry.files);
+    let (mut absent, mut directories) = (HashMap::default(), Vec::new());
+    for stored in stored.map(String::as_str).collect::<HashSet<_>>() {
+        let (path, _) = paths::split_glob(stored);
+        if !paths::is_inside(path) {
+            continue;
+        }
+        match root.join(path).symlink_metadata() {
+            Ok(found) if found.is_dir() => directories.push(stored),
+            Ok(_) => {}
+            Err(_) => drop(absent.insert(stored, Absence::FromDisk)),
+        }
+    }
+    (absent, directories)
 }

@@ -12,10 +12,9 @@ mod git;
 mod graph;
 mod look;
 mod observer;
-mod reflog;
 mod repository;
+mod session;
 pub mod spelling;
 mod uncommitted;
-mod work;
 
-pub use observer::{Observer, Request};
+pub use observer::{Observer, Pending, Request};

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
     sync::Arc,
     thread,
-    time::{Duration, Instant},
+    time::{Duration, Instant, SystemTime},
 };
 
 use foldhash::HashMap;
@@ -15,6 +15,7 @@ use protocol::{GitDirs, Home};
 use super::{
     cache::Cache,
     look::{self, Looker},
+    repository::{Stamp, modified},
 };
 use crate::memory::code::{Observation, Subject};
 
@@ -46,6 +47,9 @@ pub struct Pending {
     worktree: Arc<Worktree>,
     branch: Option<String>,
     number: u64,
+    /// It will be slow, and git has changed nothing since the last. So it can find little but a
+    /// file that was moved or deleted by hand.
+    pub is_routine: bool,
 }
 
 struct Worktree {
@@ -71,6 +75,18 @@ struct Finished {
     branch: Option<String>,
     version: u64,
     started: Instant,
+    git_state: GitState,
+    is_slow: bool,
+}
+
+/// Differs whenever git has changed a reference or the index.
+#[derive(PartialEq)]
+struct GitState(Stamp, Option<SystemTime>);
+
+impl GitState {
+    fn of(dirs: &GitDirs) -> Self {
+        Self(Stamp::of(dirs), modified(&dirs.own.join("index")))
+    }
 }
 
 impl Observer {
@@ -81,11 +97,15 @@ impl Observer {
 
     /// Starts a look, unless the last one is fresh. `None` when `root` is no worktree.
     pub fn request(self: &Arc<Self>, request: Request) -> Option<Pending> {
-        let branch = look::reader_branch(&GitDirs::of(&request.root)?);
+        let dirs = GitDirs::of(&request.root)?;
+        let branch = look::reader_branch(&dirs);
         let worktree = self.worktree(&request.root);
         let mut progress = worktree.progress.lock();
         let is_fresh = progress.latest.as_ref().is_some_and(|latest| {
             latest.version == request.version && latest.started.elapsed() < FRESH_FOR
+        });
+        let is_routine = progress.latest.as_ref().is_some_and(|latest| {
+            latest.is_slow && latest.branch == branch && latest.git_state == GitState::of(&dirs)
         });
         if !is_fresh {
             progress.requested += 1;
@@ -98,7 +118,7 @@ impl Observer {
         }
         let number = progress.requested;
         drop(progress);
-        Some(Pending { worktree, branch, number })
+        Some(Pending { worktree, branch, number, is_routine })
     }
 
     /// The last look at `root`, if it was made on `branch`. It starts none.
@@ -143,6 +163,8 @@ impl Observer {
 
     fn look(&self, worktree: &Worktree, request: Request) -> Option<Finished> {
         let (started, dirs) = (Instant::now(), GitDirs::of(&worktree.root)?);
+        // Taken first, so that a checkout during the look is not thought to have been seen.
+        let (git_state, branch) = (GitState::of(&dirs), look::reader_branch(&dirs));
         let (looker, version, subjects) = &mut *worktree.looker.lock();
         if version.replace(request.version) != Some(request.version) {
             *subjects = (request.subjects)();
@@ -154,8 +176,8 @@ impl Observer {
         cache.save();
         // Without git, or in a repository that it refuses, entries read as they were written.
         let observation = Arc::new(looked.ok()?);
-        let branch = look::reader_branch(&dirs);
-        Some(Finished { observation, branch, version: request.version, started })
+        let (version, is_slow) = (request.version, looker.is_slow(subjects));
+        Some(Finished { observation, branch, version, started, git_state, is_slow })
     }
 }
 

@@ -2,6 +2,7 @@
 //! only when it is needed.
 
 use std::{
+    cell::OnceCell,
     collections::{BTreeMap, BTreeSet},
     fs,
     path::Path,
@@ -31,7 +32,8 @@ pub struct Repository {
     pub default_branch: Option<String>,
     pub graph: Graph,
     /// The commits that the graph was loaded from.
-    tips: BTreeSet<String>,
+    loaded_from: BTreeSet<String>,
+    refspecs: OnceCell<String>,
     files_at_head: Option<BTreeSet<String>>,
 }
 
@@ -80,7 +82,8 @@ impl Repository {
             dirs,
             references,
             graph: Graph::default(),
-            tips: BTreeSet::new(),
+            loaded_from: BTreeSet::new(),
+            refspecs: OnceCell::new(),
             files_at_head: None,
         })
     }
@@ -88,15 +91,16 @@ impl Repository {
     /// Makes the graph hold every branch, and those of `commits` that the repository has. True
     /// when it was loaded anew, which changes its positions.
     pub fn load_graph<'a>(&mut self, commits: impl Iterator<Item = &'a String>) -> Result<bool> {
-        let is_new = |name: &&String| self.graph.find(name).is_none() && !self.tips.contains(*name);
+        let is_new =
+            |name: &&String| self.graph.find(name).is_none() && !self.loaded_from.contains(*name);
         let mut new: Vec<String> = commits.filter(is_new).cloned().collect();
-        new.extend(self.references.values().chain(&self.head).filter(is_new).cloned());
+        new.extend(self.tips().filter(is_new).cloned());
         new.retain(|name| is_object_name(name));
         if new.is_empty() {
             return Ok(false);
         }
-        self.graph = Graph::load(&self.git, self.tips.iter().chain(&new))?;
-        self.tips.extend(new);
+        self.graph = Graph::load(&self.git, self.loaded_from.iter().chain(&new))?;
+        self.loaded_from.extend(new);
         Ok(true)
     }
 
@@ -110,12 +114,30 @@ impl Repository {
         self.references.iter().filter(move |(name, _)| branch_of(name) == Some(branch))
     }
 
+    /// The commits of every branch, and of the head.
+    pub fn tips(&self) -> impl Iterator<Item = &String> {
+        self.references.values().chain(&self.head)
+    }
+
+    /// False in a single-branch clone, where a branch that is open on the remote has no reference.
+    pub fn tracks_all_of(&self, remote: &str) -> bool {
+        let refspecs = self.refspecs.get_or_init(|| {
+            self.git.text(&["config", "--get-regexp", r"^remote\..*\.fetch$"]).unwrap_or_default()
+        });
+        refspecs.contains(&format!("{LOCAL}*:{REMOTE}{remote}/*"))
+    }
+
     pub fn tips_of(&self, branch: &str) -> Vec<Commit> {
         self.references_of(branch).filter_map(|(_, commit)| self.graph.find(commit)).collect()
     }
 
     pub fn head(&self) -> Option<Commit> {
         self.graph.find(self.head.as_ref()?)
+    }
+
+    /// How many files the head has, or 0 if they have not been asked for.
+    pub fn files_listed(&self) -> usize {
+        self.files_at_head.as_ref().map_or(0, BTreeSet::len)
     }
 
     pub fn files_at_head(&mut self) -> Result<&BTreeSet<String>> {
@@ -127,8 +149,9 @@ impl Repository {
     }
 }
 
-pub fn is_remote(reference: &str) -> bool {
-    reference.starts_with(REMOTE)
+/// `origin` for `refs/remotes/origin/topic`.
+pub fn remote_of(reference: &str) -> Option<&str> {
+    Some(reference.strip_prefix(REMOTE)?.split_once('/')?.0)
 }
 
 /// `topic` for both `refs/heads/topic` and `refs/remotes/origin/topic`.

@@ -14,7 +14,11 @@ use super::{
     client::BrokerClient,
     terminal,
 };
-use crate::{checkout::diff::Diff, export::markdown, search::RejectedOption};
+use crate::{
+    checkout::diff::{Diff, Lines},
+    export::markdown,
+    search::RejectedOption,
+};
 
 const LINE_BYTES: usize = 160;
 const REASON_BYTES: usize = 400;
@@ -95,17 +99,17 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 fn find_revived(diff: &Diff, decision: &EntryView, files: &[String]) -> Result<Option<Revived>> {
     let options = decision.alternatives.iter();
-    let options: Vec<_> =
+    let mut options: Vec<_> =
         options.filter_map(|option| RejectedOption::new(option, &decision.text)).collect();
     if options.is_empty() {
         return Ok(None);
     }
-    for file in files {
-        let lines = diff.lines(file)?;
-        // A line that was only edited or moved revives nothing.
-        let is_new =
-            |option: &&RejectedOption| !lines.removed.iter().any(|line| option.is_named_in(line));
-        for option in options.iter().filter(is_new) {
+    let changes: Vec<Lines> = files.iter().map(|file| diff.lines(file)).collect::<Result<_>>()?;
+    // A line that was only edited or moved, as in a renamed file, revives nothing.
+    let removed = || changes.iter().flat_map(|lines| &lines.removed);
+    options.retain(|option| !removed().any(|line| option.is_named_in(line)));
+    for (file, lines) in files.iter().zip(&changes) {
+        for option in &options {
             if let Some((number, line)) =
                 lines.added.iter().find(|(_, line)| option.is_named_in(line))
             {

@@ -10,7 +10,7 @@ use protocol::{GitDirs, Place, ProjectId, wire::TERMINAL_CLIENT};
 
 use super::context::RequestContext;
 use crate::{
-    checkout::{Request, spelling::Located},
+    checkout::{Pending, Request, spelling::Located},
     memory::{
         Refusal,
         code::{self, Code},
@@ -84,7 +84,11 @@ impl RequestContext<'_> {
             self.service.observer.request(Request { root, version, subjects })
         };
         let looks: Vec<_> = checkouts.into_iter().filter_map(request).collect();
-        self.scope.code = Code(looks.into_iter().filter_map(|look| look.wait(deadline)).collect());
+        let wait = |look: Pending| {
+            let is_needless = look.is_routine && patience == Patience::Usual;
+            look.wait(if is_needless { Instant::now() } else { deadline })
+        };
+        self.scope.code = Code(looks.into_iter().filter_map(wait).collect());
     }
 
     /// As [`Self::observe`], with what was last seen in the caller's own worktree. It costs nothing.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use foldhash::HashMap;
 
-use super::git::Git;
+use crate::checkout::git::Git;
 
 const MOST_LINES: &str = "--max-count=50000";
 

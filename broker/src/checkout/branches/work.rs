@@ -5,11 +5,13 @@ use anyhow::Result;
 use foldhash::HashSet;
 use protocol::is_object_name;
 
-use super::git::Git;
+use crate::checkout::git::Git;
 
 const PATCH: [&str; 6] = ["diff-tree", "-r", "-p", "-U0", "--full-index", "--no-renames"];
 /// A line with fewer letters and digits, such as a closing brace, is in every patch.
 const TELLING_CHARACTERS: usize = 8;
+/// A shorter subject, such as "fix tests", is that of many commits.
+const TELLING_SUBJECT_BYTES: usize = 12;
 /// More paths than this do not fit on a command line, and the rest add little.
 const MOST_PATHS: usize = 200;
 
@@ -19,15 +21,21 @@ pub struct Work {
     changes: HashSet<String>,
     /// The header of each file's patch.
     headers: HashSet<String>,
+    /// The headers of the files that it created.
+    created: HashSet<String>,
     paths: Vec<String>,
+    /// Its commits, as `BASE..TIP`.
+    range: String,
 }
 
 /// How much of a branch's work some commits hold.
 pub struct Overlap {
     /// From 0 to 1.
     pub share: f32,
-    /// Whether one commit changes every file that the branch did, as its squash would.
+    /// Whether one commit changes every file that the branch did, or one that it created, as its
+    /// squash would.
     pub has_lookalike: bool,
+    pub touches_its_files: bool,
 }
 
 impl Work {
@@ -45,7 +53,11 @@ impl Work {
             changes = patch.lines().filter_map(new_blob).collect();
         }
         let headers: Vec<&str> = patch.lines().filter(|line| is_header(line)).collect();
+        let pairs = patch.lines().zip(patch.lines().skip(1));
+        let creations = pairs.filter(|(_, next)| next.starts_with("new file mode "));
         Ok(Self {
+            created: creations.map(|(header, _)| header.to_owned()).collect(),
+            range: format!("{base}..{tip}"),
             changes: changes.into_iter().map(squeezed).collect(),
             paths: headers.iter().filter_map(|header| path_in(header)).take(MOST_PATHS).collect(),
             headers: headers.into_iter().map(str::to_owned).collect(),
@@ -68,19 +80,39 @@ impl Work {
         Ok(self.overlap(&git.text_for(&[&PATCH[..], &["--stdin"]].concat(), commits)?))
     }
 
+    /// Whether a message of `commits` has the subject or the name of one of the branch's commits.
+    /// A rebase keeps those and a squash lists them, however much of the content it changes.
+    pub fn is_named_by(&self, git: &Git, commits: &[&str]) -> Result<bool> {
+        if commits.is_empty() {
+            return Ok(false);
+        }
+        // Each subject follows a line `commit NAME`, which is also how git's squashes name it.
+        let own = git.text(&["rev-list", "--no-merges", "--format=%s", &self.range, "--"])?;
+        let messages =
+            git.text_for(&["rev-list", "--no-walk", "--format=%B", "--stdin"], commits)?;
+        Ok(own.lines().any(|line| line.len() >= TELLING_SUBJECT_BYTES && messages.contains(line)))
+    }
+
     fn overlap(&self, patches: &str) -> Overlap {
         let (mut found, mut files_in_commit, mut has_lookalike) = (HashSet::default(), 0, false);
+        let mut touches_its_files = false;
         for line in patches.lines() {
             if is_object_name(line) {
                 files_in_commit = 0;
             } else if is_header(line) && self.headers.contains(line) {
                 files_in_commit += 1;
-                has_lookalike |= files_in_commit == self.headers.len();
+                touches_its_files = true;
+                has_lookalike |=
+                    files_in_commit == self.headers.len() || self.created.contains(line);
             } else if let Some(change) = changed_line(line).or_else(|| new_blob(line)) {
                 found.extend(self.changes.get(&squeezed(change)));
             }
         }
-        Overlap { share: found.len() as f32 / self.changes.len().max(1) as f32, has_lookalike }
+        Overlap {
+            share: found.len() as f32 / self.changes.len().max(1) as f32,
+            has_lookalike,
+            touches_its_files,
+        }
     }
 }
 
