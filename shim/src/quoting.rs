@@ -9,6 +9,8 @@ use protocol::{
 pub const FRAME: &str = "thinking-partner-memory";
 const MOST_LISTED: usize = 8;
 const HEADLINE_BYTES: usize = 100;
+const CANDIDATE_BYTES: usize = 160;
+const CANDIDATE_OPTIONS: usize = 3;
 const TOPIC_BYTES: usize = 80;
 const NAME_BYTES: usize = 60;
 /// A longer name could hold a sentence, so it is quoted.
@@ -42,6 +44,7 @@ pub fn item(entry: &EntryView, project: Option<&str>, limit: usize) -> String {
     for (label, relation) in [
         ("challenged by", Relation::ChallengedBy),
         ("rival of", Relation::Rival),
+        ("conflicts with", Relation::ConflictsWith),
         ("challenges", Relation::Challenges),
         ("supersedes", Relation::Supersedes),
         ("answers", Relation::Answers),
@@ -78,6 +81,25 @@ pub fn item(entry: &EntryView, project: Option<&str>, limit: usize) -> String {
         Some(other) => format!(", in {}", label(other)),
     };
     format!("{line} ({}, {}{place})", label(&entry.client), entry.time.date())
+}
+
+/// A decision that may bear on a prompt, in one short line for the model to judge.
+pub fn candidate(decision: &EntryView, project: Option<&str>) -> String {
+    let mut line =
+        format!("- [{}] {}", decision.id.short(), quote(&decision.text, CANDIDATE_BYTES));
+    let options = decision.alternatives.iter().take(CANDIDATE_OPTIONS);
+    line += &listed("rejected", options.map(|option| quote(option, NAME_BYTES)));
+    if decision.review.is_some() {
+        line += "; needs review";
+    }
+    if let Some(state) = decision.branch_state {
+        line += &format!("; from the {state} branch {}", label(&decision.branch));
+    }
+    match decision.project.as_deref() {
+        own if own == project => line,
+        Some(other) => format!("{line} (in {})", label(other)),
+        None => format!("{line} (unfiled)"),
+    }
 }
 
 /// A name, bare when it is plain enough to be harmless.

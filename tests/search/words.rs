@@ -104,3 +104,20 @@ fn paging_reaches_each_hit_once_while_others_write_and_excerpts_show_the_match()
     ids.reverse();
     assert_eq!(seen, ids);
 }
+
+#[test]
+fn a_word_is_found_in_its_other_forms_in_each_script_that_has_a_stemmer() {
+    let sandbox = Sandbox::new();
+    let mut client = sandbox.desktop();
+    for (decision, query) in [
+        ("Яблоки сортируем по размеру", "яблоко"),
+        ("Оставляем красный фон", "красная"),
+        ("نحفظ الملفات محليا", "ملف"),
+        ("Κρατάμε τους πελάτες", "πελάτης"),
+        ("கோப்புகள் சேமிக்கப்படும்", "கோப்பு"),
+    ] {
+        let id = client.decide(decision);
+        let result = client.call("search_context", json!({"query": query}));
+        assert_eq!(result["hits"][0]["id"], id, "{query}");
+    }
+}

@@ -137,7 +137,7 @@ fn earlier_wording(wording: &Wording) -> String {
 }
 
 fn is_on_card(relation: Relation) -> bool {
-    matches!(relation, Relation::ChallengedBy | Relation::Rival)
+    matches!(relation, Relation::ChallengedBy | Relation::Rival | Relation::ConflictsWith)
 }
 
 fn label(name: &str) -> console::StyledObject<String> {

@@ -239,6 +239,7 @@ fn relation_line(
         Relation::ChallengedBy => label::CHALLENGED_BY,
         Relation::OnceChallengedBy => "Once challenged by",
         Relation::Rival => "Rival",
+        Relation::ConflictsWith => "Conflicts with",
         Relation::ResolvedBy => "Reaffirmed",
         Relation::RetiredBy => label::RETIRED,
         Relation::Answers => "Answers",

@@ -3,7 +3,10 @@
 //! It is observed from one checkout at one moment, and laid over the record when that is read. It
 //! changes no stored status, and an entry that it says nothing of reads as it was written.
 
-use std::sync::Arc;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use foldhash::{HashMap, HashSet};
 use protocol::{EntryId, Time};
@@ -16,9 +19,25 @@ use super::{
     status,
 };
 
-/// The observations that one reader has: of its own checkout, or of each project's.
+/// What one reader lays over the record.
 #[derive(Clone, Default)]
-pub struct Code(pub Vec<Arc<Observation>>);
+pub struct Code {
+    /// Of its own checkout, or of each project's.
+    pub observations: Vec<Arc<Observation>>,
+    pub conflicts: Arc<Conflicts>,
+}
+
+/// Pairs of decisions of which one chooses what the other turned down, in both directions. Like
+/// an observation, they are found when the record is read, and never stored.
+#[derive(Default)]
+pub struct Conflicts(BTreeMap<EntryId, BTreeSet<EntryId>>);
+
+impl Conflicts {
+    pub fn insert(&mut self, one: EntryId, other: EntryId) {
+        self.0.entry(one).or_default().insert(other);
+        self.0.entry(other).or_default().insert(one);
+    }
+}
 
 /// It holds only the entries to which something has happened.
 #[derive(Default)]
@@ -56,6 +75,7 @@ pub enum Removal {
 pub enum Review {
     Challenged,
     Rivals,
+    Conflict,
     FilesGone,
     Abandoned,
 }
@@ -120,7 +140,8 @@ impl Files {
 impl Code {
     /// Absent when nothing has happened to them.
     pub fn files(&self, entry: &Entry) -> Option<&Files> {
-        let files = self.0.iter().find_map(|observation| observation.files.get(&entry.id))?;
+        let files =
+            self.observations.iter().find_map(|observation| observation.files.get(&entry.id))?;
         (files.stored == entry.files).then_some(files)
     }
 
@@ -138,7 +159,8 @@ impl Code {
     /// Absent when it is merged, the reader's own, unknown, or was kept on purpose.
     pub fn branch_state(&self, memory: &Memory, slot: Slot) -> Option<BranchState> {
         let id = memory[slot].entry.id;
-        let state = *self.0.iter().find_map(|observation| observation.branches.get(&id))?;
+        let state =
+            *self.observations.iter().find_map(|observation| observation.branches.get(&id))?;
         // A person's own rule holds whatever becomes of the branch that it was written on.
         let is_kept = memory[slot].entry.pin == Some(Pin::Everywhere)
             || memory.sources(slot, Rel::KeepsAbandoned).next().is_some();
@@ -195,9 +217,37 @@ impl Code {
         } else if node.status == Status::Challenged {
             let is_challenged = status::challenges(memory, slot).next().is_some();
             Some(if is_challenged { Review::Challenged } else { Review::Rivals })
+        } else if self.in_conflict_with(memory, slot).next().is_some() {
+            Some(Review::Conflict)
         } else {
             self.has_lost_its_files(memory, slot).then_some(Review::FilesGone)
         }
+    }
+
+    /// The decisions that go back on this one, or that it goes back on. A conflict lasts while both
+    /// are in force on the reader's branch, until either is reaffirmed over the other.
+    pub fn in_conflict_with(&self, memory: &Memory, slot: Slot) -> impl Iterator<Item = Slot> {
+        let holds = move |slot: Slot| memory[slot].in_force() && !self.is_elsewhere(memory, slot);
+        let others = self.conflicts.0.get(&memory[slot].entry.id).into_iter().flatten();
+        others.filter_map(|&id| memory.slot(id)).filter(move |&other| {
+            holds(slot)
+                && holds(other)
+                && !status::has_weighed(memory, slot, other)
+                && !status::has_weighed(memory, other, slot)
+                && !status::rivals(memory, slot).any(|rival| rival == other)
+        })
+    }
+
+    /// The decisions that need review although their links say that they stand, in no order.
+    pub fn standing_under_review(&self, memory: &Memory) -> Vec<Slot> {
+        let conflicting = self.conflicts.0.keys().filter_map(|&id| memory.slot(id));
+        let mut slots: Vec<Slot> = self.with_changed_files(memory).chain(conflicting).collect();
+        slots.sort();
+        slots.dedup();
+        slots.retain(|&slot| {
+            matches!(self.review(memory, slot), Some(Review::FilesGone | Review::Conflict))
+        });
+        slots
     }
 
     /// Whether all of its files are gone, and nobody has reaffirmed it since.
@@ -217,13 +267,13 @@ impl Code {
 
     /// The entries whose files have moved or gone, in no order.
     pub fn with_changed_files(&self, memory: &Memory) -> impl Iterator<Item = Slot> {
-        let ids = self.0.iter().flat_map(|observation| observation.files.keys());
+        let ids = self.observations.iter().flat_map(|observation| observation.files.keys());
         memory.visible(ids.filter_map(|&id| memory.slot(id)))
     }
 
     /// The entries that were written on a branch which is not merged, in no order.
     pub fn elsewhere(&self, memory: &Memory) -> impl Iterator<Item = Slot> {
-        let ids = self.0.iter().flat_map(|observation| observation.branches.keys());
+        let ids = self.observations.iter().flat_map(|observation| observation.branches.keys());
         let slots = memory.visible(ids.filter_map(|&id| memory.slot(id)));
         slots.filter(|&slot| self.is_elsewhere(memory, slot))
     }

@@ -58,7 +58,7 @@ pub fn rivals(memory: &Memory, decision: Slot) -> impl Iterator<Item = Slot> {
     })
 }
 
-fn has_weighed(memory: &Memory, decision: Slot, challenger: Slot) -> bool {
+pub(super) fn has_weighed(memory: &Memory, decision: Slot, challenger: Slot) -> bool {
     let challenger = memory[challenger].entry.id;
     let mut reaffirmations = memory.sources(decision, Rel::Resolves);
     reaffirmations
@@ -116,6 +116,12 @@ impl Successors {
 impl Memory {
     pub fn successor(&self, slot: Slot) -> Option<Slot> {
         Successors::default().of(self, slot)
+    }
+
+    /// The first entry that superseded or retired this one.
+    pub fn ending(&self, slot: Slot) -> Option<Slot> {
+        let endings = self.sources(slot, Rel::Supersedes).chain(self.sources(slot, Rel::Retires));
+        self.visible(endings).min_by_key(|&ending| self[ending].order())
     }
 
     /// The findings and rivals that put a decision under review.

@@ -77,10 +77,22 @@ impl Model {
     }
 
     pub fn query(&self, text: &str) -> Passage {
+        let (prefix, tokens, read) = self.query_tokens(text);
+        self.frame(&prefix, &tokens[..read])
+    }
+
+    /// How much of `query` goes into its vector, from 0 to 1.
+    pub fn share_read(&self, query: &str) -> f32 {
+        let (_, tokens, read) = self.query_tokens(query);
+        read as f32 / tokens.len().max(1) as f32
+    }
+
+    /// The prefix's tokens, the text's, and how many of those are read.
+    fn query_tokens(&self, text: &str) -> (Vec<u32>, Vec<u32>, usize) {
         let prefix = self.tokenizer.tokens(self.recipe.query_prefix);
-        let mut tokens = self.tokenizer.tokens(protocol::text::clip(text, QUERY_BYTES).as_ref());
-        tokens.truncate(self.room(QUERY_TOKENS, &prefix));
-        self.frame(&prefix, &tokens)
+        let tokens = self.tokenizer.tokens(protocol::text::clip(text, QUERY_BYTES).as_ref());
+        let read = tokens.len().min(self.room(QUERY_TOKENS, &prefix));
+        (prefix, tokens, read)
     }
 
     /// Splits `text` into overlapping passages of one length, or none if its script is unknown.

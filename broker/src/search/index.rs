@@ -18,7 +18,7 @@ use crate::memory::{
 const K1: f32 = 0.9;
 const B: f32 = 0.4;
 /// Bounds the work of a write, however large the project.
-const PROPOSAL_BUDGET: usize = 1500;
+pub const PROPOSAL_BUDGET: usize = 1500;
 
 #[derive(Default)]
 pub struct Index {
@@ -121,23 +121,30 @@ impl Index {
     }
 
     /// The best `most` of what [`Self::score`] gives, without a look at the entries that lose.
-    pub fn propose(
+    pub fn best(
         &mut self,
         memory: &Memory,
         scope: &Scope,
         terms: &[(Term, f32)],
+        budget: usize,
         most: usize,
-        admits: impl Fn(&Node) -> bool,
-    ) -> Vec<Slot> {
-        let mut best: Vec<(Slot, f32)> = Vec::with_capacity(most + 1);
-        self.each_match(memory, scope, terms, PROPOSAL_BUDGET, |project, slot, score| {
-            let is_better = best.get(most - 1).is_none_or(|&(_, least)| score > least);
-            if is_better && is_in(project, &memory[slot]) && admits(&memory[slot]) {
-                best.insert(best.partition_point(|&(_, better)| better >= score), (slot, score));
+        admits: impl Fn(Slot) -> bool,
+    ) -> Vec<(Slot, f32)> {
+        let mut best: Vec<(Slot, f32)> = Vec::new();
+        self.each_match(memory, scope, terms, budget, |project, slot, score| {
+            let is_ahead = |&(other, its_score): &(Slot, f32)| {
+                its_score
+                    .total_cmp(&score)
+                    .then_with(|| memory[other].compare(&memory[slot]))
+                    .is_gt()
+            };
+            let has_lost = best.len() >= most && best.last().is_none_or(is_ahead);
+            if !has_lost && is_in(project, &memory[slot]) && admits(slot) {
+                best.insert(best.partition_point(is_ahead), (slot, score));
                 best.truncate(most);
             }
         });
-        best.into_iter().map(|(slot, _)| slot).collect()
+        best
     }
 
     /// At most `budget` postings are read, those of the rarest terms and the newest entries first.

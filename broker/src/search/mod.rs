@@ -1,9 +1,14 @@
 //! Finding entries by their words and their meaning. The word index lives in memory, and is built
 //! for each project when it is first needed.
 
+mod advice;
+mod choice;
+mod conflicts;
+mod evidence;
 mod excerpt;
 mod index;
 mod meaning;
+mod nearest;
 mod profile;
 mod ranking;
 mod recurring;
@@ -12,15 +17,22 @@ mod related;
 mod vocabulary;
 mod words;
 
+use std::sync::Arc;
+
 use parking_lot::{Mutex, MutexGuard};
 
-use crate::memory::{Memory, Node, Refusal, Slot, entry::Entry, projects::Scope};
+use crate::memory::{Memory, Node, Refusal, Slot, code::Conflicts, entry::Entry, projects::Scope};
+pub use advice::Advice;
+pub use choice::without_reason;
+use conflicts::ConflictFinder;
+use evidence::Evidence;
 pub use excerpt::EXCERPT_BYTES;
 use index::Index;
 pub use meaning::{Closeness, Meaning};
+pub use nearest::Matter;
 pub use ranking::{Found, Hit, Search};
 use recurring::Recurrences;
-pub use rejections::{RejectedOption, Rejection, without_reason};
+pub use rejections::{Ground, RejectedOption, Rejection};
 
 /// How many entries are indexed between two chances for others to go first.
 const STEP: usize = 128;
@@ -30,6 +42,7 @@ const STEP: usize = 128;
 pub struct Searcher {
     index: Mutex<Index>,
     recurrences: Mutex<Recurrences>,
+    conflicts: Mutex<ConflictFinder>,
 }
 
 impl Searcher {
@@ -68,9 +81,42 @@ impl Searcher {
         ranking::relevant(&mut self.ready(memory, scope), memory, scope, text, closeness)
     }
 
-    /// Up to three standing decisions on the same matter as `entry`, closest first.
-    pub fn related(&self, memory: &Memory, scope: &Scope, entry: &Entry) -> Vec<Slot> {
-        related::find(&mut self.ready(memory, scope), memory, scope, entry)
+    /// The `most` entries that are nearest to `matter`, of those that `admits` accepts. Scores
+    /// compare only within one answer.
+    pub fn nearest(
+        &self,
+        memory: &Memory,
+        scope: &Scope,
+        matter: &Matter,
+        most: usize,
+        admits: impl Fn(Slot) -> bool,
+    ) -> Vec<(Slot, f32)> {
+        nearest::rank(&mut self.ready(memory, scope), memory, scope, matter, most, admits)
+    }
+
+    /// Those of `slots` that share more with `text` than a word by chance.
+    pub fn with_evidence(
+        &self,
+        memory: &Memory,
+        scope: &Scope,
+        text: &str,
+        mut slots: Vec<Slot>,
+    ) -> Vec<Slot> {
+        let index = self.ready(memory, scope);
+        let evidence = Evidence::of(&index, text);
+        slots.retain(|&slot| evidence.points_to(&index, scope, &memory[slot].entry));
+        slots
+    }
+
+    /// What the writer of `entry` should know of.
+    pub fn advice(
+        &self,
+        memory: &Memory,
+        scope: &Scope,
+        entry: &Entry,
+        closeness: Option<&Closeness>,
+    ) -> Advice {
+        advice::gather(&mut self.ready(memory, scope), memory, scope, entry, closeness)
     }
 
     /// Whether `text` shares more than a chance word with `entry`.
@@ -78,9 +124,9 @@ impl Searcher {
         related::is_about(&self.index.lock().vocabulary, text, entry)
     }
 
-    /// Earlier decisions, in force or not, that turned down what `decision` chooses.
-    pub fn rejections(&self, memory: &Memory, scope: &Scope, decision: &Entry) -> Vec<Rejection> {
-        rejections::find(&mut self.ready(memory, scope), memory, scope, decision)
+    /// The decisions in scope that go back on one another. It needs no word index.
+    pub fn conflicts(&self, memory: &Memory, scope: &Scope) -> Arc<Conflicts> {
+        self.conflicts.lock().find(memory, scope)
     }
 
     /// Those of `findings` that say the same thing, in groups.

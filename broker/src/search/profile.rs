@@ -23,6 +23,10 @@ impl Profile {
         Self(Vec::with_capacity(16)).and(vocabulary, texts)
     }
 
+    pub fn of_text(vocabulary: &Vocabulary, text: &str) -> Self {
+        Self::of(vocabulary, [(text, 1.0)])
+    }
+
     pub fn and<'a>(
         self,
         vocabulary: &Vocabulary,

@@ -1,45 +1,44 @@
-//! Whether a new decision chooses an option that an earlier one turned down for the same matter.
+//! Whether a new decision chooses what was turned down for the same matter: an option that an
+//! earlier decision rejected, or a decision that has since been retired or superseded.
 
 use std::cell::LazyCell;
 
 use super::{
-    index::Index,
+    choice::{self, affirmed, without_reason},
+    index::{Index, PROPOSAL_BUDGET},
     profile::Profile,
     related::MOST_PROPOSED,
-    vocabulary::Vocabulary,
+    vocabulary::{Term, Vocabulary},
     words::{self, Shape},
 };
 use crate::memory::{
-    Memory, Node, Slot, TopicKey,
-    entry::{Entry, Kind},
+    Memory, Slot, TopicKey,
+    entry::{Entry, Kind, Rel},
+    lists::List,
     projects::Scope,
 };
 
-const MOST_REJECTIONS: usize = 3;
 /// A choice that covers less of an option than this is another choice.
 const MIN_OPTION_COVERAGE: f32 = 0.35;
 /// The choice must cover most of what set the option apart from what was chosen then.
 const MIN_DISTINCTIVE_COVERAGE: f32 = 0.55;
-/// Two plain words shared with an option show the same matter by themselves.
-const SAME_MATTER_WEIGHT: f32 = 1.9;
-/// The choice is stated at the start of a text.
-const WORDS_READ: usize = 200;
+/// An option that makes up this much of a statement is its matter, and no means to another end.
+const MOSTLY_THE_OPTION: f32 = 0.5;
+/// A decision is made again when the new one holds this much of it. Two words of three are a
+/// different choice for the same matter.
+const MIN_REPEAT_COVERAGE: f32 = 0.75;
 const MOST_WORDS_IN_A_NAME: usize = 3;
-/// After these, a sentence names what it does not choose.
-const TURNING_AWAY: &[&str] = &[
-    "avoid", "don't", "drop", "from", "instead", "never", "no", "not", "over", "rather", "remove",
-    "replace", "retire", "stop", "than", "without",
-];
-/// After these, it is back to what it does choose.
-const TURNING_BACK: &[&str] = &["and", "but", "by", "favor", "favour", "for", "to", "with"];
-/// In an option, these start the reason for turning it down.
-const BEFORE_A_REASON: [&str; 9] =
-    [": ", " (", " - ", " \u{2014} ", " \u{2013} ", ", ", "; ", " because ", " but "];
 
 pub struct Rejection {
     pub decision: Slot,
-    /// The option that it turned down.
-    pub alternative: String,
+    pub ground: Ground,
+}
+
+pub enum Ground {
+    /// The decision turned this option down.
+    TurnedDown(String),
+    /// The decision made the same choice, and this entry retired or superseded it.
+    EndedBy(Slot),
 }
 
 /// An option that a decision turned down, as a line of code would name it.
@@ -81,17 +80,37 @@ fn plain_words(text: &str) -> Vec<String> {
     plain
 }
 
-pub fn find(index: &mut Index, memory: &Memory, scope: &Scope, new: &Entry) -> Vec<Rejection> {
-    let chosen = profile(&index.vocabulary, &affirmed(&new.text));
-    let wanted: Vec<_> = chosen.terms().iter().map(|&(term, _)| (term.rejected(), 1.0)).collect();
-    let is_decision = |node: &Node| node.is(Kind::Decision) && node.entry.id != new.id;
-    let proposed = index.propose(memory, scope, &wanted, MOST_PROPOSED, is_decision);
-
-    let rejection = |slot: Slot| {
-        let option = turned_down(&index.vocabulary, &memory[slot].entry, new, &chosen)?;
-        Some(Rejection { decision: slot, alternative: option.clone() })
+/// Looks among the decisions that `admits` accepts, in force or not.
+pub fn find(
+    index: &mut Index,
+    memory: &Memory,
+    scope: &Scope,
+    new: &Entry,
+    admits: impl Fn(Slot) -> bool,
+) -> Vec<Rejection> {
+    let chosen = choice::chosen(&index.vocabulary, &new.text);
+    let mut propose = |terms: &[(Term, f32)], admits: &dyn Fn(Slot) -> bool| {
+        index.best(memory, scope, terms, PROPOSAL_BUDGET, MOST_PROPOSED, admits)
     };
-    proposed.into_iter().filter_map(rejection).take(MOST_REJECTIONS).collect()
+    let as_options = Vec::from_iter(chosen.terms().iter().map(|&(term, _)| (term.rejected(), 1.0)));
+    let rejecting = propose(&as_options, &admits);
+    let count = |list| scope.newest(memory, list).len();
+    let mut ended = Vec::new();
+    if count(List::Visible(Kind::Decision)) > count(List::InForce(Kind::Decision)) {
+        ended = propose(chosen.terms(), &|slot| admits(slot) && !scope.code.governs(memory, slot));
+    }
+
+    let vocabulary = &index.vocabulary;
+    let rejections = rejecting.into_iter().filter_map(|(decision, _)| {
+        let option = turned_down(vocabulary, &memory[decision].entry, new, &chosen)?;
+        Some(Rejection { decision, ground: Ground::TurnedDown(option.clone()) })
+    });
+    let repeats = ended.into_iter().filter_map(|(decision, _)| {
+        let ending = memory.ending(decision).filter(|&by| memory[by].entry.id != new.id)?;
+        repeats(vocabulary, &memory[decision].entry, &memory[ending].entry, new, &chosen)
+            .then_some(Rejection { decision, ground: Ground::EndedBy(ending) })
+    });
+    rejections.chain(repeats).collect()
 }
 
 fn turned_down<'a>(
@@ -100,19 +119,48 @@ fn turned_down<'a>(
     new: &Entry,
     chosen: &Profile,
 ) -> Option<&'a String> {
-    let old_choice = LazyCell::new(|| profile(vocabulary, &affirmed(&old.text)));
-    old.alternatives.iter().find(|option| {
-        // "Queue in Redis", beside the choice "Queue in Postgres", is the option Redis.
-        // Inside a sentence, a capital marks a name, such as Go, that would otherwise be filler.
-        let option = profile(vocabulary, &format!("use {}", without_reason(option)));
+    let old_choice = LazyCell::new(|| choice::chosen(vocabulary, &old.text));
+    old.alternatives.iter().find(|text| {
+        let option = choice::option(vocabulary, text);
         if option.covered_by(chosen) < MIN_OPTION_COVERAGE {
             return false;
         }
+        // "Queue in Redis", beside the choice "Queue in Postgres", is the option Redis.
         let distinctive = option.without(&old_choice);
         distinctive.covered_by(chosen) >= MIN_DISTINCTIVE_COVERAGE
-            && (option.shared_with(chosen) >= SAME_MATTER_WEIGHT
+            && ((option.terms().len() > 1 && chosen.covered_by(&option) >= MOSTLY_THE_OPTION)
                 || is_same_matter(vocabulary, old, new, &distinctive))
+            && !choice::may_forbid(&new.text, &[without_reason(text), &old.text])
     })
+}
+
+/// Whether `new` makes the choice of `old` again, which `ending` retired or superseded.
+fn repeats(
+    vocabulary: &Vocabulary,
+    old: &Entry,
+    ending: &Entry,
+    new: &Entry,
+    chosen: &Profile,
+) -> bool {
+    let old_choice = choice::chosen(vocabulary, &old.text);
+    let is_same_choice = if ending.kind == Kind::Decision {
+        // What both chose is their matter, and the rest is what was given up.
+        let successor = choice::chosen(vocabulary, &ending.text);
+        let given_up = old_choice.without(&successor);
+        given_up.covered_by(chosen) >= MIN_DISTINCTIVE_COVERAGE
+            && old_choice.covered_by(chosen) > successor.covered_by(chosen)
+            && is_same_matter(vocabulary, old, new, &given_up)
+    } else {
+        old_choice.covered_by(chosen) >= MIN_REPEAT_COVERAGE
+    };
+    let mut has_its_names = true;
+    vocabulary.read(&affirmed(&old.text), |term, shape| {
+        has_its_names &= shape != Shape::Name || chosen.has(term);
+    });
+    let is_repeated_whole = old.text.trim() == new.text.trim() && old.text != ending.text;
+    (is_repeated_whole || (is_same_choice && has_its_names))
+        && !new.links.contains(&Rel::Supersedes.to(old.id))
+        && !choice::may_forbid(&new.text, &[&old.text])
 }
 
 /// Choosing Redis as a cache does not go back on turning it down as a queue.
@@ -120,7 +168,7 @@ fn is_same_matter(vocabulary: &Vocabulary, old: &Entry, new: &Entry, option: &Pr
     let topic = |entry: &Entry| entry.topic.as_deref().map(TopicKey::of);
     let [old_head, old_reason, new_head, new_reason] =
         [&old.text, &old.detail, &new.text, &new.detail]
-            .map(|text| profile(vocabulary, text).without(option));
+            .map(|text| Profile::of_text(vocabulary, text).without(option));
     let shares = |one: &Profile, other: &Profile| one.shared_with(other) > 0.0;
     new_head.terms().is_empty()
         || old_head.terms().len() <= 1
@@ -129,27 +177,4 @@ fn is_same_matter(vocabulary: &Vocabulary, old: &Entry, new: &Entry, option: &Pr
         || shares(&old_reason, &new_head)
         || (topic(old).is_some() && topic(old) == topic(new))
         || new.links.iter().any(|link| link.to == old.id)
-}
-
-fn profile(vocabulary: &Vocabulary, text: &str) -> Profile {
-    Profile::of(vocabulary, [(text, 1.0)])
-}
-
-pub fn without_reason(option: &str) -> &str {
-    let reason = BEFORE_A_REASON.iter().filter_map(|mark| option.find(mark)).min();
-    &option[..reason.unwrap_or(option.len())]
-}
-
-/// The text without what it turns away from, as in "Postgres rather than Redis".
-fn affirmed(text: &str) -> String {
-    let is_among =
-        |words: &[&str], word: &str| words.iter().any(|listed| listed.eq_ignore_ascii_case(word));
-    let mut is_away = false;
-    let is_affirmed = |word: &&str| {
-        is_away = is_among(TURNING_AWAY, word) || (is_away && !is_among(TURNING_BACK, word));
-        let is_affirmed = !is_away;
-        is_away &= !word.ends_with([',', ';', ':', '.']);
-        is_affirmed
-    };
-    text.split_whitespace().take(WORDS_READ).filter(is_affirmed).collect::<Vec<_>>().join(" ")
 }

@@ -1,7 +1,7 @@
 //! Which standing decisions are on the same matter as a new text. A false alarm costs trust, so
-//! the index only proposes, and each proposal must then share enough of what it says.
+//! the ranking only proposes, and each proposal must then share enough of what it says.
 //!
-//! The thresholds were set on the labelled pairs in `tests/fixtures/pairs`.
+//! `docs/performance.md` says on which data the thresholds were set.
 
 use std::cell::LazyCell;
 
@@ -11,12 +11,11 @@ use super::{
     vocabulary::Vocabulary,
 };
 use crate::memory::{
-    Memory, Node, Slot,
+    Memory, Slot,
     entry::{Entry, Kind},
     projects::Scope,
 };
 
-const MOST_RELATED: usize = 3;
 pub const MOST_PROPOSED: usize = 6;
 
 /// [`similarity`] is scaled so that this much means the same matter.
@@ -26,7 +25,7 @@ const MIN_UNWEIGHTED_SIMILARITY: f32 = 0.5;
 /// The cosine at which two statements are on the same matter.
 const STATEMENT_COSINE: f32 = 0.42;
 /// The same for whole entries. It is lower because reasons are worded more freely.
-const WHOLE_COSINE: f32 = 0.24;
+const WHOLE_COSINE: f32 = 0.3;
 /// One plain word weighs 1, and sharing no more than that is chance.
 const MIN_SHARED_WEIGHT: f32 = 1.3;
 
@@ -37,7 +36,7 @@ const REASON_WEIGHT: f32 = 0.45;
 const ALTERNATIVES_READ: usize = 8;
 
 /// Added to a project's size, so that in a small one no word looks common.
-const ASSUMED_ENTRIES: f32 = 40.0;
+pub const ASSUMED_ENTRIES: usize = 40;
 /// A word counts in full when the share of entries that hold it is under e^-2.5, about 8%.
 const FULL_RARITY: f32 = 2.5;
 /// Even a word that every entry holds counts for something.
@@ -57,14 +56,15 @@ struct Terms {
     is_decision: bool,
 }
 
-pub fn find(index: &mut Index, memory: &Memory, scope: &Scope, entry: &Entry) -> Vec<Slot> {
+/// Those of `proposed` that are surely on the same matter as `entry`, closest first.
+pub fn among(
+    index: &Index,
+    memory: &Memory,
+    scope: &Scope,
+    entry: &Entry,
+    proposed: impl Iterator<Item = Slot>,
+) -> Vec<Slot> {
     let new = Terms::of(&index.vocabulary, entry);
-    let is_candidate = |node: &Node| {
-        let is_known = |id| id == entry.id || entry.links.iter().any(|link| link.to == id);
-        node.is(Kind::Decision) && node.in_force() && !is_known(node.entry.id)
-    };
-    let proposed = index.propose(memory, scope, new.whole.terms(), MOST_PROPOSED, is_candidate);
-
     let weighted = LazyCell::new(|| new.clone().weighted_by_rarity(index, scope));
     let judge = |slot: Slot| {
         let candidate = Terms::of(&index.vocabulary, &memory[slot].entry);
@@ -75,14 +75,14 @@ pub fn find(index: &mut Index, memory: &Memory, scope: &Scope, entry: &Entry) ->
         let score = similarity(&weighted, &candidate.weighted_by_rarity(index, scope));
         (score >= RELATED_THRESHOLD).then_some((slot, score))
     };
-    let mut related = proposed.into_iter().filter_map(judge).collect();
-    keep_best(memory, &mut related, MOST_RELATED);
+    let mut related = proposed.filter_map(judge).collect();
+    keep_best(memory, &mut related, MOST_PROPOSED);
     related.into_iter().map(|(slot, _)| slot).collect()
 }
 
 pub fn is_about(vocabulary: &Vocabulary, question: &str, entry: &Entry) -> bool {
     let [question, statement, reason] =
-        [question, &entry.text, &entry.detail].map(|text| Profile::of(vocabulary, [(text, 1.0)]));
+        [question, &entry.text, &entry.detail].map(|text| Profile::of_text(vocabulary, text));
     let shared =
         question.shared_with(&statement) + question.without(&statement).shared_with(&reason);
     question.covered_by(&statement) >= ABOUT_COVERAGE || shared >= ABOUT_SHARED_WEIGHT
@@ -113,7 +113,7 @@ impl Terms {
 
     /// A word that most of a project's entries use does not tell them apart, so it counts for less.
     fn weighted_by_rarity(self, index: &Index, scope: &Scope) -> Self {
-        let entries = index.entries(scope) as f32 + ASSUMED_ENTRIES;
+        let entries = (index.entries(scope) + ASSUMED_ENTRIES) as f32;
         let rarity = |term| {
             let share = index.frequency(scope, term).max(1) as f32 / entries;
             (-share.ln() / FULL_RARITY).clamp(MIN_RARITY, 1.0)

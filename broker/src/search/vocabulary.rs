@@ -1,4 +1,6 @@
-//! From words to terms: stop words go, and the forms of one English word become one term.
+//! From words to terms: stop words go, and the forms of one word become one term.
+//!
+//! A word's script chooses its stemmer. The Latin script names no one language, and gets English.
 
 use std::{hash::BuildHasher, sync::LazyLock};
 
@@ -17,6 +19,13 @@ const STOP_WORDS: &str = "a about above after again against all am an and any ar
     very was wasn't we we'd we'll we're we've were weren't what when where which while who whom \
     why will with won't would wouldn't you you're your yours yourself";
 
+/// The commonest Russian, Greek and Arabic ones, as they are after folding.
+const OTHER_STOP_WORDS: &str = "а без бы был была были было в во вот все вы да для до его ее если \
+    есть еще же за и из или их к как когда ли мне мы на не нет но о об он она они от по при с со \
+    так то только ты у уже что чтобы это этот я \
+    απο για δεν ειναι ενα η θα και με μια να ο οι που σε στη στην στο τα τη την τησ το τον του των \
+    أن أو إلى التي الذي على عن في لا ما مع من هذا هذه هل و";
+
 /// Words that any decision might use, whatever its matter. A small store has too few entries to
 /// show by itself that they are common.
 const FILLER_WORDS: &str = "\
@@ -31,7 +40,8 @@ const FILLER_WORDS: &str = "\
     support sure switch take ten thank thing think three today try turn two use via want way \
     week well whether without work write year yet";
 
-static STOP: LazyLock<HashSet<&str>> = LazyLock::new(|| STOP_WORDS.split(' ').collect());
+static STOP: LazyLock<HashSet<&str>> =
+    LazyLock::new(|| STOP_WORDS.split(' ').chain(OTHER_STOP_WORDS.split(' ')).collect());
 static FILLER: LazyLock<HashSet<u64>> =
     LazyLock::new(|| FILLER_WORDS.split(' ').map(stem).collect());
 
@@ -105,14 +115,46 @@ fn analyse(word: &str) -> Option<Term> {
     Some(Term(stem << 2 | if FILLER.contains(&stem) { IS_FILLER } else { 0 }))
 }
 
-fn stem(word: &str) -> u64 {
-    if word.bytes().all(|byte| byte.is_ascii_lowercase()) {
-        hash(&Stemmer::create(Algorithm::English).stem(word))
-    } else {
-        hash(word)
+pub fn stem(word: &str) -> u64 {
+    let mut languages = word.chars().map(language);
+    let first = languages.next().flatten();
+    match first {
+        Some(algorithm) if languages.all(|language| language == first) => {
+            let stem = Stemmer::create(algorithm).stem(word);
+            // A word that is all ending must not meet every other such word.
+            hash(if stem.is_empty() { word } else { &stem })
+        }
+        _ => hash(word),
+    }
+}
+
+fn language(letter: char) -> Option<Algorithm> {
+    match letter {
+        'a'..='z' => Some(Algorithm::English),
+        '\u{3b1}'..='\u{3c9}' => Some(Algorithm::Greek),
+        '\u{430}'..='\u{44f}' => Some(Algorithm::Russian),
+        '\u{621}'..='\u{652}' => Some(Algorithm::Arabic),
+        '\u{b82}'..='\u{bcd}' => Some(Algorithm::Tamil),
+        _ => None,
     }
 }
 
 fn hash(text: &str) -> u64 {
     foldhash::quality::FixedState::default().hash_one(text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_stemmer_panics_on_any_word_of_its_script() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for script in ['α'..='ω', 'а'..='я', '\u{621}'..='\u{652}', '\u{b82}'..='\u{bcd}'] {
+            for _ in 0..20_000 {
+                let word: String = (0..rng.usize(1..9)).map(|_| rng.char(script.clone())).collect();
+                assert_ne!(stem(&word), hash(""), "{word}");
+            }
+        }
+    }
 }

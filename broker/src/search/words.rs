@@ -74,7 +74,12 @@ fn fold(text: &str) -> Cow<'_, str> {
         return Cow::Borrowed(text);
     }
     // Only the accents of European scripts go: other scripts' marks tell words apart.
-    let bare = text.nfkd().filter(|c| !matches!(c, '\u{300}'..='\u{36f}'));
+    let mut previous = ' ';
+    let bare = text.nfkd().filter(|&c| {
+        // Russian й is a letter of its own, and many endings have it.
+        let is_short_i = matches!((std::mem::replace(&mut previous, c), c), ('и' | 'И', '\u{306}'));
+        is_short_i || !matches!(c, '\u{300}'..='\u{36f}')
+    });
     let mut folded = String::with_capacity(text.len());
     for c in bare.nfc() {
         match c {

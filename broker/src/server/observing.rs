@@ -12,8 +12,7 @@ use super::context::RequestContext;
 use crate::{
     checkout::{Pending, Request, spelling::Located},
     memory::{
-        Refusal,
-        code::{self, Code},
+        Refusal, code,
         projects::{ProjectKey, Projects},
     },
 };
@@ -42,7 +41,7 @@ impl Patience {
 }
 
 impl RequestContext<'_> {
-    /// Lays what has become of the code over the scope.
+    /// Lays over the scope what has become of the code, and which decisions conflict.
     pub fn observe(&mut self, patience: Patience) {
         // A command makes one call and leaves, so a stale answer would be its only one.
         let patience = if self.caller.client == TERMINAL_CLIENT {
@@ -52,6 +51,7 @@ impl RequestContext<'_> {
         };
         let deadline = Instant::now() + patience.limit();
         let memory = self.partition.memory();
+        self.scope.code.conflicts = self.partition.searcher.conflicts(&memory, &self.scope);
         // The past is shown as it was recorded.
         if memory.as_of().is_some() {
             return;
@@ -88,7 +88,7 @@ impl RequestContext<'_> {
             let is_needless = look.is_routine && patience == Patience::Usual;
             look.wait(if is_needless { Instant::now() } else { deadline })
         };
-        self.scope.code = Code(looks.into_iter().filter_map(wait).collect());
+        self.scope.code.observations = looks.into_iter().filter_map(wait).collect();
     }
 
     /// As [`Self::observe`], with what was last seen in the caller's own worktree. It costs nothing.
@@ -97,7 +97,7 @@ impl RequestContext<'_> {
             return;
         };
         let latest = self.service.observer.latest(Path::new(root), checkout.branch.as_ref());
-        self.scope.code = Code(Vec::from_iter(latest));
+        self.scope.code.observations = Vec::from_iter(latest);
     }
 
     /// A file belongs to its own worktree. When all of `files` are in one, a caller that has no

@@ -95,6 +95,10 @@ pub struct Written {
     /// Standing decisions on the same matter.
     pub related: Vec<Mention>,
     pub rejected_before: Vec<Rejection>,
+    /// The nearest other decisions. With the two lists above, they make three at most.
+    pub nearby: Vec<Nearby>,
+    /// Open questions that the decision seems to answer.
+    pub may_answer: Vec<Mention>,
     /// What kinds of secret were removed.
     pub redacted: Vec<String>,
     /// How many unfiled entries this write moved into its project.
@@ -110,12 +114,21 @@ pub struct Governing {
     pub files: Vec<String>,
 }
 
-/// A decision that turned an option down.
+/// A decision that turned an option down, or that chose it and has ended.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Rejection {
     pub decision: Mention,
     pub alternative: String,
     pub reasoning: String,
+    /// What retired or superseded it. The reasoning is then that entry's.
+    pub ended_by: Option<Mention>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Nearby {
+    pub decision: Mention,
+    pub rejected: Vec<String>,
+    pub why_retired: Option<String>,
 }
 
 /// More than will fit, most important first. The reader shows what it has room for.

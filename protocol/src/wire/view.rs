@@ -40,6 +40,8 @@ words! {
         OnceChallengedBy = "onceChallengedBy",
         /// A decision in force that supersedes the same one as this.
         Rival = "rival",
+        /// One of the two chooses what the other turned down.
+        ConflictsWith = "conflicts_with",
         Answers = "answers",
         AnsweredBy = "answeredBy",
         Ends = "ends",
@@ -80,6 +82,7 @@ words! {
     pub enum ReviewReason {
         Challenged = "challenged",
         Rivals = "rivals",
+        Conflict = "conflict",
         FilesGone = "files_gone",
         Abandoned = "abandoned",
     }
@@ -251,8 +254,9 @@ impl EntryView {
         self.links.iter().filter(move |(how, _)| *how == relation).map(|(_, other)| other)
     }
 
-    /// The findings and rivals that put this decision under review.
+    /// The findings and decisions that put this decision under review.
     pub fn challengers(&self) -> impl Iterator<Item = &Mention> {
-        self.linked(Relation::ChallengedBy).chain(self.linked(Relation::Rival))
+        let relations = [Relation::ChallengedBy, Relation::Rival, Relation::ConflictsWith];
+        relations.into_iter().flat_map(|relation| self.linked(relation))
     }
 }

@@ -4,7 +4,7 @@ use protocol::wire::{EntryView, Reminder};
 
 use crate::{
     connection::ReplyMeta,
-    quoting::{FRAME, item, label, quote},
+    quoting::{FRAME, candidate, item, label, quote},
     results::budget,
 };
 
@@ -17,6 +17,8 @@ const NOTE_BYTES: usize = 250;
 /// Texts cut shorter than this say nothing, so the entry is shown by its headline instead.
 const SHORTEST_QUOTE: usize = 50;
 pub const HEADLINE_BYTES: usize = 100;
+
+const CANDIDATES_HEADING: &str = "Decisions that may bear on this prompt (read_entries has more):";
 
 /// What a reminder answers.
 #[derive(Clone, Copy)]
@@ -37,16 +39,19 @@ pub fn reminder(reminder: &Reminder, meta: &ReplyMeta, trigger: Trigger) -> Opti
     let each = ((REMINDER_BYTES - RESERVED_BYTES - used) / entries.max(1)).min(LONGEST_ITEM);
     let (bearing, filter) = match trigger {
         Trigger::Edit => ("On record for this file:", " with `file`"),
-        Trigger::Prompt => ("Decisions that bear on this prompt:", ""),
+        Trigger::Prompt => (CANDIDATES_HEADING, ""),
     };
-    for (heading, entries) in
-        [("New from other conversations:", &reminder.news), (bearing, &reminder.relevant)]
-    {
-        if !entries.is_empty() {
-            lines.push(heading.to_owned());
-        }
-        lines.extend(entries.iter().map(|entry| fitted(entry, project, each)));
+    if !reminder.news.is_empty() {
+        lines.push("New from other conversations:".into());
     }
+    lines.extend(reminder.news.iter().map(|entry| fitted(entry, project, each)));
+    if !reminder.relevant.is_empty() {
+        lines.push(bearing.into());
+    }
+    lines.extend(reminder.relevant.iter().map(|entry| match trigger {
+        Trigger::Prompt => candidate(entry, project),
+        Trigger::Edit => fitted(entry, project, each),
+    }));
     if reminder.left_out > 0 {
         lines.push(format!(
             "Left out: {} more. search_context{filter} lists them.",

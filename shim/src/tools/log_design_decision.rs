@@ -2,15 +2,16 @@
 
 use std::num::NonZeroU32;
 
-use protocol::wire::{Body, Pin, References, Rejection};
+use protocol::wire::{Body, Pin, References};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     results::{
+        advice::{Nearby, RejectedBefore},
         budget::{self, Fitted},
         envelope::Receipt,
-        record::{self, HeadlineWithStatus},
+        record::{self, Headline, HeadlineWithStatus},
     },
     toolkit::{Choice, Effect, Group, Ids, Loading, Tool, ToolCall, ToolError, ToolInfo},
 };
@@ -20,6 +21,7 @@ const CUES: &str = "Always give 5-12 words or short phrases, NOT in the text, th
     to touch or contradict this would use: synonyms, rival product names, symptoms";
 const LOGGED_BESIDE_RELATED: &str = "Decision logged. If it replaces a related one, call amend \
     with its id and `supersedes`.";
+const MAY_ANSWER: &str = "If this answers a question in `mayAnswer`, call resolve with its id.";
 
 #[derive(Deserialize, JsonSchema)]
 pub struct LogDesignDecision {
@@ -59,16 +61,11 @@ pub struct DecisionLogged {
     filed: Option<NonZeroU32>,
     related: Vec<HeadlineWithStatus>,
     rejected_before: Vec<RejectedBefore>,
+    nearby: Vec<Nearby>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(default)]
+    may_answer: Vec<Headline>,
     decision: Fitted,
-}
-
-/// An earlier decision that turned down what this one chooses.
-#[derive(Serialize, JsonSchema)]
-struct RejectedBefore {
-    #[serde(flatten)]
-    decision: HeadlineWithStatus,
-    alternative: String,
-    reasoning: String,
 }
 
 impl Tool for LogDesignDecision {
@@ -76,7 +73,7 @@ impl Tool for LogDesignDecision {
         name: "log_design_decision",
         title: "Log a decision",
         description: "Record a decision, unasked, as soon as the user settles one, so that their \
-            other clients know it. If the result's `related` shows one that this replaces, \
+            other clients know it. If `related` or `nearby` shows one that this replaces, \
             amend it with `supersedes`. Tell the user about `rejectedBefore`.",
         group: Group::Memory,
         effect: Effect::Adds,
@@ -99,7 +96,10 @@ impl Tool for LogDesignDecision {
                 cues: self.cues,
             },
         };
-        let (written, meta) = call.write(self.topic, body).await?;
+        let (written, mut meta) = call.write(self.topic, body).await?;
+        if !written.may_answer.is_empty() {
+            meta.notes.push(MAY_ANSWER.into());
+        }
         let message =
             if written.related.is_empty() { "Decision logged" } else { LOGGED_BESIDE_RELATED };
         let mut result = DecisionLogged {
@@ -107,19 +107,11 @@ impl Tool for LogDesignDecision {
             filed: NonZeroU32::new(written.filed),
             related: written.related.iter().map(HeadlineWithStatus::new).collect(),
             rejected_before: written.rejected_before.iter().map(RejectedBefore::new).collect(),
+            nearby: written.nearby.iter().map(Nearby::new).collect(),
+            may_answer: written.may_answer.iter().map(Headline::new).collect(),
             decision: Fitted::default(),
         };
         result.decision = record::echo(&written.entry, budget::room(&result));
         Ok(result)
-    }
-}
-
-impl RejectedBefore {
-    fn new(rejection: &Rejection) -> Self {
-        Self {
-            decision: HeadlineWithStatus::new(&rejection.decision),
-            alternative: rejection.alternative.clone(),
-            reasoning: rejection.reasoning.clone(),
-        }
     }
 }

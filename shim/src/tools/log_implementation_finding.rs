@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     results::{
+        advice::Nearby,
         budget::{self, Fitted},
         envelope::Receipt,
         record::{self, HeadlineWithStatus},
@@ -49,6 +50,7 @@ pub struct FindingLogged {
     #[serde(skip_serializing_if = "Option::is_none")]
     filed: Option<NonZeroU32>,
     related: Vec<HeadlineWithStatus>,
+    nearby: Vec<Nearby>,
     discovery: Fitted,
 }
 
@@ -83,6 +85,7 @@ impl Tool for LogImplementationFinding {
             receipt: call.receipt("Finding logged", &written, meta),
             filed: NonZeroU32::new(written.filed),
             related: written.related.iter().map(HeadlineWithStatus::new).collect(),
+            nearby: written.nearby.iter().map(Nearby::new).collect(),
             discovery: Fitted::default(),
         };
         result.discovery = record::echo(&written.entry, budget::room(&result));

@@ -36,6 +36,17 @@ fn a_question_finds_an_entry_that_shares_no_word_with_it() {
 }
 
 #[test]
+fn a_write_brings_up_a_decision_by_meaning_alone() {
+    let sandbox = with_model();
+    let mut client = sandbox.desktop();
+    let queue = client.decide("Keep the job queue in Postgres");
+    client.decide("Thumbnails get one size");
+    wait(&sandbox);
+    let new = json!({"decision": "Add a message broker", "reasoning": "Agreed"});
+    assert_eq!(client.call("log_design_decision", new)["nearby"][0]["id"], queue);
+}
+
+#[test]
 fn a_briefing_for_a_query_goes_by_meaning() {
     let sandbox = with_model();
     let mut client = sandbox.desktop();

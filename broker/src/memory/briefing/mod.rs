@@ -85,7 +85,7 @@ impl Briefer<'_> {
     }
 
     /// What the checkout adds to a list, newest first: entries whose successor has not reached the
-    /// reader's branch, and decisions whose files are gone.
+    /// reader's branch, and decisions that conflict or whose files are gone.
     fn added_by_code(&self, list: List) -> Vec<Slot> {
         let (memory, code) = (self.memory, &self.scope.code);
         let mut slots = match list {
@@ -94,10 +94,7 @@ impl Briefer<'_> {
                 .into_iter()
                 .filter(|&slot| memory[slot].is(kind))
                 .collect(),
-            _ => Vec::from_iter(
-                code.with_changed_files(memory)
-                    .filter(|&slot| code.review(memory, slot) == Some(Review::FilesGone)),
-            ),
+            _ => code.standing_under_review(memory),
         };
         slots.retain(|&slot| self.scope.sees(&memory[slot]));
         slots.sort_by_key(|&slot| Reverse(memory[slot].order()));

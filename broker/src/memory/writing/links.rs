@@ -82,7 +82,9 @@ impl Linker<'_> {
         self.link(Rel::Resolves, target);
         // Naming what was weighed lets a challenge that arrives later count, whatever its time.
         if node.is(Kind::Decision) {
-            for challenger in memory.challengers(target) {
+            let mut challengers = memory.challengers(target);
+            challengers.extend(self.scope.code.in_conflict_with(memory, target));
+            for challenger in challengers {
                 self.link(Rel::Weighs, challenger);
             }
             if self.scope.code.is_set_aside(memory, target) {

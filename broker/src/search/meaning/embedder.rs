@@ -61,7 +61,9 @@ impl Meaning {
         let vector = state.attempt(vector)??;
         let similarities = state.ledger.as_ref()?.vectors.similarities(&vector);
         let similarities = state.attempt(similarities.with_context(|| cache_fault(&self.home)))?;
-        Some(Closeness { similarities, weight: model.recipe.weight, floor: model.recipe.floor })
+        // Words read all of a long query, so the model has a say only for the part that it read.
+        let weight = model.recipe.weight * model.share_read(query);
+        Some(Closeness { similarities, weight, floor: model.recipe.floor })
     }
 
     /// When it returns, no hidden entry has a vector on disk.

@@ -89,7 +89,7 @@ impl Ledger {
 
 /// The topic is left out: it is mostly inherited, and would make all its entries look alike.
 fn words(entry: &Entry) -> impl Iterator<Item = &str> {
-    entry.texts_in(&[Role::Statement])
+    entry.texts_in(&[Role::Statement, Role::Cue])
 }
 
 fn fingerprint(entry: &Entry) -> u64 {

@@ -25,6 +25,9 @@ use crate::{
 const MOST_CHANGES: usize = 200;
 const ALTERNATIVE_BYTES: usize = 200;
 const REASONING_BYTES: usize = 300;
+/// Every write pays for these, and most nearby decisions are beside the point.
+const NEARBY_OPTIONS: usize = 4;
+const NEARBY_OPTION_BYTES: usize = 80;
 
 pub fn briefing(viewer: Viewer, briefing: Briefing, bytes: u32) -> wire::Briefing {
     let view = |slot| viewer.entry(slot, Extent::RESULT);
@@ -112,7 +115,36 @@ pub fn rejection(decision: &Node, alternative: &str) -> wire::Rejection {
         decision: view::mention(decision),
         alternative: one_line(alternative, ALTERNATIVE_BYTES),
         reasoning: one_line(&decision.entry.detail, REASONING_BYTES),
+        ended_by: None,
     }
+}
+
+/// A decision that is being made again, with the reason that `ending` gave against it.
+pub fn ended(decision: &Node, ending: &Node) -> wire::Rejection {
+    wire::Rejection {
+        decision: view::mention(decision),
+        alternative: one_line(&decision.entry.text, ALTERNATIVE_BYTES),
+        reasoning: reason_for_ending(ending),
+        ended_by: Some(view::mention(ending)),
+    }
+}
+
+pub fn nearby(memory: &Memory, slot: Slot) -> wire::Nearby {
+    let decision = &memory[slot];
+    let options = decision.entry.alternatives.iter().take(NEARBY_OPTIONS);
+    let retirement = if decision.status == Status::Retired { memory.ending(slot) } else { None };
+    wire::Nearby {
+        decision: view::mention(decision),
+        rejected: options.map(|option| one_line(option, NEARBY_OPTION_BYTES)).collect(),
+        why_retired: retirement.map(|ending| reason_for_ending(&memory[ending])),
+    }
+}
+
+/// A successor's reasoning, or the words of a resolution.
+fn reason_for_ending(ending: &Node) -> String {
+    let entry = &ending.entry;
+    let reason = if entry.detail.trim().is_empty() { &entry.text } else { &entry.detail };
+    one_line(reason, REASONING_BYTES)
 }
 
 pub fn pattern(pattern: Pattern) -> wire::Pattern {

@@ -120,6 +120,7 @@ impl<'a> Viewer<'a> {
             review: code.review(memory, slot).map(|review| match review {
                 Review::Challenged => ReviewReason::Challenged,
                 Review::Rivals => ReviewReason::Rivals,
+                Review::Conflict => ReviewReason::Conflict,
                 Review::FilesGone => ReviewReason::FilesGone,
                 Review::Abandoned => ReviewReason::Abandoned,
             }),
@@ -131,7 +132,7 @@ impl<'a> Viewer<'a> {
                 headline: cutter.text(&memory[question].entry.text),
                 ..mention(&memory[question])
             }),
-            links: if extent.links == 0 { Vec::new() } else { links(memory, slot, extent.links) },
+            links: if extent.links == 0 { Vec::new() } else { links(self, slot, extent.links) },
             thought: entry.thought.as_ref().map(|thought| ThoughtView {
                 origin: thought.origin.clone(),
                 rebellion: thought.rebellion,
@@ -179,7 +180,8 @@ fn earlier_wordings(history: &History) -> Vec<Wording> {
 }
 
 /// Those that decide its status come first, so that a cut spares them.
-fn links(memory: &Memory, slot: Slot, most: usize) -> Vec<(Relation, Mention)> {
+fn links(viewer: Viewer, slot: Slot, most: usize) -> Vec<(Relation, Mention)> {
+    let Viewer { memory, code } = viewer;
     let entry = &memory[slot].entry;
     let under_review = memory[slot].status == Status::Challenged;
     let (mut live, mut rivals) = (Vec::new(), Vec::new());
@@ -193,7 +195,9 @@ fn links(memory: &Memory, slot: Slot, most: usize) -> Vec<(Relation, Mention)> {
         Rel::Challenges if live.contains(&source) => Some((Relation::ChallengedBy, source)),
         _ => Some((relations(rel)?.1, source)),
     });
-    let all = outward.chain(inward).chain(rivals);
+    let conflicts =
+        code.in_conflict_with(memory, slot).map(|other| (Relation::ConflictsWith, other));
+    let all = outward.chain(inward).chain(rivals).chain(conflicts);
     let mut links: Vec<_> = all.filter(|&(_, other)| memory[other].is_visible()).collect();
     links.sort_by_key(|&(relation, other)| (relation, memory[other].order()));
     links.dedup();

@@ -8,11 +8,11 @@ use protocol::{
     wire::{Answer, Brief, Briefing, EntryView, HookEvent, Reminder, Status},
 };
 
-use super::{briefing, files};
+use super::{briefing, files, prompt};
 use crate::{
     memory::{
         Memory, Refusal, Slot,
-        entry::{Entry, Kind, Link, Rel},
+        entry::{Kind, Link, Rel},
         focus, news,
     },
     server::{
@@ -111,9 +111,7 @@ fn at_prompt(context: &mut RequestContext, prompt: String) -> Reminder {
     let memory = partition.memory();
     let mut relevant = Vec::new();
     if partition.is_index_ready(&memory, scope) {
-        let blank = Entry::new(EntryId::random(), Kind::Question, Time::now());
-        relevant = partition.searcher.related(&memory, scope, &Entry { text: prompt, ..blank });
-        relevant.retain(|&slot| !scope.code.is_set_aside(&memory, slot));
+        relevant = prompt::candidates(&partition.searcher, &memory, scope, &prompt);
     }
 
     let mut conversation = conversation(context, memory.last_arrival());

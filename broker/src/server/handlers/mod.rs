@@ -4,6 +4,7 @@ mod briefing;
 mod files;
 mod hooks;
 mod projects;
+mod prompt;
 mod reads;
 mod status;
 mod syncing;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use protocol::{
-    EntryId,
+    EntryId, text,
     wire::{Write, Written},
 };
 
@@ -19,7 +19,7 @@ use crate::{
             amending::{self, Amended, Correction},
         },
     },
-    search::Rejection,
+    search::{Ground, Rejection},
     server::{
         context::RequestContext,
         convert::{
@@ -32,12 +32,21 @@ use crate::{
     },
 };
 
-/// The decisions that a writer should know of. They are shown as they stand after the write.
+/// The statement and the start of its reason, which is about as much as the model reads of a query.
+const MEANING_BYTES: usize = 200;
+
+/// What a writer should know of, by id, so that it is shown as it stands after the write.
 #[derive(Default)]
 struct Advice {
     related: Vec<EntryId>,
-    /// Each with the option that it turned down.
-    rejected_before: Vec<(EntryId, String)>,
+    rejected_before: Vec<(EntryId, Objection)>,
+    nearby: Vec<EntryId>,
+    may_answer: Vec<EntryId>,
+}
+
+enum Objection {
+    TurnedDown(String),
+    EndedBy(EntryId),
 }
 
 pub fn write(context: &mut RequestContext, write: Write) -> Result<Written, CallError> {
@@ -91,11 +100,17 @@ fn add(context: &mut RequestContext, mut new: NewEntry) -> Result<Written, CallE
     context.project = memory.project_name(slot);
     context.notes.extend(writing::note_revived(&memory, &entry));
     let node = |id| memory.slot(id).map(|slot| &memory[slot]);
-    let rejection = |(id, option): (_, String)| Some(convert::reply::rejection(node(id)?, &option));
+    let rejection = |(id, objection)| match objection {
+        Objection::TurnedDown(option) => Some(convert::reply::rejection(node(id)?, &option)),
+        Objection::EndedBy(ending) => Some(convert::reply::ended(node(id)?, node(ending)?)),
+    };
+    let nearby = |id| Some(convert::reply::nearby(&memory, memory.slot(id)?));
     Ok(Written {
         entry: Viewer::new(&memory, &context.scope).entry(slot, Extent::RESULT),
         related: advice.related.into_iter().filter_map(node).map(view::mention).collect(),
         rejected_before: advice.rejected_before.into_iter().filter_map(rejection).collect(),
+        nearby: advice.nearby.into_iter().filter_map(nearby).collect(),
+        may_answer: advice.may_answer.into_iter().filter_map(node).map(view::mention).collect(),
         redacted: kinds_of_secret(outcome.redacted, redacted_in_files),
         filed: outcome.filed as u32,
         suggested_projects: outcome.suggested_projects,
@@ -127,6 +142,8 @@ fn amend(context: &mut RequestContext, mut correction: Correction) -> Result<Wri
         entry: Viewer::new(&memory, &context.scope).entry(slot, Extent::RESULT),
         related: Vec::new(),
         rejected_before: Vec::new(),
+        nearby: Vec::new(),
+        may_answer: Vec::new(),
         redacted: kinds_of_secret(amended.redacted, redacted_in_files),
         filed: 0,
         suggested_projects: Vec::new(),
@@ -159,25 +176,26 @@ fn advise(context: &mut RequestContext, scope: &Scope, entry: &Entry) -> Advice 
         context.service.partitions.get(scope.selection(&projects))
     };
     partition.index(scope, None);
-    let (memory, searcher) = (partition.memory(), &partition.searcher);
-    let mut related = searcher.related(&memory, scope, entry);
-    let mut rejections = Vec::new();
-    if entry.kind == Kind::Decision {
-        rejections = searcher.rejections(&memory, scope, entry);
-    }
-    // The copy that this write replaces may not be hidden yet.
-    let copy = writing::first_copy(&memory, scope, entry);
-    related.retain(|&slot| Some(slot) != copy && !scope.code.is_set_aside(&memory, slot));
-    rejections.retain(|rejection| Some(rejection.decision) != copy);
+    let gist = format!("{}\n{}", entry.text, text::clip(&entry.detail, MEANING_BYTES));
+    let closeness = context.service.meaning.closeness(&text::clip(&gist, MEANING_BYTES));
+    let memory = partition.memory();
+    let found = partition.searcher.advice(&memory, scope, entry, closeness.as_ref());
 
     if scope.project.is_none() {
-        let shown = related.iter().chain(rejections.iter().map(|rejection| &rejection.decision));
+        let rejecting = found.rejections.iter().map(|rejection| &rejection.decision);
+        let shown = rejecting.chain(&found.related).chain(&found.nearby).chain(&found.questions);
         context.notes.extend(note_their_projects(&memory, shown.copied()));
     }
-    let by_id = |found: Rejection| (memory[found.decision].entry.id, found.alternative);
+    let id = |slot: Slot| memory[slot].entry.id;
+    let by_id = |Rejection { decision, ground }| match ground {
+        Ground::TurnedDown(option) => (id(decision), Objection::TurnedDown(option)),
+        Ground::EndedBy(ending) => (id(decision), Objection::EndedBy(id(ending))),
+    };
     Advice {
-        related: memory.ids(related),
-        rejected_before: rejections.into_iter().map(by_id).collect(),
+        related: memory.ids(found.related),
+        rejected_before: found.rejections.into_iter().map(by_id).collect(),
+        nearby: memory.ids(found.nearby),
+        may_answer: memory.ids(found.questions),
     }
 }
 
