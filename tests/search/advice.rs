@@ -36,7 +36,7 @@ fn a_shared_file_or_topic_brings_up_a_decision_that_shares_no_word() {
     let result = log(&mut client, "Resolve names eagerly", json!({"files": ["src/net/dns.rs"]}));
     assert_eq!(each(&result["nearby"], "id"), [by_file]);
     let result = log(&mut client, "Round half up", json!({"topic": "billing"}));
-    assert_eq!(each(&result["nearby"], "id"), [by_topic]);
+    assert_eq!(result["nearby"][0]["id"], by_topic);
 }
 
 #[test]

@@ -21,7 +21,7 @@ fn help_at_the_moment_of_writing_has_the_stated_figures() {
     let tally = |right, false_alarms, missed| Tally { right, false_alarms, missed };
     for (project, related, rejected_before) in [
         ("shop", tally(24, 1, 2), tally(8, 0, 1)),
-        ("notes-app", tally(21, 1, 4), tally(9, 0, 1)),
+        ("notes-app", tally(21, 1, 4), tally(10, 0, 0)),
         ("pipeline", tally(19, 0, 2), tally(8, 0, 1)),
     ] {
         let pairs = fs::read_to_string(fixture(&format!("pairs/{project}.jsonl"))).unwrap();

@@ -55,8 +55,9 @@ fn a_briefing_for_a_query_goes_by_meaning() {
         client.decide(&format!("Thumbnails get size {number}"));
     }
     wait(&sandbox);
-    assert!(!client.context().to_string().contains(&queue));
-    assert_contains(&client.call("get_context", json!({"query": "broker"})).to_string(), &queue);
+    assert!(!client.context()["recentDecisions"].to_string().contains(&queue));
+    let result = client.call("get_context", json!({"query": "broker"}));
+    assert_contains(&result["context"]["recentDecisions"].to_string(), &queue);
 }
 
 #[test]
