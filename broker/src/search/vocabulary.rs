@@ -2,7 +2,7 @@
 //!
 //! A word's script chooses its stemmer. The Latin script names no one language, and gets English.
 
-use std::{hash::BuildHasher, sync::LazyLock};
+use std::{hash::BuildHasher, panic::catch_unwind, sync::LazyLock};
 
 use foldhash::{HashMap, HashSet};
 use rust_stemmers::{Algorithm, Stemmer};
@@ -120,7 +120,8 @@ pub fn stem(word: &str) -> u64 {
     let first = languages.next().flatten();
     match first {
         Some(algorithm) if languages.all(|language| language == first) => {
-            let stem = Stemmer::create(algorithm).stem(word);
+            // The Greek stemmer panics on a few words, which must not cost a project its index.
+            let stem = catch_unwind(|| Stemmer::create(algorithm).stem(word)).unwrap_or_default();
             // A word that is all ending must not meet every other such word.
             hash(if stem.is_empty() { word } else { &stem })
         }
@@ -146,6 +147,11 @@ fn hash(text: &str) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_word_that_breaks_its_stemmer_stays_whole() {
+        assert_eq!(stem("ισαισαμε"), hash("ισαισαμε"));
+    }
 
     #[test]
     fn no_stemmer_panics_on_any_word_of_its_script() {
