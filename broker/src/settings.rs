@@ -14,6 +14,7 @@ use crate::files;
 pub struct Settings {
     pub broker: Broker,
     pub briefing: Briefing,
+    pub hooks: Hooks,
     pub sync: Sync,
     pub reflect: Reflect,
     pub model: Model,
@@ -30,6 +31,13 @@ pub struct Broker {
 #[serde(default)]
 pub struct Briefing {
     bytes: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Hooks {
+    /// Whether hooks ask the model to record what a conversation has settled.
+    pub remind: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -84,6 +92,12 @@ impl Briefing {
 
     pub fn bytes(&self) -> u32 {
         self.bytes.clamp(Self::FEWEST_BYTES, Self::MOST_BYTES)
+    }
+}
+
+impl Default for Hooks {
+    fn default() -> Self {
+        Self { remind: true }
     }
 }
 

@@ -14,6 +14,7 @@ mod hook;
 mod lenient_json;
 mod mcp;
 mod model;
+mod nudges;
 mod peer;
 mod quoting;
 mod results;

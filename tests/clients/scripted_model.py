@@ -15,6 +15,9 @@ from machine import RUN_SECONDS, Json
 
 PROMPT = "Go on."
 """What the person asks. A request without it is a subagent's."""
+SETTLING_PROMPT = f"We decided to keep amounts in cents. {PROMPT}"
+REQUEST_AT_PROMPT = "If this prompt settles a decision"
+REQUEST_AT_END = "none was recorded"
 TASK = "Look around."
 """What a subagent is asked."""
 
@@ -27,7 +30,7 @@ class Call:
 
 
 class ScriptedModel(ThreadingHTTPServer):
-    def __init__(self, calls: tuple[Call, ...], subagent: tuple[Call, ...]) -> None:
+    def __init__(self, calls: tuple[Call | None, ...], subagent: tuple[Call, ...]) -> None:
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.turns: list[Json] = []
@@ -55,12 +58,17 @@ class ScriptedModel(ThreadingHTTPServer):
         """All the text in one turn's request."""
         return "\n".join(strings(self.turns[turn]))
 
+    def counts(self, text: str) -> list[int]:
+        """How often each turn's request holds the text."""
+        return [self.shown(turn).count(text) for turn in range(len(self.turns))]
+
     def shown_to_subagent(self, turn: int) -> str:
         return "\n".join(strings(self.subagent_turns[turn]))
 
 
 @contextmanager
-def scripted(*calls: Call, subagent: tuple[Call, ...] = ()) -> Iterator[ScriptedModel]:
+def scripted(*calls: Call | None, subagent: tuple[Call, ...] = ()) -> Iterator[ScriptedModel]:
+    """In place of a call, `None` has the model end its turn."""
     with ScriptedModel(calls, subagent) as model:
         threading.Thread(target=model.serve_forever, daemon=True).start()
         try:

@@ -5,7 +5,17 @@ import json
 import pytest
 
 from machine import PACKAGING, Json, Machine
-from scripted_model import PROMPT, TASK, Call, ScriptedModel, scripted, strings
+from scripted_model import (
+    PROMPT,
+    REQUEST_AT_END,
+    REQUEST_AT_PROMPT,
+    SETTLING_PROMPT,
+    TASK,
+    Call,
+    ScriptedModel,
+    scripted,
+    strings,
+)
 
 OURS = "mcp__thinking-partner__"
 PLUGIN = "mcp__plugin_thinking-partner_thinking-partner__"
@@ -18,7 +28,7 @@ DELEGATE = Call("Agent", {"description": "Look", "prompt": TASK, "run_in_backgro
 
 def converse(
     machine: Machine,
-    *calls: Call,
+    *calls: Call | None,
     era: dict[str, str] | None = None,
     subagent: tuple[Call, ...] = (),
     arguments: tuple[str, ...] = (PROMPT,),
@@ -147,3 +157,24 @@ def test_reflect_hands_the_question_back(machine: Machine, era: dict[str, str]) 
     call = Call(OURS + "reflect", {"question": "Is rotation worth its races?"})
     [reflection] = results(converse(machine, call, era=era))
     assert reflection["metadata"]["source"] == "self"
+
+
+def test_is_asked_once_to_record_and_then_left_alone(machine: Machine) -> None:
+    machine.run("broker", "setup", "claude-code")
+    record = Call(OURS + "log_design_decision", {"decision": "Cents", "reasoning": "Exact"})
+    # The hook alone is told that a person attends, as it would be in a terminal.
+    file = machine.home / ".claude" / "settings.json"
+    settings = json.loads(file.read_text())
+    hook = settings["hooks"]["Stop"][0]["hooks"][0]
+    hook["command"] = f"CLAUDE_CODE_ENTRYPOINT=cli {hook['command']}"
+    file.write_text(json.dumps(settings))
+    model = converse(machine, None, record, arguments=(SETTLING_PROMPT,))
+    assert model.counts(REQUEST_AT_PROMPT) == [1, 1, 1]
+    assert model.counts(REQUEST_AT_END) == [0, 1, 1]
+    assert len(machine.entries("decision")) == 1
+
+
+def test_a_headless_run_ends_with_its_answer(machine: Machine) -> None:
+    machine.run("broker", "setup", "claude-code")
+    model = converse(machine, arguments=(SETTLING_PROMPT,))
+    assert model.counts(REQUEST_AT_PROMPT) == [1]

@@ -3,7 +3,16 @@
 import json
 
 from machine import Machine
-from scripted_model import PROMPT, TASK, Call, ScriptedModel, scripted
+from scripted_model import (
+    PROMPT,
+    REQUEST_AT_END,
+    REQUEST_AT_PROMPT,
+    SETTLING_PROMPT,
+    TASK,
+    Call,
+    ScriptedModel,
+    scripted,
+)
 
 OURS = "mcp__thinking_partner"
 READ = Call("exec_command", {"cmd": "sed -n '1,200p' prices.py"})
@@ -12,7 +21,12 @@ EDIT = Call("exec_command", {"cmd": f"apply_patch <<'E'\n{PATCH}\nE\n"})
 DELEGATE = Call("spawn_agent", {"message": TASK}, "multi_agent_v1")
 
 
-def converse(machine: Machine, *calls: Call, subagent: tuple[Call, ...] = ()) -> ScriptedModel:
+def converse(
+    machine: Machine,
+    *calls: Call | None,
+    subagent: tuple[Call, ...] = (),
+    arguments: tuple[str, ...] = (PROMPT,),
+) -> ScriptedModel:
     machine.run("broker", "setup", "codex")
     with scripted(*calls, subagent=subagent) as model:
         provider = f'name="scripted", base_url="{model.url}/v1", wire_api="responses"'
@@ -29,7 +43,7 @@ def converse(machine: Machine, *calls: Call, subagent: tuple[Call, ...] = ()) ->
         ]
         # The flag stands in for the person who trusts the hooks.
         flags = ["--dangerously-bypass-hook-trust", *(f"--config={s}" for s in settings)]
-        machine.run("codex", "exec", *flags, PROMPT)
+        machine.run("codex", "exec", *flags, *arguments)
     return model
 
 
@@ -64,3 +78,17 @@ def test_a_subagent_leaves_its_parent_the_reminder(machine: Machine, old_rule: s
     assert old_rule in model.shown_to_subagent(1)
     assert old_rule not in model.shown(1)
     assert old_rule in model.shown(2)
+
+
+def test_is_asked_once_to_record_and_then_left_alone(machine: Machine) -> None:
+    record = Call("log_design_decision", {"decision": "Cents", "reasoning": "Exact"}, OURS)
+    # Without a transcript, the hook cannot tell that nobody attends the run.
+    model = converse(machine, None, record, arguments=("--ephemeral", SETTLING_PROMPT))
+    assert model.counts(REQUEST_AT_PROMPT) == [1, 1, 1]
+    assert model.counts(REQUEST_AT_END) == [0, 1, 1]
+    assert len(machine.entries("decision")) == 1
+
+
+def test_a_headless_run_ends_with_its_answer(machine: Machine) -> None:
+    model = converse(machine, arguments=(SETTLING_PROMPT,))
+    assert model.counts(REQUEST_AT_PROMPT) == [1]

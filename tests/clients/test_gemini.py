@@ -5,7 +5,16 @@ import json
 import pytest
 
 from machine import Machine
-from scripted_model import PROMPT, TASK, Call, ScriptedModel, scripted
+from scripted_model import (
+    PROMPT,
+    REQUEST_AT_END,
+    REQUEST_AT_PROMPT,
+    SETTLING_PROMPT,
+    TASK,
+    Call,
+    ScriptedModel,
+    scripted,
+)
 
 OURS = "mcp_thinking-partner_"
 READ = Call("read_file", {"file_path": "prices.py"})
@@ -17,7 +26,9 @@ SETTINGS = {
 }
 
 
-def converse(machine: Machine, *calls: Call, subagent: tuple[Call, ...] = ()) -> ScriptedModel:
+def converse(
+    machine: Machine, *calls: Call | None, subagent: tuple[Call, ...] = (), prompt: str = PROMPT
+) -> ScriptedModel:
     (machine.home / ".gemini").mkdir()
     (machine.home / ".gemini" / "settings.json").write_text(json.dumps(SETTINGS))
     machine.run("broker", "setup", "gemini")
@@ -27,7 +38,7 @@ def converse(machine: Machine, *calls: Call, subagent: tuple[Call, ...] = ()) ->
             "GEMINI_API_KEY": "unused",
             "GEMINI_CLI_TRUST_WORKSPACE": "true",
         }
-        machine.run("gemini", "--model", "scripted", "--yolo", "--prompt", PROMPT, env=env)
+        machine.run("gemini", "--model", "scripted", "--yolo", "--prompt", prompt, env=env)
     return model
 
 
@@ -57,3 +68,11 @@ def test_a_subagent_leaves_its_parent_the_reminder(machine: Machine, old_rule: s
     assert old_rule in model.shown_to_subagent(1)
     assert old_rule not in model.shown(1)
     assert old_rule in model.shown(2)
+
+
+def test_is_asked_once_to_record_and_then_left_alone(machine: Machine) -> None:
+    record = Call(OURS + "log_design_decision", {"decision": "Cents", "reasoning": "Exact"})
+    model = converse(machine, None, record, prompt=SETTLING_PROMPT)
+    assert model.counts(REQUEST_AT_PROMPT) == [1, 1, 1]
+    assert model.counts(REQUEST_AT_END) == [0, 1, 1]
+    assert len(machine.entries("decision")) == 1

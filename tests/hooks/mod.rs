@@ -1,6 +1,7 @@
 //! What `thinking-partner hook` tells a conversation unasked.
 
 mod reading;
+mod recording;
 mod starting;
 
 use std::path::{Path, PathBuf};
@@ -64,7 +65,7 @@ impl<'a> Conversation<'a> {
 fn a_conversation_is_briefed_at_each_start_but_not_twice_by_plugin_and_setup() {
     let sandbox = Sandbox::new();
     let conversation = Conversation::new(&sandbox, "one", &sandbox.repository("shop"));
-    assert_eq!(conversation.start("startup"), None);
+    assert_contains(&conversation.start("startup").unwrap(), "no memory yet");
     sandbox
         .desktop()
         .decide_with("Use passkeys", json!({"reasoning": "No resets", "alternatives": ["SMS"]}));

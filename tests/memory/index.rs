@@ -110,7 +110,7 @@ fn cues_find_a_decision_and_are_shown_only_when_it_is_read_whole() {
     let older = code.decide("Pages render on the server");
     code.call("amend", json!({"id": older, "cues": ["React", "single-page app"]}));
 
-    assert_eq!(code.search("rabbitmq"), [cued.clone()]);
+    assert_eq!(code.search("rabbitmq"), [&*cued]);
     assert_eq!(code.search("react"), [older]);
     assert_eq!(code.entry(&cued)["cues"], json!(["RabbitMQ", "queue"]));
     assert!(!code.context().to_string().contains("RabbitMQ"));

@@ -46,7 +46,7 @@ fn a_sound_installation_has_no_fault() {
     let sound = found(&desk, "ok").join("\n");
     assert_contains(&sound, "store: 1 entry");
     assert_eq!(sound.matches("thinking-partner answers").count(), 6);
-    assert_eq!(sound.matches("the hooks run").count(), 3);
+    assert_eq!(sound.matches("the hooks run").count(), 5);
     assert_eq!(found(&desk, "note"), [""; 0]);
     assert_contains(&desk.run(&["doctor"]).ok(), "0 faults found");
 }

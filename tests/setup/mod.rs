@@ -110,13 +110,20 @@ fn every_client_is_connected_and_disconnected_without_a_trace() {
         |file| Vec::from_iter(desk.json(file)["hooks"].as_object().unwrap().keys().cloned());
     assert_eq!(
         events(CODE_HOOKS),
-        ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "SubagentStart"]
+        ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "SubagentStart", "Stop"]
     );
     assert_eq!(events(codex_hooks), events(CODE_HOOKS));
-    assert_eq!(events(gemini), ["SessionStart", "BeforeAgent", "AfterTool"]);
+    assert_eq!(events(gemini), ["SessionStart", "BeforeAgent", "AfterTool", "AfterAgent"]);
+    let (cursor_hooks, vscode_hooks) =
+        (".cursor/hooks.json", ".copilot/hooks/thinking-partner.json");
+    let hook = &desk.json(CODE_HOOKS)["hooks"]["Stop"][0]["hooks"][0]["command"];
+    let at_start = json!({"version": 1, "hooks": {"sessionStart": [{"command": hook}]}});
+    assert_eq!(desk.json(cursor_hooks), at_start);
+    assert_eq!(desk.json(vscode_hooks)["hooks"]["SessionStart"][0]["bash"], *hook);
     assert!(desk.0.export().is_empty(), "the round trip stores nothing");
 
     desk.run(&["setup", "--remove"]).ok();
+    assert!(!desk.has(cursor_hooks) && !desk.has(vscode_hooks));
     for file in [&desktop, &vscode, gemini, codex, codex_hooks, CODE, CODE_HOOKS, CURSOR] {
         assert!(!desk.has(file), "{file}");
     }
@@ -296,8 +303,8 @@ fn repeating_and_undoing_keep_the_users_hook_the_first_backup_and_the_memory() {
     assert_eq!(desk.read(CODE_HOOKS), once);
 
     Ran::of(&mut desk.command(desk.install("moved").join("broker"), &["setup"]), b"").ok();
-    assert_eq!(desk.read(CODE_HOOKS).matches("moved/thinking-partner hook").count(), 5);
-    assert_eq!(desk.read(CODE_HOOKS).matches("thinking-partner hook").count(), 5);
+    assert_eq!(desk.read(CODE_HOOKS).matches("moved/thinking-partner hook").count(), 6);
+    assert_eq!(desk.read(CODE_HOOKS).matches("thinking-partner hook").count(), 6);
 
     desk.run(&["setup", "--remove"]).ok();
     assert_eq!(desk.read(CODE_HOOKS), original);

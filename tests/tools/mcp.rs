@@ -53,7 +53,7 @@ fn the_handshake_and_the_lists_start_no_broker_and_write_no_file() {
     let mut client = sandbox.desktop();
     for (method, key, count) in [
         ("tools/list", "tools", 16),
-        ("prompts/list", "prompts", 4),
+        ("prompts/list", "prompts", 5),
         ("resources/list", "resources", 3),
         ("resources/templates/list", "resourceTemplates", 2),
     ] {

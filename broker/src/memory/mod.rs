@@ -30,6 +30,7 @@ pub mod record;
 pub mod redaction;
 mod refusal;
 mod selection;
+pub mod settling;
 pub mod status;
 mod unfiled;
 pub mod writing;

@@ -7,9 +7,13 @@ use std::{
     time::Duration,
 };
 
-use protocol::{EntryId, Home, Time};
+use protocol::{EntryId, Home, ProjectId, Time};
 use serde::{Deserialize, Serialize};
 
+use super::recording::Recording;
+
+/// How often a project that stays empty is offered a first filling.
+const MOST_INVITATIONS: u8 = 3;
 const MOST_CONVERSATIONS: usize = 200;
 /// A client runs the hooks of one event together.
 const SAME_EVENT: Duration = Duration::from_secs(10);
@@ -21,6 +25,8 @@ pub struct Conversations {
     /// The store that the arrival numbers belong to.
     store: String,
     by_id: BTreeMap<String, Conversation>,
+    #[serde(default)]
+    invitations: BTreeMap<ProjectId, u8>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -33,6 +39,7 @@ pub struct Conversation {
     #[serde(alias = "told_before_edit")]
     pub told_for_files: BTreeSet<EntryId>,
     pub foci: Foci,
+    pub recording: Recording,
     /// Whether it last started by being cleared. Some clients discard that briefing.
     pub was_cleared: bool,
     #[serde(skip)]
@@ -56,6 +63,8 @@ pub struct Start {
     pub source: String,
     /// A plugin and `setup` may each have installed the hook.
     pub via_plugin: bool,
+    /// Whether the client may run another client's copy of the hook beside its own.
+    pub borrows_hooks: bool,
 }
 
 impl Conversation {
@@ -64,13 +73,13 @@ impl Conversation {
         let is_repeat = self.last_start.take().is_some_and(|last| {
             start.time.since(last.time) < SAME_EVENT
                 && last.source == start.source
-                && last.via_plugin != start.via_plugin
+                && (last.via_plugin != start.via_plugin || start.borrows_hooks)
         });
         if !is_repeat {
             self.forget(last_arrival);
             self.was_cleared = start.source == CLEARED;
             if self.was_cleared {
-                self.foci = Foci::default();
+                (self.foci, self.recording) = (Foci::default(), Recording::new(last_arrival));
             }
             self.last_start = Some(start);
         }
@@ -79,7 +88,8 @@ impl Conversation {
 
     /// Makes way for a briefing, which covers everything through `last_arrival`.
     pub fn forget(&mut self, last_arrival: u64) {
-        *self = Self { heard: last_arrival, foci: self.foci, used: self.used, ..Self::default() };
+        let Self { foci, recording, used, .. } = *self;
+        *self = Self { heard: last_arrival, foci, recording, used, ..Self::default() };
     }
 
     /// For when those reminders may have gone to a subagent. Twice is better than never.
@@ -93,17 +103,29 @@ impl Conversations {
     /// Without the file, conversations merely start from the present.
     pub fn load(home: &Home, store: &str) -> Self {
         let saved = fs::read(path(home)).ok().and_then(|json| serde_json::from_slice(&json).ok());
-        let fresh = || Self { store: store.to_owned(), by_id: BTreeMap::new() };
+        let fresh = || Self { store: store.to_owned(), ..Self::default() };
         saved.filter(|saved: &Self| saved.store == store).unwrap_or_else(fresh)
     }
 
     /// Hooks hold no connection, so the broker often leaves in the middle of a conversation.
     pub fn save(&self, home: &Home) {
         if let Ok(json) = serde_json::to_vec(self)
-            && !self.by_id.is_empty()
+            && !(self.by_id.is_empty() && self.invitations.is_empty())
         {
             let _ = fs::write(path(home), json);
         }
+    }
+
+    pub fn knows(&self, id: &str) -> bool {
+        self.by_id.contains_key(id)
+    }
+
+    /// Counts an invitation, unless the project has had enough.
+    pub fn may_invite(&mut self, project: ProjectId) -> bool {
+        let invitations = self.invitations.entry(project).or_default();
+        let is_due = *invitations < MOST_INVITATIONS;
+        *invitations += u8::from(is_due);
+        is_due
     }
 
     /// One that is new has heard everything through `last_arrival`.
@@ -112,7 +134,11 @@ impl Conversations {
             let oldest = self.by_id.values().map(|conversation| conversation.used).min();
             self.by_id.retain(|_, conversation| Some(conversation.used) != oldest);
         }
-        let new = || Conversation { heard: last_arrival, ..Conversation::default() };
+        let new = || Conversation {
+            heard: last_arrival,
+            recording: Recording::new(last_arrival),
+            ..Conversation::default()
+        };
         let conversation = self.by_id.entry(id.to_owned()).or_insert_with(new);
         conversation.used = Time::now();
         conversation

@@ -12,6 +12,7 @@ mod lock;
 mod log;
 mod observing;
 mod partitions;
+mod recording;
 mod service;
 mod sessions;
 mod signals;

@@ -137,12 +137,19 @@ impl Client {
             }
             Self::Cursor => {
                 (directory, command) = (home.join(".cursor"), "cursor");
-                configs = vec![config(directory.join("mcp.json"), Json, Some(PLAIN), None)];
+                configs = vec![
+                    config(directory.join("mcp.json"), Json, Some(PLAIN), None),
+                    config(directory.join("hooks.json"), Json, None, Some(hooks::CURSOR)),
+                ];
             }
             Self::Vscode => {
                 (directory, command) = (dirs.config_dir().join("Code").join("User"), "code");
                 let servers = Servers { key: "servers", typed: true };
-                configs = vec![config(directory.join("mcp.json"), Json, Some(servers), None)];
+                let own_hooks = home.join(".copilot").join("hooks").join(format!("{NAME}.json"));
+                configs = vec![
+                    config(directory.join("mcp.json"), Json, Some(servers), None),
+                    config(own_hooks, Json, None, Some(hooks::VS_CODE)),
+                ];
             }
         }
         let is_found = directory.is_dir()

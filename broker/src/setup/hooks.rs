@@ -8,6 +8,7 @@ use std::{
 
 use anyhow::{Result, bail};
 use protocol::HOME_VARIABLE;
+use serde_json::{Value, json};
 use wait_timeout::ChildExt;
 
 use super::{
@@ -28,17 +29,20 @@ const RUN_LIMIT: Duration = Duration::from_secs(10);
 pub const CLAUDE_CODE: Hooks = Hooks {
     // On Windows it runs hooks in Git Bash.
     shell: Shell::Posix,
+    shape: Shape::Groups,
     events: &[
         ("SessionStart", None),
         ("UserPromptSubmit", None),
         ("PreToolUse", Some("^(Read|Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit)$")),
         ("PostToolUse", Some(OUR_TOOLS)),
         ("SubagentStart", None),
+        ("Stop", None),
     ],
 };
 
 /// Codex reads files through the shell, which its hooks call `Bash`.
 pub const CODEX: Hooks = Hooks {
+    shape: Shape::Groups,
     shell: Shell::NATIVE,
     events: &[
         ("SessionStart", None),
@@ -46,23 +50,66 @@ pub const CODEX: Hooks = Hooks {
         ("PreToolUse", Some("^(Bash|apply_patch)$")),
         ("PostToolUse", Some(OUR_TOOLS)),
         ("SubagentStart", None),
+        ("Stop", None),
     ],
 };
 
 /// Gemini CLI shows the model nothing before a tool runs, and has no event for a subagent's start.
 pub const GEMINI: Hooks = Hooks {
+    shape: Shape::Groups,
     shell: Shell::NATIVE,
-    events: &[("SessionStart", None), ("BeforeAgent", None), ("AfterTool", Some(GEMINI_TOOLS))],
+    events: &[
+        ("SessionStart", None),
+        ("BeforeAgent", None),
+        ("AfterTool", Some(GEMINI_TOOLS)),
+        ("AfterAgent", None),
+    ],
 };
 
-/// Events that release 1 did not hook. A file that lacks one is out of date rather than broken.
-pub const ADDED_EVENTS: [&str; 1] = ["SubagentStart"];
+/// Only the start is hooked in the editors, where a hook that fails can block nothing.
+pub const CURSOR: Hooks =
+    Hooks { shell: Shell::NATIVE, shape: Shape::Cursor, events: &[("sessionStart", None)] };
+pub const VS_CODE: Hooks =
+    Hooks { shell: Shell::NATIVE, shape: Shape::Copilot, events: &[("SessionStart", None)] };
+
+const ADDED_EVENTS: [&str; 3] = ["SubagentStart", "Stop", "AfterAgent"];
 
 #[derive(Clone, Copy, Debug)]
 pub struct Hooks {
     pub shell: Shell,
+    pub shape: Shape,
     /// Each with the pattern of the tools that it is for.
     pub events: &'static [(&'static str, Option<&'static str>)],
+}
+
+/// How a client's file lists the hooks of an event.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shape {
+    /// In groups, each with a pattern of tools.
+    Groups,
+    Cursor,
+    /// As Cursor does, but two agent harnesses read the command from different keys.
+    Copilot,
+}
+
+impl Hooks {
+    /// A file that lacks a later hook is out of date rather than broken.
+    pub fn release_1_had(&self, event: &str) -> bool {
+        self.shape == Shape::Groups && !ADDED_EVENTS.contains(&event)
+    }
+
+    pub fn entry(&self, command: &str) -> Value {
+        match (self.shape, self.shell) {
+            (Shape::Groups, _) => json!({"type": "command", "command": command}),
+            (Shape::Cursor, _) => json!({"command": command}),
+            (Shape::Copilot, Shell::Posix) => {
+                json!({"type": "command", "command": command, "bash": command})
+            }
+            (Shape::Copilot, Shell::PowerShell) => {
+                json!({"type": "command", "command": command, "powershell": command})
+            }
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,12 +1,14 @@
 //! Putting our entry and hooks into a configuration's text, and taking them out. No I/O.
 
+use std::slice;
+
 use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::{
     NAME,
     document::{Document, Syntax},
-    hooks::{Hooks, hook_program},
+    hooks::{Hooks, Shape, hook_program},
     server::Server,
 };
 
@@ -35,11 +37,17 @@ pub struct OurHook {
     /// The pattern of the tools that its group is for.
     matcher: String,
     group: String,
-    position: String,
+    /// Absent where hooks stand in no groups.
+    position: Option<String>,
     is_alone: bool,
 }
 
 impl OurHook {
+    fn path(&self) -> Vec<&str> {
+        let in_group = self.position.iter().flat_map(|position| ["hooks", position]);
+        ["hooks", &self.event, &self.group].into_iter().chain(in_group).collect()
+    }
+
     /// Whether it runs for the tools that `wanted` matches. Among the user's own hooks it may
     /// also stand in a group for every tool.
     fn serves(&self, wanted: Option<&str>) -> bool {
@@ -58,9 +66,10 @@ impl Layout {
         let mut found = Vec::new();
         let events = self.hooks.map(|_| document.get(&["hooks"])).unwrap_or_default();
         for (event, groups) in events.as_object().into_iter().flatten() {
-            for (group, hooks) in
-                items(groups).iter().map(|group| items(&group["hooks"])).enumerate()
-            {
+            for (group, listed) in items(groups).iter().enumerate() {
+                let is_group = listed["hooks"].is_array();
+                let hooks =
+                    if is_group { items(&listed["hooks"]) } else { slice::from_ref(listed) };
                 for (position, hook) in hooks.iter().enumerate() {
                     let command = hook["command"].as_str().unwrap_or_default();
                     found.extend(hook_program(command).map(|_| OurHook {
@@ -68,7 +77,7 @@ impl Layout {
                         command: command.to_owned(),
                         matcher: groups[group]["matcher"].as_str().unwrap_or_default().to_owned(),
                         group: group.to_string(),
-                        position: position.to_string(),
+                        position: is_group.then(|| position.to_string()),
                         is_alone: hooks.len() == 1,
                     }));
                 }
@@ -103,7 +112,7 @@ impl Layout {
             document.assign(&[servers.key, NAME], &entry)?;
         }
         if let Some(hooks) = self.hooks {
-            self.add_hooks(&mut *document, &hooks.shell.hook_command(server))?;
+            self.add_hooks(&mut *document, hooks, &hooks.shell.hook_command(server))?;
         }
         let edited = document.to_string();
         Ok(if edited == untouched { text.to_owned() } else { edited })
@@ -119,10 +128,17 @@ impl Layout {
             if is_ours { document.remove(path) } else { Ok(()) }
         };
         for hook in self.our_hooks(&*document).iter().rev() {
-            let path = ["hooks", &hook.event, &hook.group, "hooks", &hook.position];
+            let path = hook.path();
             document.remove(if hook.is_alone { &path[..3] } else { &path })?;
             prune(&mut *document, &path[..2])?;
             prune(&mut *document, &path[..1])?;
+        }
+        let has_version = self.hooks.is_some_and(|hooks| hooks.shape != Shape::Groups);
+        if has_version
+            && document.get(&[]) == json!({"version": 1})
+            && original.get(&["version"]).is_null()
+        {
+            document.remove(&["version"])?;
         }
         if let Some(Servers { key, .. }) = self.servers
             && self.server(&*document).is_some_and(|server| server.is_ours())
@@ -137,11 +153,16 @@ impl Layout {
     }
 
     /// Ours go last, because Codex remembers which hooks it trusts by their position.
-    fn add_hooks(&self, document: &mut dyn Document, command: &str) -> Result<()> {
+    fn add_hooks(&self, document: &mut dyn Document, hooks: Hooks, command: &str) -> Result<()> {
+        if hooks.shape != Shape::Groups && document.get(&["version"]).is_null() {
+            document.set(&["version"], &json!(1))?;
+        }
+        let entry = hooks.entry(command);
         let present = self.our_hooks(document);
         for hook in &present {
-            let path = ["hooks", &hook.event, &hook.group, "hooks", &hook.position, "command"];
-            document.assign(&path, &json!(command))?;
+            for (key, value) in entry.as_object().into_iter().flatten() {
+                document.assign(&[hook.path(), vec![key]].concat(), value)?;
+            }
         }
         for (event, matcher) in self.outdated_events(document) {
             if let Some(hook) = present.iter().find(|hook| hook.event == event) {
@@ -150,12 +171,15 @@ impl Layout {
                     continue;
                 }
                 // The user's hooks in that group must keep their pattern, so ours moves out.
-                document.remove(&["hooks", event, &hook.group, "hooks", &hook.position])?;
+                document.remove(&hook.path())?;
             }
-            let mut group = matcher.map_or(json!({}), |tools| json!({"matcher": tools}));
-            group["hooks"] = json!([{"type": "command", "command": command}]);
+            let listed = match (hooks.shape, matcher) {
+                (Shape::Groups, Some(tools)) => json!({"matcher": tools, "hooks": [entry]}),
+                (Shape::Groups, None) => json!({"hooks": [entry]}),
+                (Shape::Cursor | Shape::Copilot, _) => entry.clone(),
+            };
             let end = items(&document.get(&["hooks", event])).len().to_string();
-            document.set(&["hooks", event, &end], &group)?;
+            document.set(&["hooks", event, &end], &listed)?;
         }
         Ok(())
     }

@@ -156,6 +156,8 @@ pub struct Briefing {
     pub abandoned: Vec<EntryView>,
     /// Present when they were asked for.
     pub changes: Option<Changes>,
+    pub invitation: Option<Invitation>,
+    pub nudge: Option<Nudge>,
 }
 
 /// The decisions in force. A reader skips those that it shows in full.
@@ -275,6 +277,26 @@ pub struct Reminder {
     /// What bears on the prompt or the file.
     pub relevant: Vec<EntryView>,
     pub left_out: u32,
+    pub nudge: Option<Nudge>,
+}
+
+/// Why the model is asked to record.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Nudge {
+    /// The prompt sounds like a decision.
+    Settled,
+    /// It commits, and has recorded nothing.
+    Committed,
+    /// The turn of such a prompt ends with nothing recorded.
+    Unrecorded,
+    Compacted,
+}
+
+/// An offer to fill an empty project from what its repository holds.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Invitation {
+    /// Files and folders that may hold decisions.
+    pub sources: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

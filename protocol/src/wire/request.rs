@@ -315,6 +315,8 @@ pub enum HookEvent {
         source: String,
         /// A plugin and `setup` may each have installed the hook.
         via_plugin: bool,
+        /// Whether the client may run another client's copy of the hook beside its own.
+        borrows_hooks: bool,
         /// The conversation that started this one, if it is a subagent.
         parent: Option<String>,
     },
@@ -330,6 +332,10 @@ pub enum HookEvent {
     SetFocus { ids: Vec<String> },
     /// A subagent has ended whose events could not be told from the conversation's own.
     SubagentReturned,
+    /// The conversation runs `git commit`.
+    Commit,
+    /// The model has answered, and can still be asked for one more thing.
+    TurnEnd,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -8,6 +8,7 @@ use protocol::{
 use super::text::{HEADLINE_BYTES, LONGEST_ITEM, fitted, frame, notes};
 use crate::{
     connection::ReplyMeta,
+    nudges,
     quoting::{label, quote},
     results::{
         briefing::{PERCENT_FOR_PERIPHERAL, PERCENT_FOR_PINS, too_many_pins},
@@ -79,6 +80,8 @@ pub fn write(
         let mut room = budget / 3;
         let fits = |block: &String| room.checked_sub(block.len()).map(|left| room = left).is_some();
         closing.extend(notes(meta).chain(extras).filter(fits));
+        closing.extend(briefing.invitation.as_ref().map(nudges::invitation));
+        closing.extend(briefing.nudge.map(|nudge| nudges::request(nudge).to_owned()));
     } else {
         budget = (budget * PERCENT_FOR_A_SUBAGENT / 100).max(budget.min(SMALL_BRIEFING_BYTES));
     }

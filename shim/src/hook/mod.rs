@@ -2,6 +2,7 @@
 //! broken, it prints nothing and exits 0 within three seconds.
 
 mod briefing;
+mod client;
 mod event;
 mod shell;
 mod text;
@@ -15,7 +16,6 @@ use std::{
 };
 
 use protocol::wire::{Briefing, Call, HookEvent, Reminder};
-use serde::Serialize;
 
 use crate::{
     connection::{Connection, RequestOptions, WorkingDirectory},
@@ -28,19 +28,6 @@ use text::Trigger;
 /// The broker may spend two seconds of this waiting for a fetch.
 const LIMIT: Duration = Duration::from_millis(2600);
 const LONGEST_INPUT: u64 = 32 << 20;
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Output {
-    hook_specific_output: AddedContext,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct AddedContext {
-    hook_event_name: String,
-    additional_context: String,
-}
 
 pub fn run(pinned: Option<String>) {
     std::panic::set_hook(Box::new(|_| {}));
@@ -55,7 +42,7 @@ pub fn run(pinned: Option<String>) {
 fn respond(pinned: Option<String>) -> Option<String> {
     let mut input = Vec::new();
     io::stdin().take(LONGEST_INPUT).read_to_end(&mut input).ok()?;
-    let Event { name, conversation, directory, steps } =
+    let Event { client, is_subagent, name, conversation, directory, steps } =
         Event::read(&lenient_json::parse(&input).ok()?)?;
     let mut connection = Connection::new(pinned);
     if directory.is_some() {
@@ -65,21 +52,29 @@ fn respond(pinned: Option<String>) -> Option<String> {
         connection.conversation = conversation;
     }
     let runtime = runtime::build().ok()?;
-    let said =
-        steps.into_iter().filter_map(|step| runtime.block_on(context(&mut connection, step)));
-    let additional_context = said.reduce(|earlier, later| format!("{earlier}\n{later}"))?;
-    let added = AddedContext { hook_event_name: name, additional_context };
-    serde_json::to_string(&Output { hook_specific_output: added }).ok()
+    let said = steps
+        .into_iter()
+        .filter_map(|step| runtime.block_on(context(&mut connection, step, is_subagent)));
+    let additional_context = said.reduce(one_after_another)?;
+    Some(client.reply(&name, &additional_context).to_string())
 }
 
-async fn context(connection: &mut Connection, event: HookEvent) -> Option<String> {
+fn one_after_another(earlier: String, later: String) -> String {
+    format!("{earlier}\n{later}")
+}
+
+async fn context(
+    connection: &mut Connection,
+    event: HookEvent,
+    is_subagent: bool,
+) -> Option<String> {
     let options = RequestOptions::without_news("hook");
     let trigger = match event {
         HookEvent::Start { .. } | HookEvent::BriefIfCleared => {
             return briefing(connection, &options, event).await;
         }
         HookEvent::Files { .. } => Trigger::Edit,
-        HookEvent::Prompt(_) => Trigger::Prompt,
+        HookEvent::Prompt(_) | HookEvent::Commit | HookEvent::TurnEnd => Trigger::Prompt,
         HookEvent::Saw { .. } | HookEvent::SetFocus { .. } | HookEvent::SubagentReturned => {
             let _ = connection.request::<()>(&options, Call::Hook(event)).await;
             return None;
@@ -87,7 +82,9 @@ async fn context(connection: &mut Connection, event: HookEvent) -> Option<String
     };
     let (reminder, meta) =
         connection.request::<Reminder>(&options, Call::Hook(event)).await.ok()?;
-    text::reminder(&reminder, &meta, trigger)
+    // A subagent's prompt is a model's, and what it settles is for its parent to record.
+    let nudge = reminder.nudge.filter(|_| !is_subagent).map(text::nudge);
+    text::reminder(&reminder, &meta, trigger).into_iter().chain(nudge).reduce(one_after_another)
 }
 
 async fn briefing(

@@ -32,6 +32,24 @@ pub fn named_files(script: &str, directory: &Path) -> Vec<PathBuf> {
     search.found
 }
 
+/// Whether one of the script's commands is `git commit`.
+pub fn commits(script: &str) -> bool {
+    commands(&text::clip(script, COMMAND_BYTES)).iter().any(|command| {
+        let mut words = command.iter().map(String::as_str).skip_while(|word| is_assignment(word));
+        if words.next() != Some("git") {
+            return false;
+        }
+        while let Some(word) = words.next() {
+            match word {
+                "-C" | "-c" => drop(words.next()),
+                option if option.starts_with('-') => {}
+                subcommand => return subcommand == "commit",
+            }
+        }
+        false
+    })
+}
+
 struct Search {
     directory: PathBuf,
     lookups: usize,

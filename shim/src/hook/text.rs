@@ -1,9 +1,10 @@
 //! What a hook prints. Our own markers are ASCII, and stored text appears only in quotes.
 
-use protocol::wire::{EntryView, Reminder};
+use protocol::wire::{EntryView, Nudge, Reminder};
 
 use crate::{
     connection::ReplyMeta,
+    nudges,
     quoting::{FRAME, candidate, item, label, quote},
     results::budget,
 };
@@ -59,6 +60,10 @@ pub fn reminder(reminder: &Reminder, meta: &ReplyMeta, trigger: Trigger) -> Opti
         ));
     }
     Some(frame(project, &lines))
+}
+
+pub fn nudge(nudge: Nudge) -> String {
+    format!("<{FRAME}>{}</{FRAME}>", nudges::request(nudge))
 }
 
 pub fn notes(meta: &ReplyMeta) -> impl Iterator<Item = String> {

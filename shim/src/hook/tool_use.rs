@@ -1,4 +1,4 @@
-//! What a client's use of a tool means to us: it opens files, or it has shown entries.
+//! What a client's use of a tool means to us: it opens files, it commits, or it has shown entries.
 
 use std::path::{Path, PathBuf};
 
@@ -48,10 +48,18 @@ impl Tool {
     }
 }
 
-/// `None` for a use that the broker need not hear of. `directory` is the client's.
-pub fn read(event: &Value, phase: Phase, directory: &Path) -> Option<HookEvent> {
+/// Empty for a use that the broker need not hear of. `directory` is the client's.
+pub fn read(event: &Value, phase: Phase, directory: &Path) -> Vec<HookEvent> {
+    let Some(tool) = event["tool_name"].as_str().and_then(Tool::named) else { return Vec::new() };
+    let command = event["tool_input"]["command"].as_str();
+    let commits = matches!(tool, Tool::Shell) && command.is_some_and(shell::commits);
+    let commit = commits.then_some(HookEvent::Commit);
+    shows(tool, event, phase, directory).into_iter().chain(commit).collect()
+}
+
+fn shows(tool: Tool, event: &Value, phase: Phase, directory: &Path) -> Option<HookEvent> {
     let input = &event["tool_input"];
-    match (Tool::named(event["tool_name"].as_str()?)?, phase) {
+    match (tool, phase) {
         (Tool::File, _) => opens(files_in(input).map(|file| directory.join(file)).collect()),
         (Tool::Shell, _) => {
             // Gemini CLI names the command's directory here. The others send it as their own.

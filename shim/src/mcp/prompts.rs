@@ -22,7 +22,7 @@ struct Prompt {
     text: &'static str,
 }
 
-const PROMPTS: [Prompt; 4] = [
+const PROMPTS: [Prompt; 5] = [
     Prompt {
         name: "catch_up",
         title: "Catch up",
@@ -59,6 +59,32 @@ const PROMPTS: [Prompt; 4] = [
             decisions and the `index`, and name any two that contradict each other. Record each \
             outcome once I agree. Last, offer to add `cues` with amend to the decisions that \
             read_entries shows without any.",
+    },
+    Prompt {
+        name: "onboard",
+        title: "Fill the memory from this repository",
+        description: "Read the repository's account of itself, and record the decisions that hold",
+        argument: "topic",
+        needs: &[Group::Memory],
+        text: "Fill this project's memory from its repository, on the topic below if there is one.\n\
+            1. Call get_context, so that you record nothing twice. If the repository keeps decision \
+            records, suggest `broker import .` and leave those to it.\n\
+            2. Read its instructions for agents (AGENTS.md, CLAUDE.md, editors' rules), README, \
+            contributing guide, FAQ and design documents, the comments in its build files, and the \
+            commit messages that give reasons: search `git log` for \"instead of\", \"because\" and \
+            \"revert\".\n\
+            3. Choose the 10 to 30 decisions that a newcomer would most likely undo by accident. \
+            Each chose between real options; a description of the code, or a command to run, is \
+            no decision. Check in today's code that each still holds, and leave out what does not.\n\
+            4. Record each with log_design_decision. Make `decision` one sentence of under 80 \
+            characters that says what was chosen. End `reasoning` with the source, as a path or a \
+            commit, and where the source gives no reason say so: invent none. Give the \
+            `alternatives` that it turned down, the few `files` or globs that it governs, `cues`, \
+            and one of a handful of `topic`s.\n\
+            5. Give `pin: project` to the few founding rules, three at most. Use log_question for \
+            what the sources leave open or contradict.\n\
+            6. Call get_context again, and tell me in a few lines what you recorded and what you \
+            were unsure of.",
     },
     Prompt {
         name: "challenge",

@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{
+    nudges,
     results::{
         briefing::{self, BriefingRequest, BriefingResult},
         envelope::message_as_of,
@@ -76,7 +77,11 @@ impl Tool for GetContext {
             is_for_files,
         };
         let message = message_as_of("Context retrieved".into(), as_of);
-        Ok(briefing::pack(&candidates, call.envelope(&message, meta), &request))
+        let mut envelope = call.envelope(&message, meta);
+        if let Some(invitation) = &candidates.invitation {
+            envelope.add_note(nudges::invitation(invitation));
+        }
+        Ok(briefing::pack(&candidates, envelope, &request))
     }
 }
 

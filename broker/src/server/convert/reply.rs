@@ -52,6 +52,8 @@ pub fn briefing(viewer: Viewer, briefing: Briefing, bytes: u32) -> wire::Briefin
         earlier_foci: earlier_foci.map(|slot| earlier_focus(viewer, slot).entry).collect(),
         abandoned: viewer.entries(briefing.abandoned),
         changes: None,
+        invitation: None,
+        nudge: None,
     }
 }
 

@@ -7,7 +7,7 @@ use protocol::{
     wire::{self, Brief, BriefingScope},
 };
 
-use super::{files, projects};
+use super::{files, nudges, projects};
 use crate::{
     checkout::spelling,
     memory::{
@@ -30,6 +30,14 @@ use crate::{
 
 /// The start of a focus's context says what the work is about.
 const FOCUS_CONTEXT_BYTES: usize = 600;
+
+pub fn for_call(context: &mut RequestContext, asked: &Brief) -> Result<wire::Briefing, Refusal> {
+    let mut briefing = brief(context, asked)?;
+    if asked.scope == BriefingScope::Current && asked.files.is_empty() && asked.as_of.is_none() {
+        briefing.invitation = nudges::invitation(context);
+    }
+    Ok(briefing)
+}
 
 pub fn brief(context: &mut RequestContext, brief: &Brief) -> Result<wire::Briefing, Refusal> {
     let files = files::stored_forms(context, &brief.files)?;

@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 use parking_lot::{MappedMutexGuard, MutexGuard};
 use protocol::{
     EntryId, Time,
-    wire::{Answer, Brief, Briefing, EntryView, HookEvent, Reminder, Status},
+    wire::{Answer, Brief, Briefing, EntryView, HookEvent, Nudge, Reminder, Status},
 };
 
-use super::{briefing, files, prompt};
+use super::{briefing, files, nudges, prompt};
 use crate::{
     memory::{
         Memory, Refusal, Slot,
@@ -23,6 +23,8 @@ use crate::{
     },
 };
 
+/// Every client's word for a start after compaction.
+const COMPACTED: &str = "compact";
 const MOST_NEWS: usize = 6;
 const MOST_FOR_A_FILE: usize = 8;
 /// How long a prompt waits for a project's first indexing, which then goes on in the background.
@@ -31,12 +33,14 @@ const INDEX_LIMIT: Duration = Duration::from_secs(1);
 pub fn handle(context: &mut RequestContext, event: HookEvent) -> Result<Answer, Refusal> {
     let last_arrival = context.service.store.catalog().last_arrival();
     Ok(match event {
-        HookEvent::Start { source, via_plugin, parent } => {
-            let start = Start { time: Time::now(), source, via_plugin };
+        HookEvent::Start { source, via_plugin, borrows_hooks, parent } => {
+            let asks_to_record = source == COMPACTED && nudges::are_wanted(context);
+            let start = Start { time: Time::now(), source, via_plugin, borrows_hooks };
             if !conversation(context, last_arrival).restart(start, last_arrival) {
                 return Ok(().into());
             }
-            at_start(context, parent, last_arrival)?.into()
+            let nudge = asks_to_record.then_some(Nudge::Compacted);
+            Briefing { nudge, ..at_start(context, parent, last_arrival)? }.into()
         }
         HookEvent::BriefIfCleared => {
             if !conversation(context, last_arrival).was_cleared {
@@ -45,7 +49,16 @@ pub fn handle(context: &mut RequestContext, event: HookEvent) -> Result<Answer, 
             conversation(context, last_arrival).forget(last_arrival);
             at_start(context, None, last_arrival)?.into()
         }
-        HookEvent::Prompt(prompt) => at_prompt(context, prompt).into(),
+        HookEvent::Prompt(prompt) => {
+            let nudge = nudges::at_prompt(context, &prompt);
+            Reminder { nudge, ..at_prompt(context, prompt) }.into()
+        }
+        HookEvent::Commit => {
+            Reminder { nudge: nudges::at_commit(context), ..Reminder::default() }.into()
+        }
+        HookEvent::TurnEnd => {
+            Reminder { nudge: nudges::at_turn_end(context), ..Reminder::default() }.into()
+        }
         HookEvent::Files { files } => for_files(context, &files, last_arrival)?.into(),
         HookEvent::Saw { ids } => {
             let shown = named(context, &ids);
@@ -79,12 +92,13 @@ fn at_start(
     parent: Option<String>,
     last_arrival: u64,
 ) -> Result<Briefing, Refusal> {
+    let invitation = if parent.is_none() { nudges::invitation(context) } else { None };
     let owner = parent.unwrap_or_else(|| context.caller.conversation.clone());
     let foci = context.service.conversations.lock().get(&owner, last_arrival).foci;
     let own = own_focus(context, &owner, foci);
     context.caller.own_foci.extend(own.as_ref().map(|focus| focus.id));
     let mut briefing = briefing::brief(context, &Brief::default())?;
-    briefing.own_focus = None;
+    (briefing.own_focus, briefing.invitation) = (None, invitation);
     briefing.focus = own.or(briefing.focus);
     conversation(context, last_arrival).foci.briefed =
         briefing.focus.as_ref().map(|focus| focus.id);
@@ -128,7 +142,7 @@ fn at_prompt(context: &mut RequestContext, prompt: String) -> Reminder {
         slots.retain(|&slot| conversation.seen.insert(memory[slot].entry.id));
         Viewer::new(&memory, &context.scope).entries(slots)
     };
-    Reminder { news: tell(news), relevant: tell(relevant), left_out }
+    Reminder { news: tell(news), relevant: tell(relevant), left_out, nudge: None }
 }
 
 /// What changes something that the conversation may rely on comes first.
@@ -155,7 +169,7 @@ fn for_files(
         }
     }
     conversation.seen.extend(untold.iter().map(|entry| entry.id));
-    Ok(Reminder { news: Vec::new(), relevant: untold, left_out: left_out.len() as u32 })
+    Ok(Reminder { relevant: untold, left_out: left_out.len() as u32, ..Reminder::default() })
 }
 
 fn conversation<'a>(

@@ -3,6 +3,7 @@
 mod briefing;
 mod files;
 mod hooks;
+mod nudges;
 mod projects;
 mod prompt;
 mod reads;
@@ -47,7 +48,7 @@ fn answer(context: &mut RequestContext, call: Call) -> Result<Answer, CallError>
     Ok(match call {
         Call::Write(write) => writes::write(context, write)?.into(),
         Call::Brief(brief) => {
-            context.read_as_of(brief.as_of, |context| briefing::brief(context, &brief))?.into()
+            context.read_as_of(brief.as_of, |context| briefing::for_call(context, &brief))?.into()
         }
         Call::Check { files } => files::check(context, &files).into(),
         Call::Patterns => briefing::patterns(context).into(),

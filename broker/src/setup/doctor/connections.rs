@@ -10,7 +10,7 @@ use crate::setup::{
     clients::{Client, Installation},
     config::Config,
     document::Document,
-    hooks::{ADDED_EVENTS, Hooks, hook_program},
+    hooks::{Hooks, hook_program},
     old_servers::OldServer,
     server::Server,
 };
@@ -146,7 +146,7 @@ impl Examination<'_> {
         let outdated: Vec<_> = outdated.into_iter().map(|(event, _)| event).collect();
         let mut missing = outdated.clone();
         missing.retain(|event| {
-            !ADDED_EVENTS.contains(event) && present.iter().all(|hook| hook.event != *event)
+            hooks.release_1_had(event) && present.iter().all(|hook| hook.event != *event)
         });
         if !missing.is_empty() {
             let finding = format!("{path} lacks our hook for {}", missing.join(", "));

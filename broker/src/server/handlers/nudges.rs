@@ -1,0 +1,88 @@
+//! Asking the model to record: in a project that has nothing, and in a conversation that has
+//! settled something. No prompt is stored.
+
+use std::path::Path;
+
+use protocol::wire::{Invitation, Nudge, TERMINAL_CLIENT};
+
+use crate::{
+    import::discovery,
+    memory::{
+        Node,
+        entry::{Kind, Rel},
+        settling,
+    },
+    server::{context::RequestContext, recording::Recording},
+    settings::Settings,
+};
+
+/// A conversation's own last entry is among the latest, or so old that it does not matter.
+const LATEST_EXAMINED: usize = 200;
+const MOST_SOURCES: usize = 8;
+
+pub fn are_wanted(context: &RequestContext) -> bool {
+    Settings::load(&context.service.home).unwrap_or_default().hooks.remind
+}
+
+pub fn at_prompt(context: &RequestContext, prompt: &str) -> Option<Nudge> {
+    let settles = settling::settles_a_decision(prompt);
+    consult(context, |recording, now, recorded| recording.at_prompt(settles, now, recorded))
+}
+
+pub fn at_commit(context: &RequestContext) -> Option<Nudge> {
+    consult(context, |recording, _, recorded| recording.at_commit(recorded))
+}
+
+pub fn at_turn_end(context: &RequestContext) -> Option<Nudge> {
+    consult(context, Recording::at_turn_end)
+}
+
+/// `ask` gets the last arrival number, and that of the conversation's own last entry.
+fn consult(
+    context: &RequestContext,
+    ask: impl FnOnce(&mut Recording, u64, u64) -> Option<Nudge>,
+) -> Option<Nudge> {
+    let (memory, own) = (context.memory(), &context.caller.conversation);
+    let mut conversations = context.service.conversations.lock();
+    // Not every client tells its server the session's id. So whatever a client in a checkout on
+    // this machine wrote counts as this conversation's, unless it is known to be another's.
+    let is_own = |node: &&Node| {
+        let author = &node.entry.author;
+        let may_be_own = author.device == context.service.device
+            && node.project.is_some() == context.scope.project.is_some()
+            && context.scope.sees(node)
+            && !conversations.knows(&author.conversation);
+        (author.conversation == *own || may_be_own) && is_a_record(node)
+    };
+    let mut latest = memory.slots().rev().take(LATEST_EXAMINED).map(|slot| &memory[slot]);
+    let recorded = latest.find(is_own).map_or(0, |node| node.arrival);
+    let now = memory.last_arrival();
+    let nudge = ask(&mut conversations.get(own, now).recording, now, recorded);
+    nudge.filter(|_| are_wanted(context))
+}
+
+/// A focus, a thought, or the end of a focus keeps no decision from being lost.
+fn is_a_record(node: &Node) -> bool {
+    !node.is(Kind::Focus) && !node.is_speculative() && node.entry.linked(Rel::Ends).next().is_none()
+}
+
+/// For a repository that has no entries, a few times in all.
+pub fn invitation(context: &RequestContext) -> Option<Invitation> {
+    let place = context.caller.worktree().filter(|place| place.checkout.is_some())?;
+    let project = context.scope.project.as_ref()?;
+    let memory = context.memory();
+    let mut own = context.scope.pick(memory.lists()).filter(|(key, _)| key.is_some());
+    let has_entries = own.any(|(_, lists)| lists.visible().any(|slot| is_a_record(&memory[slot])));
+    if has_entries || context.caller.client == TERMINAL_CLIENT {
+        return None;
+    }
+    let mut conversations = context.service.conversations.lock();
+    if !conversations.may_invite(project.id) {
+        return None;
+    }
+    conversations.save(&context.service.home);
+    let root = Path::new(&place.root);
+    let sources = discovery::likely_sources(root).into_iter().take(MOST_SOURCES);
+    let name = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_string_lossy().into_owned();
+    Some(Invitation { sources: sources.map(|path| name(&path)).collect() })
+}
