@@ -9,6 +9,8 @@ use jiff::{
 };
 use protocol::Time;
 
+use super::outline::patterns;
+
 /// The time of an entry whose source gives none. It is stored as the start of 1970.
 pub fn undated() -> Time {
     Time::default()
@@ -20,20 +22,30 @@ pub fn unclear(key: &str, from_id: Option<Time>) -> String {
     format!("`{key}` is not a clear time; {instead}")
 }
 
+/// In English, German, Spanish, French and Portuguese. Any start of three letters or more will do.
 const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
+    "january januar jänner enero janvier janeiro",
+    "february februar febrero février fevereiro",
+    "march märz marzo mars março",
+    "april abril avril",
+    "may mai mayo maio",
+    "june juni junio juin junho",
+    "july juli julio juillet julho",
+    "august agosto août",
+    "september septiembre septembre setembro",
+    "october oktober octubre octobre outubro",
+    "november noviembre novembre novembro",
+    "december dezember diciembre décembre dezembro",
 ];
+
+patterns! {
+    DAY = concat!(
+        r"^(?:\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?",
+        r"|\d{4}[./-]\d\d?[./-]\d\d?|\d\d?[./-]\d\d?[./-]\d{4}|\d{4} ?年 ?\d\d? ?月(?: ?\d\d? ?日)?",
+        r"|\d\d?(?:st|nd|rd|th|er|\.)?[ -](?:de |of )?[^\s\d,.-]{3,10}\.?,?[ -](?:de )?\d{4}",
+        r"|[A-Z][a-z]{2,8}\.? \d\d?(?:st|nd|rd|th)?,? \d{4})",
+    );
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Reading {
@@ -61,6 +73,20 @@ impl Reading {
 pub fn read(text: &str) -> Option<Reading> {
     let text = text.trim();
     standard(text).or_else(|| unix(text)).map(Reading::Certain).or_else(|| spelled(text))
+}
+
+/// The date that `text` starts with, and what follows it.
+pub fn leading(text: &str) -> Option<(&str, &str)> {
+    let (date, rest) = text.split_at(DAY.find(text)?.end());
+    let runs_on = rest.starts_with(|c: char| c.is_ascii_digit());
+    (!runs_on && read(date).is_some()).then_some((date, rest))
+}
+
+/// The first date among other words.
+pub fn find(text: &str) -> Option<&str> {
+    let before = std::iter::once(' ').chain(text.chars());
+    let mut starts = text.char_indices().zip(before).filter(|(_, c)| !c.is_ascii_alphanumeric());
+    starts.find_map(|((at, _), _)| Some(leading(&text[at..])?.0))
 }
 
 fn standard(text: &str) -> Option<Time> {
@@ -93,8 +119,9 @@ fn spelled(text: &str) -> Option<Reading> {
     let (day, clock) = split_clock(&text)?;
     let numbers = day.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
     let numbers: Vec<i16> = numbers.map(|digits| digits.parse().ok()).collect::<Option<_>>()?;
-    let mut words = day.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| word.len() >= 3);
-    let named = words.find_map(|word| (1..).zip(MONTHS).find(|(_, name)| name.starts_with(word)));
+    let mut words = day.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() >= 3);
+    let is_month = |names: &str, word: &str| names.split(' ').any(|name| name.starts_with(word));
+    let named = words.find_map(|word| (1..).zip(MONTHS).find(|(_, names)| is_month(names, word)));
     let at = |year: i16, month: i16, day: i16| {
         let date = Date::new(year, month.try_into().ok()?, day.try_into().ok()?).ok()?;
         standard(&format!("{date}T{clock}"))
@@ -156,6 +183,9 @@ mod tests {
             "3/25/2024",
             "25 March 2024",
             "25-Mar-2024",
+            "25. März 2024",
+            "25 de marzo de 2024",
+            "mardi 25 mars 2024",
             "Monday, March 25th, 2024",
         ] {
             assert_eq!(iso(text).as_deref(), Some("2024-03-25T00:00:00.000Z"), "{text}");

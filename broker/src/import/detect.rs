@@ -2,7 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{collector::Collector, context, history::Repository, outcome::Format};
+use super::{
+    collector::Collector, context, decision_records, history::Repository, outcome::Format,
+    outline::Markup,
+};
 
 pub const CONTEXT_FILE: &str = "context.json";
 
@@ -32,7 +35,7 @@ pub enum Source {
 
 pub fn sources(path: &Path, collector: &mut Collector) -> Vec<Source> {
     if !path.is_dir() {
-        let source = if is_markdown(path) { Source::DecisionRecords } else { Source::File };
+        let source = if is_document(path) { Source::DecisionRecords } else { Source::File };
         return vec![source(path.to_owned())];
     }
     let files = KNOWN_FILES.iter().map(|name| path.join(name)).filter(|file| file.is_file());
@@ -68,12 +71,7 @@ fn journal_files(folder: &Path) -> Vec<PathBuf> {
 
 /// Whether the file is in a markup that decision records are read from, going by its name.
 pub fn is_document(path: &Path) -> bool {
-    is_markdown(path)
-}
-
-pub fn is_markdown(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    extension.eq_ignore_ascii_case("md") || extension.eq_ignore_ascii_case("markdown")
+    Markup::of(path).is_some() || decision_records::is_instruction_file(path)
 }
 
 /// Goes by the first key that only one format has, which works on a damaged file too. The name

@@ -15,6 +15,7 @@ mod graph;
 mod history;
 mod json;
 mod outcome;
+mod outline;
 mod thoughts;
 
 use std::path::Path;
@@ -82,7 +83,7 @@ fn read_json(path: &Path, text: &str, collector: &mut Collector) -> anyhow::Resu
         _ if text.trim().is_empty() => bail!("it is empty"),
         Some(Format::Thoughts) => thoughts::read(text, collector),
         Some(Format::Entries) => entries::read(text, collector),
-        Some(Format::MemoryGraph) => json::read_lines(text, graph::read_line, collector),
+        Some(Format::MemoryGraph) => graph::read(text, collector),
         _ => bail!(UnknownFormat),
     };
     if format == Some(Format::Context)

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use protocol::{EntryId, Time};
 
-use super::page::{self, Page};
+use super::release_1::page::{self, Page};
 use crate::{
     export::markdown::{self, label},
     import::collector::{Collector, author},

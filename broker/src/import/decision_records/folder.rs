@@ -45,7 +45,7 @@ fn walk(folder: &Path, found: &mut Vec<File>, collector: &mut Collector) -> io::
             continue;
         } else if child.file_type()?.is_dir() {
             walk(&path, found, collector).map_err(anyhow::Error::from)
-        } else if !detect::is_markdown(&path) || is_index_or_template(&stem(&path)) {
+        } else if !detect::is_document(&path) || is_index_or_template(&stem(&path)) {
             continue;
         } else if !path.is_file() {
             Err(anyhow::anyhow!("it is not a file"))

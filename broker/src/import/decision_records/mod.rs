@@ -1,4 +1,4 @@
-//! A folder of Markdown decision records.
+//! Decision records: one to a file, or many in one.
 //!
 //! A record's id follows from its words, and not from its status, date or file name. An accepted
 //! one is a decision, and a proposed one is a question that the decision will answer. When its
@@ -6,23 +6,22 @@
 
 mod exported;
 mod folder;
+mod links;
+mod reading;
 mod reimport;
 mod release_1;
 
 use std::path::Path;
 
 use anyhow::bail;
-use foldhash::HashMap;
 use protocol::{EntryId, Time};
 
+pub use self::reading::{holds_records, is_instruction_file};
 use self::{
     exported::{Fidelity, Quotes},
     folder::File,
-    release_1::{
-        lifecycle::{self, Lifecycle, Reference, Stage},
-        page::{self, Page},
-        written,
-    },
+    reading::{Lifecycle, NoRecord, Number, Stage, Written},
+    release_1::page::Page,
 };
 use super::{
     collector::{Collector, author, derive_id},
@@ -37,9 +36,8 @@ struct DecisionRecord<'a> {
     file: &'a File,
     /// `None` when the file is this one record. Otherwise what tells it from the file's other
     /// records, and survives rewording as far as possible.
-    #[allow(dead_code)]
     anchor: Option<String>,
-    number: Option<u32>,
+    number: Option<Number>,
     decision: Entry,
     lifecycle: Lifecycle,
     origin: Origin,
@@ -63,8 +61,8 @@ pub fn read(path: &Path, collector: &mut Collector) -> anyhow::Result<()> {
     let mut records = Vec::new();
     for file in &files {
         match DecisionRecord::read(file, &mut quotes) {
-            Some(record) => records.push(record),
-            None => collector.at(&file.path).note("", "passed over: it has no Decision section"),
+            Ok(found) => records.extend(found),
+            Err(cause) => collector.at(&file.path).note("", format_args!("passed over: {cause}")),
         }
     }
     date(&mut records, collector);
@@ -75,30 +73,25 @@ pub fn read(path: &Path, collector: &mut Collector) -> anyhow::Result<()> {
             None => bail!(UnknownFormat),
         }
     }
-    link(&mut records, collector);
+    links::resolve(&mut records, collector);
     for record in records {
+        record.report_doubts(collector);
         record.add_to(collector);
     }
     quotes.add_to(collector);
     Ok(())
 }
 
-/// Whether a file that nobody named is worth importing. `path` may be relative to its repository.
-#[allow(dead_code)]
-pub fn holds_records(path: &Path, text: &str) -> bool {
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-    super::detect::is_document(path) && written::read(&Page::parse(text), &stem).is_some()
-}
-
 impl<'a> DecisionRecord<'a> {
-    fn read(file: &'a File, quotes: &mut Quotes) -> Option<Self> {
+    /// The records in a file.
+    fn read(file: &'a File, quotes: &mut Quotes) -> Result<Vec<Self>, NoRecord> {
         let page = Page::parse(&file.text);
         if let Some((decision, says_why_it_ended)) = exported::read(&page, quotes) {
             let mut lifecycle = Lifecycle::default();
             if !says_why_it_ended {
                 lifecycle.take_status(page.front("status").unwrap_or_default());
             }
-            return Some(Self {
+            return Ok(vec![Self {
                 file,
                 anchor: None,
                 number: None,
@@ -106,10 +99,19 @@ impl<'a> DecisionRecord<'a> {
                 lifecycle,
                 origin: Origin::Exported,
                 is_replaced: false,
-            });
+            }]);
         }
-        let record = written::read(&page, &file.stem)?;
-        let release_1::Ids { decision: id, proposal } = release_1::ids(&file.text, &file.stem)?;
+        let records = reading::read(&file.path, &file.text)?;
+        Ok(records.into_iter().map(|record| Self::written(file, record)).collect())
+    }
+
+    fn written(file: &'a File, record: Written) -> Self {
+        let id = derive_id(&[AUTHOR, &record.text, &record.detail]);
+        // A proposal is reworded until it is accepted, so only its number and title identify it.
+        let number = record.number.as_ref().map(|number| number.value.to_string());
+        let proposal = derive_id(&[AUTHOR, "proposal", &number.unwrap_or_default(), &record.title]);
+        let earlier = record.anchor.is_none().then(|| release_1::ids(&file.text, &file.stem));
+        let proposal = earlier.flatten().map_or(proposal, |ids| ids.proposal);
         let decision = Entry {
             author: author(AUTHOR),
             text: record.text,
@@ -119,15 +121,15 @@ impl<'a> DecisionRecord<'a> {
             ..Entry::new(id, Kind::Decision, dates::undated())
         };
         let origin = Origin::Written { proposal, title: record.title };
-        Some(Self {
+        Self {
             file,
-            anchor: None,
+            anchor: record.anchor,
             number: record.number,
             decision,
             lifecycle: record.lifecycle,
             origin,
             is_replaced: false,
-        })
+        }
     }
 
     fn took_effect(&self) -> bool {
@@ -135,19 +137,23 @@ impl<'a> DecisionRecord<'a> {
     }
 
     fn day(&self) -> Option<Reading> {
-        let stated = self.lifecycle.date.as_deref();
-        let mut around =
-            stated.into_iter().chain(self.lifecycle.wording.iter().map(String::as_str));
-        let elsewhere = || {
-            let in_name = || lifecycle::iso_date(&self.file.stem);
-            let digits = || self.file.stem.split('-').next().filter(|digits| digits.len() == 8);
-            dates::read(around.find_map(lifecycle::iso_date).or_else(in_name).or_else(digits)?)
+        let in_name = || {
+            let digits = self.file.stem.split('-').next().filter(|digits| digits.len() == 8);
+            dates::read(dates::find(&self.file.stem).or(digits)?)
         };
-        stated.and_then(dates::read).or_else(elsewhere)
+        self.lifecycle.date.as_deref().and_then(dates::read).or_else(in_name)
+    }
+
+    /// Reports what the record says that was not acted on.
+    fn report_doubts(&self, collector: &mut Collector) {
+        let place = self.anchor.as_deref().unwrap_or_default();
+        for doubt in self.lifecycle.doubts() {
+            collector.at(&self.file.path).note(place, doubt);
+        }
     }
 
     fn add_to(self, collector: &mut Collector) {
-        let Self { file, mut decision, lifecycle, origin, is_replaced, .. } = self;
+        let Self { mut decision, lifecycle, origin, is_replaced, .. } = self;
         let wording = lifecycle.wording.join(" ");
         let rel = match lifecycle.stage {
             _ if is_replaced => None,
@@ -157,11 +163,6 @@ impl<'a> DecisionRecord<'a> {
         };
         if let Some(rel) = rel {
             collector.add(ending(decision.id, decision.time, rel, &wording));
-        }
-        if lifecycle.stage.is_none() && !wording.is_empty() && lifecycle.supersedes.is_empty() {
-            let cause =
-                format_args!("the status {wording:?} is unknown, and was taken as accepted");
-            collector.at(&file.path).note("", cause);
         }
         match origin {
             Origin::Exported => exported::transcribe(decision, Fidelity::Record, collector),
@@ -229,76 +230,10 @@ fn date(records: &mut Vec<DecisionRecord>, collector: &mut Collector) {
             (_, None, Some(date)) => {
                 collector.note("", format_args!("{date:?} is no date; it is undated"))
             }
+            // The items of a list seldom have dates.
+            (_, None, None) if record.anchor.is_some() => {}
             (_, None, None) => collector.note("", "it gives no date"),
         }
         true
     });
-}
-
-/// Links each record to those that it supersedes, whichever of the two says so.
-fn link(records: &mut [DecisionRecord], collector: &mut Collector) {
-    let index = Index::of(records);
-    let mut pairs = Vec::new();
-    for (at, record) in records.iter().enumerate() {
-        let mut find = |reference: &Reference| {
-            let found = index.find(reference, record.file.folder()).filter(|&other| other != at);
-            if found.is_none() {
-                let name = reference
-                    .stem
-                    .clone()
-                    .or(reference.number.map(|number| format!("record {number}")));
-                let cause =
-                    format_args!("it names {}, which was not found", name.unwrap_or_default());
-                collector.at(&record.file.path).note("", cause);
-            }
-            found
-        };
-        pairs.extend(record.lifecycle.supersedes.iter().filter_map(&mut find).map(|old| (at, old)));
-        pairs.extend(
-            record.lifecycle.superseded_by.iter().filter_map(&mut find).map(|new| (new, at)),
-        );
-    }
-    pairs.retain(|&(new, old)| {
-        records[new].took_effect() && records[new].decision.id != records[old].decision.id
-    });
-    // In order of id, so that when a link is added later, the fuller entry has the lower bytes.
-    pairs.sort_by_key(|&(new, old)| (new, records[old].decision.id));
-    pairs.dedup();
-    for (new, old) in pairs {
-        let link = Rel::Supersedes.to(records[old].decision.id);
-        records[new].decision.links.push(link);
-        records[old].lifecycle.stage = Some(Stage::Superseded);
-        records[old].is_replaced = true;
-    }
-}
-
-/// The positions of records, by what others call them.
-#[derive(Default)]
-struct Index<'a> {
-    by_stem: HashMap<&'a str, Vec<(&'a Path, usize)>>,
-    by_number: HashMap<u32, Vec<(&'a Path, usize)>>,
-}
-
-impl<'a> Index<'a> {
-    fn of(records: &[DecisionRecord<'a>]) -> Self {
-        let mut index = Self::default();
-        for (at, DecisionRecord { file, number, .. }) in records.iter().enumerate() {
-            index.by_stem.entry(&file.stem).or_default().push((file.folder(), at));
-            if let Some(number) = number {
-                index.by_number.entry(*number).or_default().push((file.folder(), at));
-            }
-        }
-        index
-    }
-
-    /// The only record that fits, or else the only one in `folder`: each may count from 1.
-    fn find(&self, reference: &Reference, folder: &Path) -> Option<usize> {
-        let by_stem = reference.stem.as_deref().and_then(|stem| self.by_stem.get(stem));
-        let fitting = by_stem.or_else(|| self.by_number.get(&reference.number?))?;
-        let mut near = fitting.iter().filter(|(place, _)| fitting.len() == 1 || *place == folder);
-        match (near.next(), near.next()) {
-            (Some(&(_, only)), None) => Some(only),
-            _ => None,
-        }
-    }
 }

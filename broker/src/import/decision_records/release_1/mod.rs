@@ -1,9 +1,9 @@
 //! Release 1's reader of decision records, misreadings included. The ids that it stored follow from
 //! what it read, so what it reads must never change.
 
-pub(super) mod lifecycle;
+mod lifecycle;
 pub(super) mod page;
-pub(super) mod written;
+mod written;
 
 use protocol::EntryId;
 
