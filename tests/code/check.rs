@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{Repo, write};
-use crate::support::{BROKER, Sandbox, assert_contains, each};
+use crate::support::{Sandbox, assert_contains, each};
 
 fn with_a_rule() -> (Repo, String) {
     let repo = Repo::new(&["Cargo.toml", "old.rs", "other.rs"]);
@@ -82,7 +82,7 @@ fn looking_runs_no_program_of_the_repositorys_and_writes_nothing_there() {
 #[test]
 fn the_documented_pre_commit_hook_stops_a_revived_option() {
     let (repo, _) = with_a_rule();
-    let hook = format!("exec '{BROKER}' check --base HEAD --strict");
+    let hook = format!("exec '{}' check --base HEAD --strict", crate::support::BROKER);
     crate::sync::hub::script(&repo.root.join(".git/hooks/pre-commit"), &hook);
     repo.commit("Cargo.toml");
     write(&repo.root.join("Cargo.toml"), "native-tls = \"1\"\n");

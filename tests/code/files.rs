@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use super::{Repo, write};
-use crate::support::{Client, assert_contains, each, wait_until};
+use crate::support::{assert_contains, each, wait_until};
 
 #[test]
 fn entries_follow_a_file_through_renames_before_and_after_they_are_committed() {
@@ -174,7 +174,7 @@ fn without_git_entries_read_as_they_were_written() {
     let repo = Repo::new(&["db.rs"]);
     let mut shim = repo.sandbox.shim_command();
     shim.current_dir(&repo.root).env("PATH", repo.sandbox.directory("empty"));
-    let mut client = Client::start(&mut shim, "claude-code");
+    let mut client = crate::support::Client::start(&mut shim, "claude-code");
     client.decide_with("Pool connections", json!({"files": ["db.rs"]}));
     repo.git("rm -q db.rs");
     repo.git("commit -qm remove");

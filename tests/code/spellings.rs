@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::Repo;
+#[cfg(unix)]
 use crate::support::assert_contains;
 
 #[cfg(unix)]

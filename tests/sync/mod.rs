@@ -2,8 +2,8 @@
 
 mod background;
 mod conflicts;
-#[cfg(unix)]
 mod corrections;
+#[cfg(unix)]
 mod git;
 pub mod hub;
 mod remote;

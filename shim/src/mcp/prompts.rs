@@ -70,12 +70,12 @@ const PROMPTS: [Prompt; 5] = [
             1. Call get_context, so that you record nothing twice. If the repository keeps decision \
             records, suggest `broker import .` and leave those to it.\n\
             2. Read its instructions for agents (AGENTS.md, CLAUDE.md, editors' rules), README, \
-            contributing guide, FAQ and design documents, the comments in its build files, and the \
-            commit messages that give reasons: search `git log` for \"instead of\", \"because\" and \
-            \"revert\".\n\
+            contributing guide, FAQ and design documents, and the long comments in its build files \
+            and entry points. In `git log`, look for subjects with \"replace\", \"drop\", \"instead \
+            of\" or \"revert\", and read those messages to the end: the reason often comes last.\n\
             3. Choose the 10 to 30 decisions that a newcomer would most likely undo by accident. \
             Each chose between real options; a description of the code, or a command to run, is \
-            no decision. Check in today's code that each still holds, and leave out what does not.\n\
+            no decision. Later commits undo earlier ones, so check each in today's code.\n\
             4. Record each with log_design_decision. Make `decision` one sentence of under 80 \
             characters that says what was chosen. End `reasoning` with the source, as a path or a \
             commit, and where the source gives no reason say so: invent none. Give the \

@@ -69,8 +69,9 @@ impl Briefer<'_> {
         };
         let own = ranking.choose(Among::Own, MOST_ENTRIES);
         let places = ENTRIES_IN_A_SHORT_BRIEFING.saturating_sub(own.len()).max(PLACES_FOR_UNFILED);
+        let peripheral = scope.project.as_ref().map(|_| ranking.choose(Among::Peripheral, places));
         Briefing {
-            peripheral: ranking.choose(Among::Peripheral, places),
+            peripheral: peripheral.unwrap_or_default(),
             index: ranking.index(),
             ..self.assemble(self.current_focus(), own)
         }

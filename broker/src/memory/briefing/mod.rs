@@ -30,6 +30,8 @@ const MOST_ENTRIES_ON_A_PAGE: usize = 80;
 const MOST_FOCI_ON_A_PAGE: usize = 50;
 const MOST_OF_A_KIND: usize = 16;
 const NEWEST_OF_A_KIND: usize = 10;
+/// Whether an unfiled entry bears on a project takes reading it, so only the newest are examined.
+const UNFILED_EXAMINED: usize = 100;
 
 #[derive(Default)]
 pub struct Briefing {
@@ -81,7 +83,8 @@ impl Briefer<'_> {
 
     fn newest_stored(&self, list: List) -> Newest<'_> {
         let Self { memory, scope, now, .. } = *self;
-        scope.newest(memory, list).without_old_unfiled(scope, now)
+        let newest = scope.newest(memory, list).without_old_unfiled(scope, now);
+        if scope.project.is_some() { newest.with_few_unfiled(UNFILED_EXAMINED) } else { newest }
     }
 
     /// What the checkout adds to a list, newest first: entries whose successor has not reached the

@@ -132,6 +132,16 @@ impl Newest<'_> {
         self
     }
 
+    /// Keeps only the newest `most` of each list of unfiled entries.
+    pub fn with_few_unfiled(mut self, most: usize) -> Self {
+        for list in &mut self.lists {
+            if list.first().is_some_and(|&slot| self.memory[slot].project.is_none()) {
+                *list = &list[list.len().saturating_sub(most)..];
+            }
+        }
+        self
+    }
+
     pub fn without_old_unfiled(self, scope: &Scope, now: Time) -> Self {
         let is_old = |slot: &Slot| scope.is_old_unfiled(&self.memory[*slot], now);
         let lists = self.lists.iter().map(|list| &list[list.partition_point(is_old)..]);
