@@ -26,6 +26,7 @@ pub use bound::{Bound, Edge, NotATime};
 pub use client::{Client, ClientError, StartFailure, stop};
 pub use home::{HOME_VARIABLE, Home, HomeError, expand_tilde, user_home};
 pub use id::{EntryId, MalformedId, ProjectId};
+pub use paths::with_slashes;
 pub use place::{Checkout, GitDirs, Place, ProjectRef, UnreadablePath, is_object_name};
 pub use remote::repository_key;
 pub use time::{DAY, Precision, Time};

@@ -3,6 +3,6 @@
 use std::path::Path;
 
 /// A path with forward slashes on every system.
-pub(crate) fn with_slashes(path: &Path) -> String {
+pub fn with_slashes(path: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }

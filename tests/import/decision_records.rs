@@ -79,22 +79,10 @@ fn statuses_are_kept_and_follow_the_records_as_they_change() {
     assert_eq!(titles(&sandbox, "standing"), ["Share the live position", "Routing engine"]);
     assert_eq!(titles(&sandbox, "open"), [""; 0]);
 
-    // With a later date the successor's new bytes lose to its old ones, which lack the link.
     edit(&named(&folder, "0005"), "2025-01-20", "2025-06-01\n\nSupersedes ADR-3");
     import(&sandbox, &folder, &[]);
     assert_eq!(titles(&sandbox, "standing"), ["Share the live position"]);
     assert_eq!(import(&sandbox, &folder, &[])["added"], 0);
-}
-
-#[test]
-fn a_reworded_record_names_its_earlier_wording() {
-    let sandbox = Sandbox::new();
-    let folder = sandbox.repository("trails").join("docs/adr");
-    copy_records(&folder);
-    import(&sandbox, &folder, &[]);
-    let earlier = sandbox.desktop().search("contraction hierarchies").remove(0);
-    edit(&named(&folder, "0003"), "by a third", "by half");
-    assert_eq!(import(&sandbox, &folder, &[])["reworded"], json!([earlier]));
 }
 
 const AWKWARD: &str =

@@ -1,6 +1,7 @@
 //! `broker import`: what a person has afterwards, and what they are told.
 
 mod decision_records;
+mod following;
 mod sources;
 
 use std::{

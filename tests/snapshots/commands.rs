@@ -1,6 +1,6 @@
 //! Each command's help, its text and its `--json`.
 
-use std::fs;
+use std::{fs, path::Path};
 
 use serde_json::json;
 
@@ -123,13 +123,26 @@ fn importing() {
     let mut transcript = Transcript::new();
     transcript.enter_project("trails");
     for source in ["context.json", ".thoughts", "memory.jsonl", "adr", "format-1.jsonl"] {
-        let path = format!("{}/tests/fixtures/import/{source}", env!("CARGO_MANIFEST_DIR"));
+        // A copy, so that nothing depends on what git knows of this checkout.
+        let fixture =
+            Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/import").join(source);
+        copy(&fixture, &transcript.sandbox.home.join(source));
+        let path = format!("~/{source}");
         for flags in [&["--dry-run"][..], &["--dry-run", "--json"], &[], &["--json"]] {
             let arguments = [&["import", &path, "--project", "trails"], flags].concat();
             transcript.run(&mut transcript.sandbox.broker_command(&arguments));
         }
     }
     transcript.assert_matches("commands-importing");
+}
+
+fn copy(from: &Path, to: &Path) {
+    let Ok(children) = fs::read_dir(from) else {
+        fs::copy(from, to).unwrap();
+        return;
+    };
+    fs::create_dir(to).unwrap();
+    children.flatten().for_each(|child| copy(&child.path(), &to.join(child.file_name())));
 }
 
 #[test]

@@ -8,7 +8,7 @@ mod branches;
 mod cache;
 mod departures;
 pub mod diff;
-mod git;
+pub mod git;
 mod graph;
 mod look;
 mod observer;

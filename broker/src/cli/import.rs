@@ -10,9 +10,9 @@ use std::{
 use anyhow::{Context, Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 use protocol::{
-    EntryId, Place,
+    EntryId, Place, Word,
     text::{self, count},
-    wire::{self, Call, EntryView, Imported, ProjectRef, ProjectSummary, Search, Status},
+    wire::{Call, Followed, Imported, ProjectRef, ProjectSummary},
 };
 use serde_json::{Value, json};
 
@@ -39,15 +39,16 @@ const REFUSED: &str =
     "Refused, because they differ from the stored entries, which stay as they are:";
 const REDACTED_DIFFERENTLY: &str = "These are stored with other parts redacted, and stay as they \
     are. If `broker show ID` reveals a secret, purge it, and if it lacks words, amend it:";
+const SOURCE_BYTES: usize = 200;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// context.json, .thoughts/, memory.jsonl, an export, or a folder of decision records
+    /// A repository or folder to search, a file of decisions or notes, an old server's data, or an export
     path: PathBuf,
     /// Say what would be added, and store nothing
     #[arg(long)]
     dry_run: bool,
-    /// The project for entries that have none [default: for decision records their repository or
+    /// The project for entries that have none [default: for decisions and notes their repository or
     /// else this directory, and for the rest none]
     #[arg(long, value_name = "NAME_OR_PATH")]
     project: Option<String>,
@@ -68,7 +69,6 @@ struct Summary {
     project: Option<String>,
     /// Topics with their numbers of entries, largest first. Absent when nothing stays unfiled.
     unfiled: Option<Vec<(String, u32)>>,
-    reworded: Vec<EntryView>,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -79,26 +79,30 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let progress = terminal::spinner("Reading");
     let import = import::read(&path)?;
 
-    // The current directory says nothing about where another program's data belongs.
     let here = broker.caller.directory.take();
-    if import.format == Format::DecisionRecords && broker.caller.named.is_none() {
-        broker.caller.named = repository_of(&path).or(here).map(ProjectRef::Place);
-    }
-    let mut counts = send(&import.records, mode, &mut broker, &progress)?;
-    let project = broker.project.clone();
-    let mut in_force = Vec::new();
+    let own_project = repository_of(&path).or(here).map(ProjectRef::Place);
+    let named = broker.caller.named.clone();
+    // The current directory says nothing about where a server's data belongs.
     if import.format == Format::DecisionRecords {
-        in_force = decisions_in_force(&mut broker)?;
-        if !args.dry_run {
-            counts.added +=
-                send(&import.missing_endings(&in_force), mode, &mut broker, &progress)?.added;
-        }
+        broker.caller.named = named.clone().or(own_project.clone());
     }
+    let mut counts = send(&import.without_source(), mode, &mut broker, &progress)?;
+    let mut is_all_filed = broker.project.is_some();
+    if !import.found.records.is_empty() {
+        let is_servers = import.format == Format::MemoryGraph
+            && !(path.is_dir() && repository_of(&path).is_some());
+        if !is_servers {
+            broker.caller.named = named.or(own_project);
+        }
+        let found = serde_json::to_string(&import.found)?;
+        add(&mut counts, broker.call(Call::ImportSources { found, dry_run: args.dry_run })?);
+        is_all_filed |= broker.project.is_some() && import.without_source().is_empty();
+    }
+    let project = broker.project.clone();
     progress.finish_and_clear();
 
     let summary = Summary {
-        unfiled: if project.is_some() { None } else { unfiled(&import, mode, &mut broker)? },
-        reworded: import.earlier_wordings(&in_force).into_iter().cloned().collect(),
+        unfiled: if is_all_filed { None } else { unfiled(&import, mode, &mut broker)? },
         dry_run: args.dry_run,
         import,
         counts,
@@ -133,7 +137,7 @@ fn repository_of(path: &Path) -> Option<Place> {
 }
 
 fn send(
-    records: &[Record],
+    records: &[&Record],
     mode: Mode,
     broker: &mut BrokerClient,
     bar: &ProgressBar,
@@ -155,10 +159,7 @@ fn send(
                 let added = entries(total.added);
                 format!("the import stopped after {added}, and is safe to repeat")
             })?;
-        total.added += batch.added;
-        total.known += batch.known;
-        total.refused.extend(batch.refused);
-        total.redacted_differently.extend(batch.redacted_differently);
+        add(&mut total, batch);
         bar.inc(sent);
         if records.peek().is_none() {
             return Ok(total);
@@ -190,12 +191,31 @@ fn unfiled(
     Ok(Some(topics))
 }
 
-fn decisions_in_force(broker: &mut BrokerClient) -> Result<Vec<EntryView>> {
-    let (kinds, statuses) =
-        (vec![wire::Kind::Decision], vec![Status::Standing, Status::Challenged]);
-    let mut seen = broker.all_entries(Search { kinds, statuses, ..Search::default() })?;
-    seen.retain(|entry| entry.project == broker.project);
-    Ok(seen)
+fn add(total: &mut Imported, more: Imported) {
+    total.added += more.added;
+    total.known += more.known;
+    total.refused.extend(more.refused);
+    total.redacted_differently.extend(more.redacted_differently);
+    total.followed.extend(more.followed);
+}
+
+fn heading(how: Followed) -> &'static str {
+    match how {
+        Followed::Amended => "Changed in their files, which the entries follow:",
+        Followed::Hidden => {
+            "Hidden as misread, no longer accepted or held twice. `broker restore ID` undoes that:"
+        }
+        Followed::Corrected => {
+            "These differ from their files, because a correction made here wins:"
+        }
+        Followed::Outdated => {
+            "Their files hold an earlier version, which is not applied. To go back, reword it:"
+        }
+        Followed::Missing => {
+            "No longer in their files, and left as they are. `broker resolve --retire` ends one:"
+        }
+        Followed::Reworded => "These look like earlier wordings, which `broker forget ID` hides:",
+    }
 }
 
 impl Summary {
@@ -203,10 +223,38 @@ impl Summary {
         tally(shown(&self.import).map(|(kind, _)| kind))
     }
 
+    fn followed(&self, wanted: Followed) -> impl Iterator<Item = (EntryId, &str)> {
+        let fitting = self.counts.followed.iter().filter(move |(how, ..)| *how == wanted);
+        fitting.map(|(_, id, headline)| (*id, headline.as_str()))
+    }
+
+    /// How many records each file gave, and whether they are private.
+    fn sources(&self) -> BTreeMap<(&str, bool), u32> {
+        let records = self.import.found.records.iter();
+        tally(records.map(|record| (record.source.path.as_str(), record.private)))
+    }
+
+    /// A folder of many files takes one line.
+    fn source_lines(&self) -> Vec<String> {
+        let mut by_folder = BTreeMap::<_, Vec<_>>::new();
+        for ((path, private), records) in self.sources() {
+            let folder = path.rsplit_once('/').map_or(path, |(folder, _)| folder);
+            by_folder.entry((private, folder)).or_default().push((path, records));
+        }
+        let line = |(&(private, folder), files): (&(bool, &str), &Vec<(&str, u32)>)| {
+            let name = if let [(only, _)] = files[..] { only.into() } else { format!("{folder}/") };
+            let records: u32 = files.iter().map(|(_, records)| records).sum();
+            let mark = if private { ", private" } else { "" };
+            format!("  {} ({records}{mark})", text::one_line(&name, SOURCE_BYTES))
+        };
+        first_few(by_folder.iter().map(line))
+    }
+
     fn json(&self) -> Value {
+        let source = |((file, private), records)| json!({"file": file, "records": records, "private": private});
         let topics = self.unfiled.iter().flatten();
         let topics = topics.map(|(topic, entries)| json!({"topic": topic, "entries": entries}));
-        json!({
+        let mut output = json!({
             "format": self.import.format,
             "dryRun": self.dry_run,
             "project": self.project,
@@ -217,9 +265,13 @@ impl Summary {
             "kinds": self.kinds(),
             "redacted": self.import.redacted,
             "unfiledTopics": Value::from_iter(topics),
-            "reworded": Value::from_iter(self.reworded.iter().map(|entry| entry.id.short())),
+            "sources": Value::from_iter(self.sources().into_iter().map(source)),
             "problems": self.import.problems,
-        })
+        });
+        for &how in Followed::ALL {
+            output[how.word()] = self.followed(how).map(|(id, _)| id.short()).collect();
+        }
+        output
     }
 
     fn lines(&self) -> Vec<String> {
@@ -232,15 +284,15 @@ impl Summary {
         let verb = if self.dry_run { "Would add" } else { "Added" };
         let place = self.project.as_deref().map(|name| format!(" to {}", text::headline(name)));
         let known = (counts.known > 0).then(|| format!("; {} already known", counts.known));
-        let mut lines = vec![
-            format!("Read {}: {}.", import.format, kinds.as_deref().unwrap_or("no entries")),
-            format!(
-                "{verb} {}{}{}.",
-                entries(counts.added),
-                place.unwrap_or_default(),
-                known.unwrap_or_default()
-            ),
-        ];
+        let kinds = kinds.as_deref().unwrap_or("no entries");
+        let mut lines = vec![format!("Read {}: {kinds}.", import.format)];
+        lines.extend(self.source_lines());
+        lines.push(format!(
+            "{verb} {}{}{}.",
+            entries(counts.added),
+            place.unwrap_or_default(),
+            known.unwrap_or_default()
+        ));
         for (ids, heading) in
             [(&counts.refused, REFUSED), (&counts.redacted_differently, REDACTED_DIFFERENTLY)]
         {
@@ -256,12 +308,14 @@ impl Summary {
                 Vec::from_iter(import.redacted.kinds.iter().copied()).join(", ")
             ));
         }
-        if !self.reworded.is_empty() {
-            lines.push("These look like earlier wordings, which `broker forget ID` hides:".into());
-            let name = |entry: &EntryView| {
-                format!("  {} {}", terminal::id(entry.id), text::headline(&entry.text))
-            };
-            lines.extend(first_few(self.reworded.iter().map(name)));
+        for &how in Followed::ALL {
+            let name =
+                |(id, headline): (EntryId, &str)| format!("  {} {headline}", terminal::id(id));
+            let entries: Vec<String> = self.followed(how).map(name).collect();
+            if !entries.is_empty() {
+                lines.push(heading(how).into());
+                lines.extend(first_few(entries.into_iter()));
+            }
         }
         if let Some(topics) = &self.unfiled {
             lines.push(

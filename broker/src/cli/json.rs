@@ -47,6 +47,12 @@ pub fn entry(entry: &EntryView) -> Value {
     if let Some(pin) = entry.pin {
         output["pin"] = json!(pin);
     }
+    if let Some(file) = &entry.source_file {
+        output["sourceFile"] = json!(file);
+    }
+    if entry.private {
+        output["private"] = json!(true);
+    }
     if entry.amended {
         output["amended"] = json!(true);
         output["earlierWordings"] = entry.earlier.iter().map(wording).collect();

@@ -101,6 +101,8 @@ pub fn card(entry: &EntryView, shown_project: Option<&str>) -> String {
     }
     add("cues", &entry.cues.join(", "));
     add("pinned", &entry.pin.map(|pin| pin.to_string()).unwrap_or_default());
+    add("from", entry.source_file.as_deref().unwrap_or_default());
+    add("private", if entry.private { "yes" } else { "" });
     add("for", entry.to.as_deref().unwrap_or_default());
     if let Some(thought) = &entry.thought {
         add("against", thought.assumption.as_deref().unwrap_or_default());

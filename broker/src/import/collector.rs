@@ -1,12 +1,21 @@
 //! Gathers what the readers find: one record for each id, with no secrets, and every problem once.
 
-use std::{collections::hash_map, fmt::Display, path::Path, sync::Arc};
+use std::{
+    collections::hash_map,
+    fmt::Display,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use foldhash::{HashMap, HashSet};
 use protocol::{EntryId, text::one_line};
 use unicode_normalization::UnicodeNormalization;
 
-use super::outcome::{Format, Import, Problem, Redacted};
+use super::{
+    following::{Found, Release1Reading},
+    outcome::{Format, Import, Problem, Redacted},
+    provenance::Read,
+};
 use crate::memory::{
     entry::{Author, Entry},
     record::Record,
@@ -22,7 +31,9 @@ pub struct Collector {
     source: String,
     pub records: Vec<Record>,
     pub problems: Vec<Problem>,
-    pub titles: Vec<String>,
+    /// Those of the records that will follow their files.
+    pub reads: Vec<Read>,
+    pub release_1: Vec<(PathBuf, Release1Reading)>,
     positions: HashMap<EntryId, usize>,
     redacted_ids: HashSet<EntryId>,
     redacted: Redacted,
@@ -38,6 +49,15 @@ impl Collector {
     pub fn add(&mut self, mut entry: Entry) {
         self.redact(&mut entry);
         self.keep(Record::new(entry));
+    }
+
+    /// Takes a record that is known by its file.
+    pub fn add_read(&mut self, mut read: Read) {
+        for entry in read.ending.iter_mut().chain([&mut read.entry]) {
+            self.redact(entry);
+            self.keep(Record::new(entry.clone()));
+        }
+        self.reads.push(read);
     }
 
     pub fn redact(&mut self, entry: &mut Entry) {
@@ -87,6 +107,11 @@ impl Collector {
         self.problems.push(Problem { left_out: true, ..problem });
     }
 
+    pub fn has_left_out(&self, file: &Path) -> bool {
+        let file = one_line(&file.display().to_string(), PROBLEM_BYTES);
+        self.problems.iter().any(|problem| problem.left_out && problem.place.starts_with(&file))
+    }
+
     fn problem(&self, place: &str, mut cause: String) -> Problem {
         let comma = if place.is_empty() { "" } else { ", " };
         let place = one_line(&format!("{}{comma}{place}", self.source), PROBLEM_BYTES);
@@ -94,22 +119,12 @@ impl Collector {
         Problem { place, cause: one_line(&cause, PROBLEM_BYTES), left_out: false }
     }
 
-    pub fn finish(mut self, format: Format) -> Import {
+    pub fn finish(mut self, format: Format, found: Found) -> Import {
         // Both sides of a conflict hold most records, and so share most problems.
         let mut seen = HashSet::default();
         self.problems.retain(|problem| seen.insert(problem.clone()));
-        // Titles are compared with stored text.
-        for title in &mut self.titles {
-            redaction::redact(title);
-        }
         let redacted = Redacted { entries: self.redacted_ids.len(), ..self.redacted };
-        Import {
-            format,
-            records: self.records,
-            problems: self.problems,
-            redacted,
-            titles: self.titles,
-        }
+        Import { format, records: self.records, problems: self.problems, redacted, found }
     }
 }
 

@@ -26,6 +26,13 @@ pub fn load(path: &Path) -> anyhow::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// With line feeds only.
+pub fn load_text(path: &Path) -> anyhow::Result<String> {
+    let text = crate::files::decode(load(path)?)?.replace("\r\n", "\n").replace('\r', "\n");
+    // After a `#`, a space pasted from a web page would hide the heading.
+    Ok(text.replace('\u{a0}', " "))
+}
+
 pub fn check_size(bytes: u64) -> Result<(), TooLarge> {
     let mebibytes = bytes.div_ceil(MEBIBYTE);
     if mebibytes > MAX_MEBIBYTES { Err(TooLarge { mebibytes }) } else { Ok(()) }

@@ -1,7 +1,8 @@
-//! Turns other programs' files, and our own exports, into entries. Nothing here touches the store.
+//! Turns other programs' files, and our own exports, into entries. Nothing here writes to the store.
 //!
 //! An entry's id and bytes follow from what its source says, never from where or when it is read.
 //! So two machines agree, and a repeat adds nothing. How they follow is part of format 1.
+//! What a checkout adds, and what changes in a file later, is the job of [`following`].
 
 mod collector;
 mod context;
@@ -11,11 +12,15 @@ mod detect;
 pub mod discovery;
 mod entries;
 mod file;
+pub mod following;
 mod graph;
 mod history;
+mod inputs;
 mod json;
+mod notes;
 mod outcome;
 mod outline;
+mod provenance;
 mod thoughts;
 
 use std::path::Path;
@@ -23,30 +28,52 @@ use std::path::Path;
 use anyhow::{Context, bail};
 
 pub use self::outcome::{Format, Import, Problem, Redacted};
-use self::{collector::Collector, detect::Source, history::Repository, outcome::UnknownFormat};
+use self::{
+    collector::Collector,
+    following::Found,
+    history::Repository,
+    inputs::Input,
+    outcome::{NothingFound, UnknownFormat},
+    provenance::{Extent, Read},
+};
 
 /// Reads a file or a folder in any format. It fails only when nothing at all can be read.
 pub fn read(path: &Path) -> anyhow::Result<Import> {
     let mut collector = Collector::default();
-    let sources = detect::sources(path, &mut collector);
+    let (inputs, searched) = inputs::at(path, &mut collector);
     let mut formats = Vec::new();
     let mut failure = None;
-    for source in &sources {
-        let (Source::File(path) | Source::History(path) | Source::DecisionRecords(path)) = source;
-        match read_source(source, collector.at(path)) {
+    for input in &inputs {
+        let place = match input {
+            Input::Json(file) | Input::History(file) | Input::Note(file) => file,
+            Input::Documents(_) => path,
+        };
+        match read_input(input, collector.at(place)) {
             Ok(format) => formats.push(format),
+            Err(cause)
+                if path.is_dir()
+                    && matches!(input, Input::Documents(_))
+                    && cause.is::<UnknownFormat>() => {}
             Err(cause) => {
-                collector.at(path).leave_out("", format_args!("{cause:#}"));
-                failure = Some(cause.context(format!("cannot import {}", path.display())));
+                if !matches!(input, Input::Documents(_)) {
+                    collector.at(place).leave_out("", format_args!("{cause:#}"));
+                }
+                failure = Some(cause.context(format!("cannot import {}", place.display())));
             }
         }
     }
     formats.dedup();
-    match (&formats[..], failure) {
-        ([], Some(failure)) => Err(failure),
-        (&[format], _) => Ok(collector.finish(format)),
-        _ => Ok(collector.finish(Format::Mixed)),
-    }
+    let format = match (&formats[..], failure) {
+        ([], Some(failure)) => return Err(failure),
+        ([], None) => match collector.problems.iter().find(|problem| problem.left_out) {
+            Some(problem) => bail!("cannot import {problem}"),
+            None => bail!("cannot import {}: {NothingFound}", path.display()),
+        },
+        (&[format], _) => format,
+        _ => Format::Mixed,
+    };
+    let found = provenance::establish(&mut collector, &searched);
+    Ok(collector.finish(format, found))
 }
 
 /// Reads one `context.json` of the old thinking-partner server.
@@ -54,18 +81,30 @@ pub fn old_context(bytes: Vec<u8>) -> anyhow::Result<Import> {
     let mut collector = Collector::default();
     collector.at(Path::new(detect::CONTEXT_FILE));
     json::read_bytes(&bytes, &mut collector, context::read)?;
-    Ok(collector.finish(Format::Context))
+    Ok(collector.finish(Format::Context, Found::default()))
 }
 
-fn read_source(source: &Source, collector: &mut Collector) -> anyhow::Result<Format> {
-    match source {
-        Source::File(path) => json::read_bytes(&file::load(path)?, collector, |text, collector| {
-            read_json(path, text, collector)
-        }),
-        Source::DecisionRecords(path) => {
-            decision_records::read(path, collector).map(|()| Format::DecisionRecords)
+fn read_input(input: &Input, collector: &mut Collector) -> anyhow::Result<Format> {
+    match input {
+        Input::Json(path) => {
+            let before = collector.records.len();
+            let format = json::read_bytes(&file::load(path)?, collector, |text, collector| {
+                read_json(path, text, collector)
+            })?;
+            if format == Format::MemoryGraph {
+                let entries = collector.records[before..].iter().map(|record| record.entry.clone());
+                collector.reads.extend(entries.map(|entry| {
+                    let (file, words) = (path.clone(), entry.id);
+                    Read { file, extent: Extent::Statement, entry, words, ending: None }
+                }));
+            }
+            Ok(format)
         }
-        Source::History(path) => {
+        Input::Documents(paths) => {
+            decision_records::read(paths, collector).map(|()| Format::DecisionRecords)
+        }
+        Input::Note(path) => notes::read(path, collector).map(|()| Format::Notes),
+        Input::History(path) => {
             Repository::at(path)
                 .context("it is no repository")?
                 .read(detect::CONTEXT_FILE, collector);

@@ -2,8 +2,10 @@
 
 use std::{collections::BTreeSet, fmt};
 
+use foldhash::HashSet;
 use serde::Serialize;
 
+use super::following::Found;
 use crate::memory::record::Record;
 
 #[derive(Debug)]
@@ -13,8 +15,18 @@ pub struct Import {
     pub records: Vec<Record>,
     pub problems: Vec<Problem>,
     pub redacted: Redacted,
-    /// The titles of the decision records that people wrote.
-    pub(super) titles: Vec<String>,
+    /// Those of the records that are known by their files.
+    pub found: Found,
+}
+
+impl Import {
+    /// The records that are stored as they are, with no file to follow.
+    pub fn without_source(&self) -> Vec<&Record> {
+        let sourced = self.found.records.iter();
+        let entries = sourced.flat_map(|record| record.ending.iter().chain([&record.entry]));
+        let ids: HashSet<_> = entries.map(|entry| entry.id).collect();
+        self.records.iter().filter(|record| !ids.contains(&record.entry.id)).collect()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -29,7 +41,9 @@ pub enum Format {
     /// The official memory server's `memory.jsonl`.
     MemoryGraph,
     DecisionRecords,
-    /// A folder that holds the files of more than one server.
+    /// What Claude Code has noted on a project.
+    Notes,
+    /// A folder that holds several of the others.
     Mixed,
 }
 
@@ -57,6 +71,14 @@ pub struct Redacted {
 )]
 pub struct UnknownFormat;
 
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "it holds no decision records, lists of decisions, knowledge graph or notes, and no format \
+     that can be imported. Name a file to learn why it was passed over, or have a model read the \
+     project with the `onboard` prompt"
+)]
+pub struct NothingFound;
+
 impl fmt::Display for Format {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
@@ -65,6 +87,7 @@ impl fmt::Display for Format {
             Self::Entries => "an export",
             Self::MemoryGraph => "the memory server's graph",
             Self::DecisionRecords => "decision records",
+            Self::Notes => "Claude Code's notes",
             Self::Mixed => "several formats",
         })
     }

@@ -222,6 +222,11 @@ impl Catalog {
         amending.map(|(_, amendment)| &*self[amendment].entry)
     }
 
+    /// The entries that link to `id`, as they read now.
+    pub fn linking_to(&self, id: EntryId) -> impl Iterator<Item = (Rel, &Entry)> {
+        self.incoming.to(id).map(|(rel, source)| (rel, &*self[source].entry))
+    }
+
     /// The entries that `typed` could name: by id, the start of an id, or an imported id.
     pub fn named_by(&self, typed: &str) -> impl Iterator<Item = &Row> + use<'_> {
         self.ids.named_by(typed).into_iter().map(|row| &self[row])

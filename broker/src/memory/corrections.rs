@@ -3,6 +3,9 @@
 //! An amendment names the fields that it changes, so edits to different fields never collide. Of
 //! two edits to one field the later wins. A writer dates its amendment after those that it has
 //! seen, so a wrong clock cannot make a correction lose to what it corrects.
+//!
+//! An import amends an entry to follow its file. It never overrides a field or a link that somebody
+//! has corrected, whichever came first.
 
 use std::sync::Arc;
 
@@ -34,20 +37,30 @@ impl History {
 
     /// The entry as it reads now.
     pub fn current(&self) -> Entry {
-        let mut entry = Entry::clone(&self.original);
-        self.amendments.iter().for_each(|amendment| apply(amendment, &mut entry));
-        entry
+        self.read_over(self.amendments.iter())
+    }
+
+    /// The entry as it would read if nobody had corrected what imports brought.
+    pub fn as_imported(&self) -> Entry {
+        self.read_over(self.amendments.iter().filter(|amendment| amendment.is_by_import()))
+    }
+
+    fn read_over<'a>(&self, amendments: impl Iterator<Item = &'a Arc<Entry>>) -> Entry {
+        let mut reading = Reading::of(&self.original);
+        amendments.for_each(|amendment| reading.apply(amendment));
+        reading.entry
     }
 
     /// Each amendment that changed the wording, with the entry as it read just before. Oldest first.
     pub fn earlier_wordings(&self) -> Vec<(&Entry, Entry)> {
-        let mut entry = Entry::clone(&self.original);
+        let mut reading = Reading::of(&self.original);
         let mut wordings = Vec::new();
         for amendment in &self.amendments {
-            if rewords(amendment) {
-                wordings.push((&**amendment, entry.clone()));
+            let mut fields = amendment.changes.iter();
+            if fields.any(|&field| field.is_wording() && reading.may_change(amendment, field)) {
+                wordings.push((&**amendment, reading.entry.clone()));
             }
-            apply(amendment, &mut entry);
+            reading.apply(amendment);
         }
         wordings
     }
@@ -57,30 +70,58 @@ impl History {
     }
 }
 
-/// Cues and pins change where an entry turns up, and not what it says.
 pub fn rewords(amendment: &Entry) -> bool {
-    amendment
-        .changes
-        .iter()
-        .any(|field| !matches!(field, Field::Cues | Field::Pin | Field::Unknown))
+    amendment.changes.iter().any(|field| field.is_wording())
 }
 
-fn apply(amendment: &Entry, entry: &mut Entry) {
-    // A purged entry keeps its links, and must get no text back.
-    if !entry.purged {
-        amendment.changes.iter().for_each(|field| field.copy(amendment, entry));
+/// An entry while its amendments are applied.
+struct Reading {
+    entry: Entry,
+    corrected_fields: Vec<Field>,
+    /// The targets of the links that corrections have added or dropped.
+    corrected_links: Vec<EntryId>,
+}
+
+impl Reading {
+    fn of(original: &Entry) -> Self {
+        Self { entry: original.clone(), corrected_fields: Vec::new(), corrected_links: Vec::new() }
     }
-    for old in amendment.linked(Rel::DropsSupersedes) {
-        entry.links.retain(|&link| link != Rel::Supersedes.to(old));
+
+    fn may_change(&self, amendment: &Entry, field: Field) -> bool {
+        !amendment.is_by_import() || !self.corrected_fields.contains(&field)
     }
-    for link in amendment.linked(Rel::AddsSupersedes).map(|old| Rel::Supersedes.to(old)) {
-        if !entry.links.contains(&link) {
-            entry.links.push(link);
+
+    fn apply(&mut self, amendment: &Entry) {
+        let is_correction = !amendment.is_by_import();
+        for &field in &amendment.changes {
+            // A purged entry keeps its links, and must get no text back.
+            if !self.entry.purged && self.may_change(amendment, field) {
+                field.copy(amendment, &mut self.entry);
+            }
+        }
+        let may_relink = |old: &EntryId| is_correction || !self.corrected_links.contains(old);
+        for old in amendment.linked(Rel::DropsSupersedes).filter(may_relink) {
+            self.entry.links.retain(|&link| link != Rel::Supersedes.to(old));
+        }
+        for old in amendment.linked(Rel::AddsSupersedes).filter(may_relink) {
+            if !self.entry.links.contains(&Rel::Supersedes.to(old)) {
+                self.entry.links.push(Rel::Supersedes.to(old));
+            }
+        }
+        if is_correction {
+            self.corrected_fields.extend(&amendment.changes);
+            self.corrected_links.extend(amendment.linked(Rel::DropsSupersedes));
+            self.corrected_links.extend(amendment.linked(Rel::AddsSupersedes));
         }
     }
 }
 
 impl Field {
+    /// The others change where an entry turns up, and not what it says.
+    pub fn is_wording(self) -> bool {
+        matches!(self, Self::Text | Self::Detail | Self::Alternatives | Self::Files | Self::Topic)
+    }
+
     pub fn copy(self, from: &Entry, to: &mut Entry) {
         match self {
             Self::Text => to.text.clone_from(&from.text),
@@ -90,6 +131,11 @@ impl Field {
             Self::Topic => to.topic.clone_from(&from.topic),
             Self::Cues => to.cues.clone_from(&from.cues),
             Self::Pin => to.pin = from.pin,
+            Self::Source => to.source.clone_from(&from.source),
+            Self::Private => to.private = from.private,
+            Self::Time => {
+                to.time = from.source.as_ref().and_then(|source| source.date).unwrap_or(to.time)
+            }
             Self::Unknown => {}
         }
     }

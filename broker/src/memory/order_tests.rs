@@ -39,7 +39,7 @@ const KINDS: &[(Kind, &[Rel])] = &[
     (Kind::Resolution, &[Rel::Retires]),
     (Kind::Forgetting, &[Rel::Forgets]),
     (Kind::Filing, &[Rel::Files, Rel::Files]),
-    (Kind::Amendment, &[Rel::Amends, Rel::AddsSupersedes, Rel::DropsSupersedes]),
+    (Kind::Amendment, &[Rel::Amends, Rel::AddsSupersedes, Rel::DropsSupersedes, Rel::Reads]),
     (Kind::Amendment, &[Rel::Amends, Rel::Undoes, Rel::Undoes, Rel::Undoes]),
     (Kind::Naming, &[]),
     (Kind::Merge, &[]),

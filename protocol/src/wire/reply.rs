@@ -327,6 +327,26 @@ pub struct Imported {
     pub refused: Vec<EntryId>,
     /// Known entries that differ from the stored ones only in what is redacted.
     pub redacted_differently: Vec<EntryId>,
+    /// What else there is to tell of entries that follow a file, each with its headline.
+    pub followed: Vec<(Followed, EntryId, String)>,
+}
+
+words! {
+    /// How an entry fared when its file was imported again.
+    pub enum Followed {
+        /// Its wording, date, status or links are now those of the file.
+        Amended = "amended",
+        /// It was a misreading or a second copy, and is now forgotten.
+        Hidden = "hidden",
+        /// It differs from the file because somebody corrected it.
+        Corrected = "corrected",
+        /// The file holds an earlier version of it.
+        Outdated = "outdated",
+        /// No file holds it any more.
+        Missing = "missing",
+        /// Release 1 imported it, perhaps from a record that has been reworded since.
+        Reworded = "reworded",
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

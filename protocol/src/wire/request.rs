@@ -94,6 +94,11 @@ pub enum Call {
         lines: Vec<String>,
         dry_run: bool,
     },
+    /// Records that were read from files, as JSON, for the stored entries to follow.
+    ImportSources {
+        found: String,
+        dry_run: bool,
+    },
     /// Stored lines after this arrival number.
     Export {
         after: u64,

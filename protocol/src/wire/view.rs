@@ -131,6 +131,9 @@ pub struct EntryView {
     pub cues: Vec<String>,
     /// Never [`Pin::None`].
     pub pin: Option<Pin>,
+    /// The file that it was imported from.
+    pub source_file: Option<String>,
+    pub private: bool,
     /// Whether its wording was corrected.
     pub amended: bool,
     /// Newest first, and only when the entry is read whole.

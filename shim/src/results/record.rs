@@ -52,6 +52,8 @@ pub struct Record<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     pin: Option<Pin>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
+    private: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     undated: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     amended: bool,
@@ -189,6 +191,8 @@ pub struct WholeRecord<'a> {
     record: Record<'a>,
     #[serde(skip_serializing_if = "str::is_empty")]
     device: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source_file: Option<&'a str>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     cues: &'a [String],
     links: Vec<Link<'a>>,
@@ -279,6 +283,7 @@ impl<'a> Record<'a> {
             status: (entry.kind != Kind::Focus).then_some(entry.status),
             ended_at: entry.ended.map(|ended| ended.iso()),
             pin: entry.pin,
+            private: entry.private,
             undated: entry.time.known().is_none(),
             amended: entry.amended,
             filing: Filing::new(entry, project),
@@ -406,6 +411,7 @@ impl<'a> WholeRecord<'a> {
                 ..Record::new(entry, None)
             },
             device: &entry.device,
+            source_file: entry.source_file.as_deref(),
             cues: &entry.cues,
             links: links.collect(),
             earlier_wordings: entry.earlier.iter().map(EarlierWording::new).collect(),

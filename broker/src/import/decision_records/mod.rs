@@ -1,8 +1,8 @@
 //! Decision records: one to a file, or many in one.
 //!
 //! A record's id follows from its words, and not from its status, date or file name. An accepted
-//! one is a decision, and a proposed one is a question that the decision will answer. When its
-//! status changes, a further entry or link says so.
+//! one is a decision, and a proposed one is a question that the decision will answer. What
+//! becomes of a record that was imported before is up to `following`.
 
 mod exported;
 mod folder;
@@ -11,17 +11,21 @@ mod reading;
 mod reimport;
 mod release_1;
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use anyhow::bail;
 use protocol::{EntryId, Time};
 
-pub use self::reading::{holds_records, is_instruction_file};
 use self::{
     exported::{Fidelity, Quotes},
     folder::File,
     reading::{Lifecycle, NoRecord, Number, Stage, Written},
+    reimport::Position,
     release_1::page::Page,
+};
+pub use self::{
+    reading::{holds_records, is_instruction_file},
+    reimport::ending_id,
 };
 use super::{
     collector::{Collector, author, derive_id},
@@ -49,14 +53,13 @@ enum Origin {
     Written {
         /// The question that stands for it while it is proposed.
         proposal: EntryId,
-        title: String,
     },
     Exported,
 }
 
-pub fn read(path: &Path, collector: &mut Collector) -> anyhow::Result<()> {
+pub fn read(paths: &[PathBuf], collector: &mut Collector) -> anyhow::Result<()> {
     let earlier_problems = collector.problems.len();
-    let files = folder::read(path, collector)?;
+    let files = folder::read(paths, collector);
     let mut quotes = Quotes::default();
     let mut records = Vec::new();
     for file in &files {
@@ -120,7 +123,7 @@ impl<'a> DecisionRecord<'a> {
             links: vec![Rel::Answers.to(proposal)],
             ..Entry::new(id, Kind::Decision, dates::undated())
         };
-        let origin = Origin::Written { proposal, title: record.title };
+        let origin = Origin::Written { proposal };
         Self {
             file,
             anchor: record.anchor,
@@ -153,7 +156,7 @@ impl<'a> DecisionRecord<'a> {
     }
 
     fn add_to(self, collector: &mut Collector) {
-        let Self { mut decision, lifecycle, origin, is_replaced, .. } = self;
+        let Self { file, anchor, mut decision, lifecycle, origin, is_replaced, .. } = self;
         let wording = lifecycle.wording.join(" ");
         let rel = match lifecycle.stage {
             _ if is_replaced => None,
@@ -161,26 +164,21 @@ impl<'a> DecisionRecord<'a> {
             Some(Stage::Superseded) => Some(Rel::Supersedes),
             _ => None,
         };
-        if let Some(rel) = rel {
-            collector.add(ending(decision.id, decision.time, rel, &wording));
-        }
+        let ending = rel.map(|rel| ending(decision.id, decision.time, rel, &wording));
+        let position = Position { file, anchor, words: decision.id };
         match origin {
-            Origin::Exported => exported::transcribe(decision, Fidelity::Record, collector),
+            Origin::Exported => {
+                ending.into_iter().for_each(|ending| collector.add(ending));
+                exported::transcribe(decision, Fidelity::Record, collector)
+            }
             Origin::Written { proposal, .. } if lifecycle.stage == Some(Stage::Proposed) => {
                 decision.text.insert_str(0, "Proposed: ");
                 let (alternatives, links) = Default::default();
-                collector.add(Entry {
-                    id: proposal,
-                    kind: Kind::Question,
-                    alternatives,
-                    links,
-                    ..decision
-                });
+                let question =
+                    Entry { id: proposal, kind: Kind::Question, alternatives, links, ..decision };
+                position.add(question, None, collector);
             }
-            Origin::Written { title, .. } => {
-                collector.titles.push(title);
-                collector.add(decision);
-            }
+            Origin::Written { .. } => position.add(decision, ending, collector),
         }
     }
 }
@@ -189,7 +187,7 @@ impl<'a> DecisionRecord<'a> {
 fn ending(decision: EntryId, decided: Time, rel: Rel, wording: &str) -> Entry {
     let word = if rel == Rel::Retires { "retired" } else { "superseded" };
     let status = if wording.is_empty() { word } else { wording };
-    let id = derive_id(&[AUTHOR, word, &decision.to_string()]);
+    let id = ending_id(decision, rel);
     Entry {
         author: author(AUTHOR),
         text: format!("The decision record's status is: {status}"),
@@ -199,7 +197,7 @@ fn ending(decision: EntryId, decided: Time, rel: Rel, wording: &str) -> Entry {
 }
 
 /// Gives each record its time. A date such as 01/02/2024 is read as the folder's other dates must
-/// be. Where they do not tell, the record is left out: no amendment corrects a time.
+/// be. Where they do not tell, the record is left out.
 fn date(records: &mut Vec<DecisionRecord>, collector: &mut Collector) {
     let (mut days_first, mut months_first) = (true, true);
     for reading in records.iter().filter_map(DecisionRecord::day) {
@@ -227,12 +225,8 @@ fn date(records: &mut Vec<DecisionRecord>, collector: &mut Collector) {
                 collector.leave_out("", cause);
                 return false;
             }
-            (_, None, Some(date)) => {
-                collector.note("", format_args!("{date:?} is no date; it is undated"))
-            }
-            // The items of a list seldom have dates.
-            (_, None, None) if record.anchor.is_some() => {}
-            (_, None, None) => collector.note("", "it gives no date"),
+            (_, None, Some(date)) => collector.note("", format_args!("{date:?} is no date")),
+            (_, None, None) => {}
         }
         true
     });

@@ -1,37 +1,58 @@
-//! How the decisions in force differ from records that were edited between two imports.
+//! What lets a later import find a record's entries again.
 
-use foldhash::HashSet;
-use protocol::wire::EntryView;
+use protocol::EntryId;
 
-use super::{AUTHOR, ending};
+use super::{
+    AUTHOR,
+    folder::File,
+    release_1::{self, page::Page, written},
+};
 use crate::{
-    import::outcome::Import,
-    memory::{entry::Rel, record::Record},
+    export::markdown::label,
+    import::{
+        collector::{Collector, derive_id},
+        following::Release1Reading,
+        provenance::{Extent, Read, digest},
+    },
+    memory::{
+        entry::{Entry, Rel},
+        redaction,
+    },
 };
 
-impl Import {
-    /// Those that came from a record which now reads differently.
-    pub fn earlier_wordings<'a>(&self, in_force: &'a [EntryView]) -> Vec<&'a EntryView> {
-        let ids: HashSet<_> = self.records.iter().map(|record| record.entry.id).collect();
-        let is_titled = |text: &str| {
-            let mut rests = self.titles.iter().filter_map(|title| text.strip_prefix(title));
-            rests.any(|rest| rest.is_empty() || rest.starts_with(": "))
-        };
-        written(in_force)
-            .filter(|entry| !ids.contains(&entry.id) && is_titled(&entry.text))
-            .collect()
-    }
+/// The id of the resolution that retires or supersedes `decision`.
+pub fn ending_id(decision: EntryId, rel: Rel) -> EntryId {
+    let word = if rel == Rel::Retires { "retired" } else { "superseded" };
+    derive_id(&[AUTHOR, word, &decision.to_string()])
+}
 
-    /// An ending for each that the records supersede all the same. That happens when the store has
-    /// kept its successor as an earlier import had it, without the link.
-    pub fn missing_endings(&self, in_force: &[EntryView]) -> Vec<Record> {
-        let links = self.records.iter().flat_map(|record| record.entry.linked(Rel::Supersedes));
-        let superseded: HashSet<_> = links.collect();
-        let missed = written(in_force).filter(|entry| superseded.contains(&entry.id));
-        missed.map(|entry| Record::new(ending(entry.id, entry.time, Rel::Supersedes, ""))).collect()
+/// Where in which file a record stands, and the id of its words.
+pub struct Position<'a> {
+    pub file: &'a File,
+    pub anchor: Option<String>,
+    pub words: EntryId,
+}
+
+impl Position<'_> {
+    /// `entry` is the record's decision, or the question that stands for it while it is proposed.
+    pub fn add(self, entry: Entry, ending: Option<Entry>, collector: &mut Collector) {
+        let Self { file, anchor, words } = self;
+        let extent = anchor.map_or_else(|| Extent::File(digest(&file.text)), Extent::Part);
+        collector.add_read(Read { file: file.path.clone(), extent, entry, words, ending });
     }
 }
 
-fn written(entries: &[EntryView]) -> impl Iterator<Item = &EntryView> {
-    entries.iter().filter(|entry| entry.client == AUTHOR)
+/// `None` when release 1 saw no record in the file, or one of our own exports.
+pub fn release_1_reading(file: &File) -> Option<Release1Reading> {
+    let page = Page::parse(&file.text);
+    if page.front(label::ID).is_some_and(|id| id.parse::<EntryId>().is_ok()) {
+        return None;
+    }
+    let mut record = written::read(&page, &file.stem)?;
+    let release_1::Ids { decision, proposal } = release_1::ids(&file.text, &file.stem)?;
+    // They are compared with stored text.
+    let mut wording = format!("{} {}", record.text, record.detail);
+    redaction::redact(&mut wording);
+    redaction::redact(&mut record.title);
+    Some(Release1Reading { path: String::new(), decision, proposal, title: record.title, wording })
 }

@@ -35,3 +35,13 @@ fn folder_name(project: &Path) -> String {
     };
     project.to_string_lossy().encode_utf16().map(spell).collect()
 }
+
+/// Whether `file` is a note in the folder of any project.
+pub fn is_note(file: &Path) -> bool {
+    let Ok(file) = dunce::canonicalize(file) else { return false };
+    let folder = |above: usize| file.ancestors().nth(above).and_then(Path::file_name);
+    file.extension() == Some("md".as_ref())
+        && folder(1) == Some("memory".as_ref())
+        && folder(3) == Some("projects".as_ref())
+        && folder(2).is_some_and(|name| name.to_string_lossy().starts_with('-') || cfg!(windows))
+}

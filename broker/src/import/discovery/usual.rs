@@ -12,7 +12,7 @@ const DOCUMENT_FOLDERS: [&str; 6] =
     ["", "docs", "doc", "architecture", "docs/architecture", "doc/architecture"];
 
 /// Folders of decision records, and memory banks.
-pub const RECORD_FOLDERS: [&str; 11] = [
+const RECORD_FOLDERS: [&str; 11] = [
     "adr",
     "adrs",
     "decisions",
@@ -40,7 +40,7 @@ const LOGS: [&str; 7] = [
 const MARKUP_EXTENSIONS: [&str; 6] = ["md", "markdown", "mdx", "rst", "adoc", "asciidoc"];
 
 /// What assistants and editors read their instructions from. Some are folders of rules.
-pub const INSTRUCTIONS: [&str; 16] = [
+const INSTRUCTIONS: [&str; 16] = [
     "CLAUDE.md",
     "CLAUDE.local.md",
     "AGENTS.md",
@@ -60,7 +60,7 @@ pub const INSTRUCTIONS: [&str; 16] = [
 ];
 
 /// The memory server's knowledge graph, under its present name and its first.
-pub const GRAPHS: [&str; 2] = ["memory.jsonl", "memory.json"];
+const GRAPHS: [&str; 2] = ["memory.jsonl", "memory.json"];
 
 /// The files and folders under `root` that probably hold decisions, and last the folder of Claude
 /// Code's notes on it. It goes by names alone and lists a few folders, so a briefing can wait for it.
@@ -88,7 +88,7 @@ pub fn is_log(path: &Path) -> bool {
     is_markup(path) && LOGS.contains(&stem.to_lowercase().replace(['-', '_'], "").as_str())
 }
 
-pub fn is_markup(path: &Path) -> bool {
+fn is_markup(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
     MARKUP_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
 }

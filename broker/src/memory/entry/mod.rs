@@ -14,6 +14,8 @@ pub use text::Role;
 pub const FORMAT: u32 = 1;
 /// The client that an entry names as its author when it was imported from a decision record.
 pub const DECISION_RECORD_AUTHOR: &str = "decision record";
+/// The client that bookkeeping names as its author when an import wrote it to follow a file.
+pub const IMPORT_AUTHOR: &str = "import";
 
 /// One immutable fact. Everything that the memory shows is derived from a set of these.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -66,6 +68,12 @@ pub struct Entry {
     pub cues: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub pin: Option<Pin>,
+    /// The file that it was imported from.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub source: Option<Box<Source>>,
+    /// Whether it is to be kept from a team.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub private: bool,
     /// The fields that an amendment replaces. Its own hold the new values, and an empty one clears.
     #[serde(default, skip_serializing_if = "is_default")]
     pub changes: Vec<Field>,
@@ -127,6 +135,10 @@ pub enum Field {
     Topic,
     Cues,
     Pin,
+    Source,
+    Private,
+    /// The new value is the `date` of the amendment's source.
+    Time,
     /// From a later release: it has no effect here.
     #[serde(other)]
     Unknown,
@@ -195,6 +207,9 @@ pub enum Rel {
     AddsSupersedes,
     /// From an amendment to an entry that the amended one no longer supersedes.
     DropsSupersedes,
+    /// From an import's amendment to the id that follows from the record's words. A tombstone keeps
+    /// it, so that a purged wording is not imported again.
+    Reads,
     /// From a later release: it has no effect here.
     #[serde(other)]
     Unknown,
@@ -231,6 +246,30 @@ pub struct Reflection {
     pub truncated: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub context: String,
+}
+
+/// One version of a record in a file.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Source {
+    /// From the repository's root, with forward slashes. Outside any it is absolute, or from `~`.
+    pub path: String,
+    /// What tells the record from the file's others. Absent when the file is one record.
+    #[serde(skip_serializing_if = "is_default")]
+    pub anchor: Option<String>,
+    /// The repository's remote and its first commit, as far as they are known. A project may hold
+    /// several repositories, and each has its own `AGENTS.md`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub repository: Vec<String>,
+    /// A digest of what the record said.
+    #[serde(skip_serializing_if = "is_default")]
+    pub version: Option<EntryId>,
+    /// When the file was committed as it was read. Absent if it was not.
+    #[serde(skip_serializing_if = "is_default")]
+    pub committed: Option<Time>,
+    /// The record's own date, or else the day on which git first saw it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub date: Option<Time>,
 }
 
 /// A directory or a checkout, as one machine saw it.
@@ -276,6 +315,8 @@ impl Entry {
             other: None,
             cues: Vec::new(),
             pin: None,
+            source: None,
+            private: false,
             changes: Vec::new(),
             purged: false,
         }
@@ -289,6 +330,11 @@ impl Entry {
     /// Whether it is neither bookkeeping nor a tombstone.
     pub fn is_shown(&self) -> bool {
         self.kind.is_shown() && !self.purged
+    }
+
+    /// Whether it is bookkeeping that follows a file, and so nobody's own correction.
+    pub fn is_by_import(&self) -> bool {
+        self.author.client == IMPORT_AUTHOR
     }
 
     /// Lists go by time, then id.

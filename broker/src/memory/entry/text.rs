@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use super::{Author, Entry, Location, Reflection, Thought};
+use super::{Author, Entry, Location, Reflection, Source, Thought};
 
 /// What a text is for. Every text is redacted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +40,7 @@ macro_rules! texts {
             author,
             alias,
             place,
+            source,
             // These hold no text.
             v: _,
             id: _,
@@ -49,6 +50,7 @@ macro_rules! texts {
             links: _,
             other: _,
             pin: _,
+            private: _,
             changes: _,
             purged: _,
         } = $entry;
@@ -75,6 +77,10 @@ macro_rules! texts {
             let Location { path, remote, stamp, first_commit, resolved_remote } = place;
             [path].into_iter().chain(remote).chain(stamp).chain(first_commit).chain(resolved_remote)
         });
+        let source = source.$unbox().into_iter().flat_map(|source| {
+            let Source { path, anchor, repository, version: _, committed: _, date: _ } = source;
+            [path].into_iter().chain(anchor).chain(repository)
+        });
         each(Role::Statement, [text, detail])
             .chain(each(Role::Statement, alternatives))
             .chain(each(Role::Cue, cues))
@@ -86,6 +92,7 @@ macro_rules! texts {
             .chain(each(Role::Provenance, [client, conversation, device, branch, commit, checkout]))
             .chain(each(Role::Provenance, alias))
             .chain(each(Role::Provenance, place))
+            .chain(each(Role::Provenance, source))
     }};
 }
 

@@ -159,7 +159,7 @@ fn has_field(kind: Kind, field: Field) -> bool {
         Field::Detail => !matches!(kind, Kind::Question | Kind::Handoff | Kind::Resolution),
         Field::Alternatives | Field::Pin => kind == Kind::Decision,
         Field::Files | Field::Cues => matches!(kind, Kind::Decision | Kind::Finding),
-        Field::Unknown => false,
+        Field::Source | Field::Private | Field::Time | Field::Unknown => false,
     }
 }
 

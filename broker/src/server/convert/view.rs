@@ -153,6 +153,8 @@ impl<'a> Viewer<'a> {
                 Pin::Project => wire::Pin::Project,
                 Pin::Everywhere => wire::Pin::Everywhere,
             }),
+            source_file: entry.source.as_ref().map(|source| cutter.text(&source.path)),
+            private: entry.private,
             amended: history.is_some_and(History::is_reworded),
             earlier: match history {
                 Some(history) if extent == Extent::WHOLE => earlier_wordings(history),
@@ -222,6 +224,7 @@ fn relations(rel: Rel) -> Option<(Relation, Relation)> {
         | Rel::Amends
         | Rel::AddsSupersedes
         | Rel::DropsSupersedes
+        | Rel::Reads
         | Rel::Forgets
         | Rel::Files
         | Rel::Undoes

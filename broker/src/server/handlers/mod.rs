@@ -66,6 +66,12 @@ fn answer(context: &mut RequestContext, call: Call) -> Result<Answer, CallError>
         Call::Hook(event) => hooks::handle(context, event)?,
         Call::Import { lines, dry_run: true } => transfer::preview_import(context, &lines)?.into(),
         Call::Import { lines, dry_run: false } => transfer::import(context, &lines)?.into(),
+        Call::ImportSources { found, dry_run: true } => {
+            transfer::preview_sources(context, &found)?.into()
+        }
+        Call::ImportSources { found, dry_run: false } => {
+            transfer::import_sources(context, &found)?.into()
+        }
         Call::Export { after } => transfer::export(context, after)?.into(),
         Call::Purge { ids } => syncing::purge(context, &ids)?.into(),
         Call::Sync { remote } => syncing::sync(context, remote.as_deref())?.into(),

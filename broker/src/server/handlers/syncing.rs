@@ -21,7 +21,10 @@ impl SyncTrigger {
     pub fn of(call: &Call) -> Self {
         match call {
             Call::Brief(_) | Call::Hook(HookEvent::Start { parent: None, .. }) => Self::Briefing,
-            Call::Write(_) | Call::ChangeProject { .. } | Call::Import { .. } => Self::Write,
+            Call::Write(_)
+            | Call::ChangeProject { .. }
+            | Call::Import { .. }
+            | Call::ImportSources { .. } => Self::Write,
             Call::Status | Call::Sync { .. } | Call::Purge { .. } => Self::Nothing,
             _ => Self::Read,
         }

@@ -1,4 +1,4 @@
-//! Stored lines in and out, byte for byte.
+//! Stored lines in and out, byte for byte, and records that follow their files.
 
 use protocol::{
     EntryId,
@@ -6,6 +6,7 @@ use protocol::{
 };
 
 use crate::{
+    import::following::{self, Found, Plan, Stored},
     memory::record::{Record, Unreadable},
     server::{context::RequestContext, error::CallError},
     store::{Counts, Difference, Source},
@@ -17,14 +18,30 @@ pub fn import(context: &mut RequestContext, lines: &[String]) -> Result<Imported
     let records = parse(lines)?;
     let ids = shown_ids(&records);
     let counts = context.service.store.absorb(records, Source::Unverified)?;
-    if context.caller.named.is_some() && context.scope.project.is_some() {
-        file_unfiled(context, &ids)?;
-    }
+    file_unfiled(context, &ids)?;
     Ok(imported(&counts))
 }
 
 pub fn preview_import(context: &RequestContext, lines: &[String]) -> Result<Imported, CallError> {
     Ok(imported(&context.service.store.preview(&parse(lines)?, Source::Unverified)?))
+}
+
+pub fn import_sources(context: &mut RequestContext, found: &str) -> Result<Imported, CallError> {
+    let Plan { entries, shown, report } = plan(context, found)?;
+    let records = entries.into_iter().map(Record::new).collect();
+    context.service.store.absorb(records, Source::Unverified)?;
+    file_unfiled(context, &shown)?;
+    Ok(report)
+}
+
+pub fn preview_sources(context: &RequestContext, found: &str) -> Result<Imported, CallError> {
+    Ok(plan(context, found)?.report)
+}
+
+fn plan(context: &RequestContext, found: &str) -> Result<Plan, Unreadable> {
+    let found: Found = serde_json::from_str(found)?;
+    let stored = Stored::copy_from(&context.service.store.catalog(), &context.scope, &found);
+    Ok(following::plan(&found, &stored))
 }
 
 fn imported(counts: &Counts) -> Imported {
@@ -37,6 +54,7 @@ fn imported(counts: &Counts) -> Imported {
         known: counts.known,
         refused: ids(Difference::Content),
         redacted_differently: ids(Difference::Redaction),
+        followed: Vec::new(),
     }
 }
 
@@ -50,6 +68,9 @@ fn shown_ids(records: &[Record]) -> Vec<EntryId> {
 
 /// A separate entry files them, so that their own bytes stay the same on every machine.
 fn file_unfiled(context: &mut RequestContext, ids: &[EntryId]) -> Result<(), CallError> {
+    if context.caller.named.is_none() || context.scope.project.is_none() {
+        return Ok(());
+    }
     let ((), pending) = context.queue(|memory, scope, _, draft| {
         let stored = memory.visible(ids.iter().filter_map(|&id| memory.slot(id)));
         let unfiled: Vec<_> = stored.filter(|&slot| memory[slot].project.is_none()).collect();

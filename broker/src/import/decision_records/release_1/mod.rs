@@ -1,9 +1,9 @@
 //! Release 1's reader of decision records, misreadings included. The ids that it stored follow from
 //! what it read, so what it reads must never change.
 
-mod lifecycle;
+pub(super) mod lifecycle;
 pub(super) mod page;
-mod written;
+pub(super) mod written;
 
 use protocol::EntryId;
 
