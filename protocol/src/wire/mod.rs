@@ -2,10 +2,12 @@
 //!
 //! Bincode is positional, so any change to these types needs a new [`crate::hello::WIRE`] number.
 
+mod briefing;
 mod reply;
 mod request;
 mod view;
 
+pub use briefing::*;
 pub use reply::*;
 pub use request::*;
 pub use view::*;
