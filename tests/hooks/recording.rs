@@ -37,7 +37,10 @@ fn a_settled_decision_is_asked_for_until_it_is_recorded_and_the_prompt_is_not_st
     sandbox.code(&shop).decide("Striped tables");
 
     talk.prompt(SETTLES);
-    sandbox.code(&shop).decide("Rounded corners");
+    let id = sandbox.code(&shop).decide("Rounded corners");
+    assert_eq!(talk.stops(), None);
+    talk.prompt(SETTLES);
+    sandbox.code(&shop).call("amend", json!({"id": id, "text": "Square corners"}));
     assert_eq!(talk.stops(), None);
     talk.prompt(SETTLES);
     assert!(talk.stops().is_some(), "it followed the last request, so it may be asked again");
@@ -144,7 +147,9 @@ fn an_empty_repository_is_offered_a_first_filling_three_times_in_all() {
 
     sandbox.broker_in(&shop, &["context"]).ok();
     assert_contains(&start("one", &shop).unwrap(), "\"AGENTS.md\"");
-    assert_contains(&sandbox.code(&shop).call("get_context", json!({})).to_string(), "onboard");
+    let mut code = sandbox.code(&shop);
+    assert_contains(&code.call("get_context", json!({})).to_string(), "onboard");
+    assert!(!code.call("get_context", json!({})).to_string().contains("onboard"));
     sandbox.kill_broker();
     assert!(start("two", &shop).is_some());
     assert_eq!(start("three", &shop), None);

@@ -72,3 +72,18 @@ fn too_many_pins_are_reported_and_leave_room_for_the_rest() {
         }
     }
 }
+
+#[test]
+fn pins_that_do_not_fit_whole_lose_their_reasons_and_keep_their_rules() {
+    let sandbox = Sandbox::new();
+    let shop = sandbox.repository("shop");
+    let mut code = sandbox.code(&shop);
+    let rule =
+        |n| format!("{}never log body {n}", "In every service, internal ones too, ".repeat(4));
+    for n in 0..12 {
+        code.decide_with(&rule(n), json!({"pin": "project", "reasoning": "Privacy. ".repeat(200)}));
+    }
+    for briefing in [code.context().to_string(), briefing_at_start(&sandbox, &shop)] {
+        (0..12).for_each(|n| assert_contains(&briefing, &rule(n)));
+    }
+}

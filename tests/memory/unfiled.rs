@@ -49,3 +49,19 @@ fn a_design_decision_from_desktop_reaches_a_project_that_has_plenty() {
         assert_contains(&briefing, "The shop sells no gift cards");
     }
 }
+
+#[test]
+fn personal_notes_do_not_push_the_projects_news_out() {
+    let sandbox = Sandbox::new();
+    let shop = sandbox.repository("shop");
+    let prompt = json!({"hook_event_name": "UserPromptSubmit", "session_id": "one", "cwd": shop});
+    sandbox.hook(&prompt);
+    sandbox.code(&shop).find("The pool runs dry", json!({}));
+    let mut desktop = sandbox.desktop();
+    for n in 0..6 {
+        desktop.decide(&format!("Holiday day {n} is for hiking"));
+    }
+    let news = sandbox.hook(&prompt).unwrap();
+    assert_contains(&news, "The pool runs dry");
+    assert_eq!(news.matches("Holiday").count(), 3);
+}

@@ -75,3 +75,17 @@ fn another_use_of_the_option_or_another_project_is_no_conflict() {
     assert!(conflicts(&mut shop).is_empty());
     assert!(conflicts(&mut sandbox.desktop()).is_empty());
 }
+
+#[test]
+fn an_option_that_is_chosen_for_another_matter_is_no_conflict() {
+    let sandbox = Sandbox::new();
+    let mut code = sandbox.code(&sandbox.repository("shop"));
+    for (first, option, second) in [
+        ("Use pnpm as package manager", "npm", "Publish the package to npm"),
+        ("Write the backend in Go", "Python", "Write the backend load tests in Python"),
+    ] {
+        code.decide_with(first, json!({"alternatives": [option]}));
+        code.decide(second);
+    }
+    assert_eq!(code.context()["needsReview"], json!([]));
+}

@@ -32,7 +32,7 @@ mod refusal;
 mod selection;
 pub mod settling;
 pub mod status;
-mod unfiled;
+pub mod unfiled;
 pub mod writing;
 
 #[cfg(test)]

@@ -24,7 +24,7 @@ use crate::memory::{
 /// Bounds the work of a briefing, however large the project.
 const NEWEST_DECISIONS: usize = 500;
 const OPTIONS_READ: usize = 8;
-/// Beside the option, each statement must be about the other's matter by this share of its words.
+/// Beside the option, more than this share of a statement's words must be about the other's matter.
 const SAME_MATTER: f32 = 0.5;
 
 /// Remembers its work, since most calls see the same decisions as the last.
@@ -117,7 +117,9 @@ impl Reading {
         let is_same_matter = if matter.terms().is_empty() {
             has_same_topic || other.chosen.terms().len() == 1
         } else {
-            matter.covered_by(&other.chosen).max(other.chosen.covered_by(&matter)) >= SAME_MATTER
+            // "Load tests for the backend" holds all of "the backend", and is another matter.
+            matter.covered_by(&other.chosen) > SAME_MATTER
+                || (has_same_topic && other.chosen.covered_by(&matter) > SAME_MATTER)
         };
         // "Postgres, with Redis in front" adds to the other's choice.
         let keeps_choice = other.chosen.without(&self.chosen).terms().is_empty();

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::recording::Recording;
 
 /// How often a project that stays empty is offered a first filling.
-const MOST_INVITATIONS: u8 = 3;
+const MOST_INVITATIONS: usize = 3;
 const MOST_CONVERSATIONS: usize = 200;
 /// A client runs the hooks of one event together.
 const SAME_EVENT: Duration = Duration::from_secs(10);
@@ -25,8 +25,9 @@ pub struct Conversations {
     /// The store that the arrival numbers belong to.
     store: String,
     by_id: BTreeMap<String, Conversation>,
+    /// The conversations in which each project was offered a first filling.
     #[serde(default)]
-    invitations: BTreeMap<ProjectId, u8>,
+    invited: BTreeMap<ProjectId, BTreeSet<String>>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -81,6 +82,9 @@ impl Conversation {
             if self.was_cleared {
                 (self.foci, self.recording) = (Foci::default(), Recording::new(last_arrival));
             }
+            if start.borrows_hooks {
+                self.recording.never_hold_up();
+            }
             self.last_start = Some(start);
         }
         !is_repeat
@@ -110,7 +114,7 @@ impl Conversations {
     /// Hooks hold no connection, so the broker often leaves in the middle of a conversation.
     pub fn save(&self, home: &Home) {
         if let Ok(json) = serde_json::to_vec(self)
-            && !(self.by_id.is_empty() && self.invitations.is_empty())
+            && !(self.by_id.is_empty() && self.invited.is_empty())
         {
             let _ = fs::write(path(home), json);
         }
@@ -120,12 +124,10 @@ impl Conversations {
         self.by_id.contains_key(id)
     }
 
-    /// Counts an invitation, unless the project has had enough.
-    pub fn may_invite(&mut self, project: ProjectId) -> bool {
-        let invitations = self.invitations.entry(project).or_default();
-        let is_due = *invitations < MOST_INVITATIONS;
-        *invitations += u8::from(is_due);
-        is_due
+    /// Counts an invitation, unless the conversation has had one or the project has had enough.
+    pub fn may_invite(&mut self, project: ProjectId, conversation: &str) -> bool {
+        let invited = self.invited.entry(project).or_default();
+        invited.len() < MOST_INVITATIONS && invited.insert(conversation.to_owned())
     }
 
     /// One that is new has heard everything through `last_arrival`.

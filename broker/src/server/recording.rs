@@ -22,6 +22,10 @@ impl Recording {
         Self { began: now, ..Self::default() }
     }
 
+    pub fn never_hold_up(&mut self) {
+        self.ignores_requests = true;
+    }
+
     /// `last_recorded` is when the conversation last recorded anything.
     pub fn at_prompt(&mut self, settles: bool, now: u64, last_recorded: u64) -> Option<Nudge> {
         if self.asked.take().is_some_and(|asked| last_recorded <= asked) {

@@ -9,9 +9,9 @@ use super::text::{HEADLINE_BYTES, LONGEST_ITEM, fitted, frame, notes};
 use crate::{
     connection::ReplyMeta,
     nudges,
-    quoting::{label, quote},
+    quoting::{item, label, quote},
     results::{
-        briefing::{PERCENT_FOR_PERIPHERAL, PERCENT_FOR_PINS, too_many_pins},
+        briefing::{PERCENT_FOR_PERIPHERAL, SHORTEST_PIN_BYTES, bytes_for_pins, too_many_pins},
         index::{self, Detail, IndexPlan, Style},
     },
 };
@@ -58,7 +58,7 @@ enum Part {
     Peripheral,
 }
 
-/// The text, and the ids of the entries that it shows in full. `None` when nothing is on record.
+/// The text, and the ids of the entries that it states uncut. `None` when nothing is on record.
 pub fn write(
     briefing: &Briefing,
     meta: &ReplyMeta,
@@ -94,7 +94,7 @@ pub fn write(
     let used = frame(project, &[]).len() + blocks.map(|block| block.len() + 1).sum::<usize>();
     let mut lists =
         Lists { project, room: budget.saturating_sub(used + LEFT_OUT_BYTES), items: Vec::new() };
-    closing.extend(lists.add_pins(&briefing.pinned));
+    closing.extend(lists.add_pins(briefing));
     let pins: Vec<_> = lists.items.iter().map(|item| item.entry).collect();
     let mut index = IndexPlan::reserve(&briefing.index, &pins, Prose { project }, &mut lists.room);
     if audience == Audience::Conversation {
@@ -121,7 +121,10 @@ pub fn write(
         blocks.push(HOW_TO_FILE.into());
     }
     blocks.push(advice.into());
-    Some((frame(project, &blocks), shown.iter().map(|entry| entry.id.to_string()).collect()))
+    let text = frame(project, &blocks);
+    let whole = shown.iter().filter(|entry| text.contains(&quote(&entry.text, LONGEST_ITEM)));
+    let ids = whole.map(|entry| entry.id.to_string()).collect();
+    Some((text, ids))
 }
 
 /// The entries that are shown in full.
@@ -139,12 +142,18 @@ struct Item<'a> {
 
 impl<'a> Lists<'a> {
     /// Returns a note when there are too many.
-    fn add_pins(&mut self, pins: &'a [EntryView]) -> Option<String> {
-        let share = self.room * PERCENT_FOR_PINS / 100;
-        let kept = self.room - share;
+    fn add_pins(&mut self, briefing: &'a Briefing) -> Option<String> {
+        let pins = &briefing.pinned;
+        let kept = self.room - bytes_for_pins(briefing, self.room);
         for (shown, pin) in pins.iter().enumerate() {
             let each = (self.room - kept) / (pins.len() - shown);
-            let line = fitted(pin, self.project, each.min(LONGEST_ITEM));
+            let mut line = item(pin, self.project, LONGEST_ITEM);
+            // The reasons go before any of the rule does.
+            if line.len() > each.min(LONGEST_ITEM) {
+                let limit = (each * 3 / 4).clamp(SHORTEST_PIN_BYTES, LONGEST_ITEM);
+                line = format!("- [{}] {}", pin.id.short(), quote(&pin.text, limit));
+                line.extend(pin.review.map(|_| " [under review]"));
+            }
             if !self.add(Item { part: Part::Pinned, entry: pin, line }, kept, 0) {
                 let note = format!("Note: {}", too_many_pins(pins.len() - shown));
                 self.room = self.room.saturating_sub(note.len() + 1);

@@ -13,7 +13,7 @@ use crate::{
     memory::{
         Memory, Refusal, Slot,
         entry::{Kind, Link, Rel},
-        focus, news,
+        focus, news, unfiled,
     },
     server::{
         context::RequestContext,
@@ -26,6 +26,7 @@ use crate::{
 /// Every client's word for a start after compaction.
 const COMPACTED: &str = "compact";
 const MOST_NEWS: usize = 6;
+const MOST_PERIPHERAL_NEWS: usize = 3;
 const MOST_FOR_A_FILE: usize = 8;
 /// How long a prompt waits for a project's first indexing, which then goes on in the background.
 const INDEX_LIMIT: Duration = Duration::from_secs(1);
@@ -134,9 +135,13 @@ fn at_prompt(context: &mut RequestContext, prompt: String) -> Reminder {
         .filter(|&slot| !memory[slot].is_speculative())
         .filter(|&slot| !conversation.seen.contains(&memory[slot].entry.id))
         .collect();
+    let unheard = news.len();
     news.sort_by_key(|&slot| urgency(&memory, slot));
-    let left_out = news.len().saturating_sub(MOST_NEWS) as u32;
-    news.truncate(MOST_NEWS);
+    let is_peripheral = |&slot: &Slot| unfiled::is_peripheral(&memory, scope, slot);
+    let own = news.iter().copied().filter(|slot| !is_peripheral(slot));
+    let peripheral = news.iter().copied().filter(is_peripheral).take(MOST_PERIPHERAL_NEWS);
+    let news: Vec<Slot> = own.chain(peripheral).take(MOST_NEWS).collect();
+    let left_out = (unheard - news.len()) as u32;
 
     let mut tell = |mut slots: Vec<Slot>| {
         slots.retain(|&slot| conversation.seen.insert(memory[slot].entry.id));

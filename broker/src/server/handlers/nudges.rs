@@ -8,8 +8,9 @@ use protocol::wire::{Invitation, Nudge, TERMINAL_CLIENT};
 use crate::{
     import::discovery,
     memory::{
-        Node,
-        entry::{Kind, Rel},
+        briefing::BRIEFED,
+        catalog::Row,
+        entry::{Entry, Kind},
         settling,
     },
     server::{context::RequestContext, recording::Recording},
@@ -20,8 +21,9 @@ use crate::{
 const LATEST_EXAMINED: usize = 200;
 const MOST_SOURCES: usize = 8;
 
+/// Settings that cannot be read may be saying no.
 pub fn are_wanted(context: &RequestContext) -> bool {
-    Settings::load(&context.service.home).unwrap_or_default().hooks.remind
+    Settings::load(&context.service.home).is_ok_and(|settings| settings.hooks.remind)
 }
 
 pub fn at_prompt(context: &RequestContext, prompt: &str) -> Option<Nudge> {
@@ -42,28 +44,32 @@ fn consult(
     context: &RequestContext,
     ask: impl FnOnce(&mut Recording, u64, u64) -> Option<Nudge>,
 ) -> Option<Nudge> {
-    let (memory, own) = (context.memory(), &context.caller.conversation);
-    let mut conversations = context.service.conversations.lock();
-    // Not every client tells its server the session's id. So whatever a client in a checkout on
-    // this machine wrote counts as this conversation's, unless it is known to be another's.
-    let is_own = |node: &&Node| {
-        let author = &node.entry.author;
-        let may_be_own = author.device == context.service.device
-            && node.project.is_some() == context.scope.project.is_some()
-            && context.scope.sees(node)
+    let RequestContext { service, scope, caller, .. } = context;
+    let mut conversations = service.conversations.lock();
+    let catalog = service.store.catalog();
+    // Not every client tells its server the session's id. So what is written to this project on this
+    // machine counts as this conversation's, unless it is known to be another's.
+    let is_own = |row: &&Row| {
+        let Entry { author, kind, .. } = &*row.entry;
+        let project = row.project.map(|id| catalog.projects().root(id));
+        let is_here = scope.includes(project) && (project.is_some() || scope.project.is_none());
+        let may_be_own = author.device == service.device
+            && (is_here || *kind == Kind::Amendment)
             && !conversations.knows(&author.conversation);
-        (author.conversation == *own || may_be_own) && is_a_record(node)
+        (author.conversation == caller.conversation || may_be_own) && is_a_record(*kind)
     };
-    let mut latest = memory.slots().rev().take(LATEST_EXAMINED).map(|slot| &memory[slot]);
-    let recorded = latest.find(is_own).map_or(0, |node| node.arrival);
-    let now = memory.last_arrival();
-    let nudge = ask(&mut conversations.get(own, now).recording, now, recorded);
+    let mut latest = catalog.rows().iter().rev().take(LATEST_EXAMINED);
+    let recorded = latest.find(is_own).map_or(0, |row| row.arrival);
+    let now = catalog.last_arrival();
+    drop(catalog);
+    let nudge = ask(&mut conversations.get(&caller.conversation, now).recording, now, recorded);
+    drop(conversations);
     nudge.filter(|_| are_wanted(context))
 }
 
-/// A focus, a thought, or the end of a focus keeps no decision from being lost.
-fn is_a_record(node: &Node) -> bool {
-    !node.is(Kind::Focus) && !node.is_speculative() && node.entry.linked(Rel::Ends).next().is_none()
+/// A focus or a thought keeps no decision from being lost.
+fn is_a_record(kind: Kind) -> bool {
+    BRIEFED.contains(&kind) || matches!(kind, Kind::Resolution | Kind::Amendment)
 }
 
 /// For a repository that has no entries, a few times in all.
@@ -72,12 +78,13 @@ pub fn invitation(context: &RequestContext) -> Option<Invitation> {
     let project = context.scope.project.as_ref()?;
     let memory = context.memory();
     let mut own = context.scope.pick(memory.lists()).filter(|(key, _)| key.is_some());
-    let has_entries = own.any(|(_, lists)| lists.visible().any(|slot| is_a_record(&memory[slot])));
+    let has_entries =
+        own.any(|(_, lists)| lists.visible().any(|slot| is_a_record(memory[slot].kind)));
     if has_entries || context.caller.client == TERMINAL_CLIENT {
         return None;
     }
     let mut conversations = context.service.conversations.lock();
-    if !conversations.may_invite(project.id) {
+    if !conversations.may_invite(project.id, &context.caller.conversation) {
         return None;
     }
     conversations.save(&context.service.home);

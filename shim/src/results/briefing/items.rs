@@ -63,6 +63,15 @@ pub struct PinItem {
     pin: Option<Pin>,
 }
 
+/// A pinned decision for whose reasons there is no room.
+#[derive(Serialize)]
+pub struct BarePin<'a> {
+    id: String,
+    decision: &'a str,
+    pin: Option<Pin>,
+    truncated: bool,
+}
+
 /// The index as a list of strings, which takes half the bytes that objects would.
 pub struct IndexStrings {
     pub project: Option<String>,
@@ -106,6 +115,12 @@ impl PatternItem {
     pub fn new(pattern: &Pattern) -> Self {
         let entries = pattern.entries.iter().map(|entry| entry.id.short()).collect();
         Self { kind: pattern.kind, summary: pattern.summary.clone(), entries }
+    }
+}
+
+impl<'a> BarePin<'a> {
+    pub fn new(pinned: &'a EntryView) -> Self {
+        Self { id: pinned.id.short(), decision: &pinned.text, pin: pinned.pin, truncated: true }
     }
 }
 

@@ -3,7 +3,9 @@
 mod items;
 mod packer;
 
-use protocol::wire::{BriefingScope, Kind};
+use std::ops::RangeInclusive;
+
+use protocol::wire::{Briefing, BriefingScope, Kind};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -18,8 +20,11 @@ use super::{
 
 /// The cursor that leads to the start of `all`.
 pub const FIRST_PAGE: &str = "all";
-/// The most that pins take of a briefing's room.
-pub const PERCENT_FOR_PINS: usize = 40;
+/// The share of a briefing's room that pins may always take, and the most that they ever do.
+const PERCENT_FOR_PINS: RangeInclusive<usize> = 40..=85;
+const USUAL_ENTRY_BYTES: usize = 300;
+/// A pin's statement is not cut below this to make room for another pin.
+pub const SHORTEST_PIN_BYTES: usize = 220;
 /// What unfiled entries that do not bear on the project get, however much the project has.
 pub const PERCENT_FOR_PERIPHERAL: usize = 10;
 #[derive(Serialize, JsonSchema)]
@@ -75,6 +80,15 @@ pub struct BriefingRequest<'a> {
     pub client: &'a str,
     /// The broker's entries are then the whole answer, and each should get its share.
     pub is_for_files: bool,
+}
+
+/// Pins also get the room that nothing else needs.
+pub fn bytes_for_pins(briefing: &Briefing, room: usize) -> usize {
+    let lines = briefing.index.lines.len().saturating_sub(briefing.pinned.len());
+    let others = briefing.entries.len() + briefing.peripheral.len() + lines;
+    let [least, most] =
+        [PERCENT_FOR_PINS.start(), PERCENT_FOR_PINS.end()].map(|share| room * share / 100);
+    room.saturating_sub(others * USUAL_ENTRY_BYTES).clamp(least, most)
 }
 
 pub fn too_many_pins(left_out: usize) -> String {

@@ -9,9 +9,9 @@ use protocol::{
 use serde_json::{Map, Value};
 
 use super::{
-    BriefingRequest, BriefingResult, Context, FIRST_PAGE, PERCENT_FOR_PERIPHERAL, PERCENT_FOR_PINS,
-    item_size,
-    items::{ChangeItem, IndexStrings, PatternItem, PinItem, Review, headline},
+    BriefingRequest, BriefingResult, Context, FIRST_PAGE, PERCENT_FOR_PERIPHERAL,
+    SHORTEST_PIN_BYTES, bytes_for_pins, item_size,
+    items::{BarePin, ChangeItem, IndexStrings, PatternItem, PinItem, Review, headline},
     too_many_pins,
 };
 use crate::results::{
@@ -110,15 +110,22 @@ impl<'a> Packer<'a> {
     fn add_pins(&mut self) {
         let pins = &self.briefing.pinned;
         let is_for_now = self.request.is_for_now();
-        let percent = if is_for_now { PERCENT_FOR_PINS } else { PERCENT_FOR_PINS_IN_A_LISTING };
-        let mut share = self.room * percent / 100;
+        let mut share = if is_for_now {
+            bytes_for_pins(self.briefing, self.room)
+        } else {
+            self.room * PERCENT_FOR_PINS_IN_A_LISTING / 100
+        };
         for (shown, pin) in pins.iter().enumerate() {
             let review = Review::new(pin).filter(|_| is_for_now);
             let each = (share / (pins.len() - shown)).min(self.entry_bytes);
-            let record = if is_for_now && each >= SHORTEST_SHARE {
-                fit(&listed(pin, self.result.envelope.project.as_deref()), each)
-            } else {
+            let whole = listed(pin, self.result.envelope.project.as_deref());
+            // The reasons go before any of the rule does.
+            let record = if !is_for_now {
                 fit(&PinItem::new(pin), SHORTEST_SHARE)
+            } else if size(&whole) <= each {
+                fit(&whole, each)
+            } else {
+                fit(&BarePin::new(pin), each.max(SHORTEST_PIN_BYTES))
             };
             let bytes = item_size(&record) + review.as_ref().map_or(0, item_size);
             let Some(left) = share.checked_sub(bytes) else {
