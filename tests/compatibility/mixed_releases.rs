@@ -49,3 +49,22 @@ fn upgrading_finishes_a_purge_that_release_1_began() {
     machine.broker(&["stop"]).ok();
     assert_eq!(traces(&machine, "<marker>").len(), 0);
 }
+
+#[test]
+#[ignore = "needs release 1's programs, which .ci/run builds"]
+fn both_releases_import_the_same_records_and_hold_one_copy() {
+    let hub = Hub::new();
+    let (new, old) = (hub.machine(), hub.machine());
+    let records = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/import/adr");
+    let arguments = ["import", records, "--project", "trails"];
+    new.broker(&arguments).ok();
+    old_broker(&old, &arguments).ok();
+    let log = ["log", "--json", "--project", "trails"];
+    let before = old_broker(&old, &log).json();
+    sync(&new);
+    assert_eq!(old_broker(&old, &["sync"]).stderr, "");
+    sync(&new);
+    assert_eq!(old_broker(&old, &log).json()["entries"], before["entries"]);
+    assert_eq!(each(&new.broker(&log).json()["entries"], "id"), each(&before["entries"], "id"));
+    assert!(old_broker(&old, &["export"]).ok().contains("0003-routing-engine.md"));
+}

@@ -2,6 +2,7 @@
 
 mod decision_records;
 mod following;
+mod misread;
 mod sources;
 
 use std::{

@@ -14,6 +14,13 @@ pub struct File {
 }
 
 impl File {
+    /// Its path with every folder named, so that it reads alike from any directory.
+    pub fn full_path(&self) -> PathBuf {
+        let folder = dunce::canonicalize(Path::new(".").join(self.folder()));
+        let full = folder.ok().zip(self.path.file_name()).map(|(folder, name)| folder.join(name));
+        full.unwrap_or_else(|| self.path.clone())
+    }
+
     pub fn folder(&self) -> &Path {
         self.path.parent().unwrap_or(&self.path)
     }

@@ -104,7 +104,7 @@ impl<'a> DecisionRecord<'a> {
                 is_replaced: false,
             }]);
         }
-        let records = reading::read(&file.path, &file.text)?;
+        let records = reading::read(&file.full_path(), &file.text)?;
         Ok(records.into_iter().map(|record| Self::written(file, record)).collect())
     }
 
