@@ -177,6 +177,49 @@ fn a_repository_with_nothing_to_import_says_what_to_do() {
 }
 
 #[test]
+fn a_page_with_a_decision_section_is_a_record_only_where_there_are_no_others() {
+    let machine = Sandbox::new();
+    let (trails, plain) = (trails(&machine), Checkout::new(&machine, "plain"));
+    for (checkout, added) in [(trails, 2), (plain, 1)] {
+        checkout.write("notes/signs.md", "# Signs\n\n## Decision\n\nPaint them yellow.\n");
+        assert_eq!(checkout.import()["added"], added);
+    }
+}
+
+#[test]
+fn the_folder_of_a_servers_data_is_not_searched_through() {
+    let machine = Sandbox::new();
+    write(
+        &machine.home.join(".thoughts/thoughts.json"),
+        &super::fixture_text(".thoughts/thoughts.json"),
+    );
+    write(
+        &machine.home.join("code/trails").join(TILES),
+        &record("1. Tiles", "Accepted", "Raster."),
+    );
+    assert_eq!(machine.broker(&["import", ".", "--json"]).json()["format"], "thoughts");
+}
+
+#[test]
+fn a_merge_of_an_earlier_change_is_a_new_version() {
+    let machine = Sandbox::new();
+    let trails = trails(&machine);
+    trails.git(&["checkout", "-q", "-b", "topic"]);
+    trails.edit(TILES, "raster", "vector");
+    trails.commit("2024-03-01");
+    trails.git(&["checkout", "-q", "main"]);
+    trails.edit(TILES, "Map tiles", "Maps");
+    trails.commit("2024-04-01");
+    trails.import();
+    trails.git(&["merge", "-q", "--no-commit", "topic"]);
+    trails.commit("2024-05-01");
+    trails.import();
+    let entry = trails.entry("vector");
+    assert_eq!(entry["text"], "Maps: We ship vector tiles.");
+    assert_contains(text(&entry["earlierWordings"][0]["until"]), "2024-05-01");
+}
+
+#[test]
 fn an_undated_record_takes_the_day_it_was_added_except_in_a_shallow_clone() {
     let (machine, shallow) = (Sandbox::new(), Sandbox::new());
     let trails = trails(&machine);

@@ -83,10 +83,14 @@ fn files_that_were_edited_since_are_still_recognised() {
     let huts = upgraded(&machine);
     let id = huts.entry("ceramic")["id"].take();
     huts.edit("docs/adr/0005-water.md", "every week", "twice a month");
+    fs::rename(huts.root.join("docs/adr/record-template.md"), huts.root.join("form.md")).unwrap();
     huts.edit("DECISIONS.md", "own flasks.", "own flasks at the spring.");
     huts.import();
     assert_eq!(standing(&huts), RIGHT);
     assert_eq!(huts.entry("twice a month")["id"], id);
+
+    huts.edit("docs/adr/0005-water.md", "twice a month", "every week");
+    assert_eq!(huts.import()["outdated"], json!([id]));
 }
 
 #[test]

@@ -83,15 +83,17 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let own_project = repository_of(&path).or(here).map(ProjectRef::Place);
     let named = broker.caller.named.clone();
     // The current directory says nothing about where a server's data belongs.
-    if import.format == Format::DecisionRecords {
+    let is_servers =
+        |format: &Format| matches!(format, Format::Context | Format::Thoughts | Format::Entries);
+    if import.formats.contains(&Format::DecisionRecords) && !import.formats.iter().any(is_servers) {
         broker.caller.named = named.clone().or(own_project.clone());
     }
     let mut counts = send(&import.without_source(), mode, &mut broker, &progress)?;
     let mut is_all_filed = broker.project.is_some();
     if !import.found.records.is_empty() {
-        let is_servers = import.format == Format::MemoryGraph
+        let is_lone_graph = import.format == Format::MemoryGraph
             && !(path.is_dir() && repository_of(&path).is_some());
-        if !is_servers {
+        if !is_lone_graph {
             broker.caller.named = named.or(own_project);
         }
         let found = serde_json::to_string(&import.found)?;

@@ -119,12 +119,19 @@ impl Collector {
         Problem { place, cause: one_line(&cause, PROBLEM_BYTES), left_out: false }
     }
 
-    pub fn finish(mut self, format: Format, found: Found) -> Import {
+    pub fn finish(mut self, formats: Vec<Format>, found: Found) -> Import {
         // Both sides of a conflict hold most records, and so share most problems.
         let mut seen = HashSet::default();
         self.problems.retain(|problem| seen.insert(problem.clone()));
         let redacted = Redacted { entries: self.redacted_ids.len(), ..self.redacted };
-        Import { format, records: self.records, problems: self.problems, redacted, found }
+        Import {
+            format: if let [only] = formats[..] { only } else { Format::Mixed },
+            formats,
+            records: self.records,
+            problems: self.problems,
+            redacted,
+            found,
+        }
     }
 }
 

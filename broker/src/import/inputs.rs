@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{
     collector::Collector,
     detect::{self, CONTEXT_FILE},
-    discovery::{self, Discovered},
+    discovery::{self, Depth, Discovered},
     history::Repository,
 };
 
@@ -41,7 +41,11 @@ pub fn at(path: &Path, collector: &mut Collector) -> (Vec<Input>, Vec<PathBuf>) 
     if json.is_empty() {
         json = journal_files(path);
     }
-    let Discovered { documents, graphs, notes, folders } = discovery::search(path, collector);
+    // A server may have been started anywhere, in the home directory too.
+    let is_servers = !json.is_empty() || path.join("memory.jsonl").is_file();
+    let depth = if is_servers { Depth::UsualPlaces } else { Depth::Everywhere };
+    let Discovered { documents, graphs, notes, folders } =
+        discovery::search(path, depth, collector);
     let mut inputs: Vec<_> = json.into_iter().chain(graphs).map(Input::Json).collect();
     inputs.extend(notes.into_iter().map(Input::Note));
     if !documents.is_empty() {

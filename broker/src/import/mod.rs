@@ -63,17 +63,15 @@ pub fn read(path: &Path) -> anyhow::Result<Import> {
         }
     }
     formats.dedup();
-    let format = match (&formats[..], failure) {
-        ([], Some(failure)) => return Err(failure),
-        ([], None) => match collector.problems.iter().find(|problem| problem.left_out) {
-            Some(problem) => bail!("cannot import {problem}"),
-            None => bail!("cannot import {}: {NothingFound}", path.display()),
-        },
-        (&[format], _) => format,
-        _ => Format::Mixed,
-    };
+    if formats.is_empty() {
+        match (failure, collector.problems.iter().find(|problem| problem.left_out)) {
+            (Some(failure), _) => return Err(failure),
+            (None, Some(problem)) => bail!("cannot import {problem}"),
+            (None, None) => bail!("cannot import {}: {NothingFound}", path.display()),
+        }
+    }
     let found = provenance::establish(&mut collector, &searched);
-    Ok(collector.finish(format, found))
+    Ok(collector.finish(formats, found))
 }
 
 /// Reads one `context.json` of the old thinking-partner server.
@@ -81,7 +79,7 @@ pub fn old_context(bytes: Vec<u8>) -> anyhow::Result<Import> {
     let mut collector = Collector::default();
     collector.at(Path::new(detect::CONTEXT_FILE));
     json::read_bytes(&bytes, &mut collector, context::read)?;
-    Ok(collector.finish(Format::Context, Found::default()))
+    Ok(collector.finish(vec![Format::Context], Found::default()))
 }
 
 fn read_input(input: &Input, collector: &mut Collector) -> anyhow::Result<Format> {

@@ -11,6 +11,8 @@ use crate::memory::record::Record;
 #[derive(Debug)]
 pub struct Import {
     pub format: Format,
+    /// What it is made of, which is more than `format` only when that is mixed.
+    pub formats: Vec<Format>,
     /// One for each id.
     pub records: Vec<Record>,
     pub problems: Vec<Problem>,

@@ -25,7 +25,7 @@ use self::{
 };
 pub use self::{
     reading::{holds_records, is_instruction_file},
-    reimport::ending_id,
+    reimport::{Prospect, ending_id, prospect},
 };
 use super::{
     collector::{Collector, author, derive_id},

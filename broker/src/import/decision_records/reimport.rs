@@ -1,10 +1,13 @@
 //! What lets a later import find a record's entries again.
 
+use std::path::Path;
+
 use protocol::EntryId;
 
 use super::{
     AUTHOR,
     folder::File,
+    reading,
     release_1::{self, page::Page, written},
 };
 use crate::{
@@ -39,6 +42,29 @@ impl Position<'_> {
         let Self { file, anchor, words } = self;
         let extent = anchor.map_or_else(|| Extent::File(digest(&file.text)), Extent::Part);
         collector.add_read(Read { file: file.path.clone(), extent, entry, words, ending });
+    }
+}
+
+/// What a document that was merely come across has to offer.
+pub enum Prospect {
+    Records,
+    /// It can be read as a record, as release 1 did, but is not laid out as one.
+    Informal,
+    /// It holds no record, and release 1 may have stored one from it.
+    Misread,
+    Nothing,
+}
+
+pub fn prospect(path: &Path, text: &str) -> Prospect {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+    if reading::holds_records(path, text) {
+        Prospect::Records
+    } else if release_1::ids(text, &stem).is_none() {
+        Prospect::Nothing
+    } else if reading::read(path, text).is_ok() {
+        Prospect::Informal
+    } else {
+        Prospect::Misread
     }
 }
 

@@ -5,5 +5,5 @@ mod search;
 mod usual;
 
 pub(super) use claude_code::is_note;
-pub(super) use search::{Discovered, search};
+pub(super) use search::{Depth, Discovered, search};
 pub use usual::likely_sources;

@@ -11,29 +11,23 @@ use protocol::GitDirs;
 use super::{claude_code, usual};
 use crate::{
     checkout::git::{self, Git},
-    files,
-    import::{collector::Collector, decision_records, detect, outcome::Format},
+    import::{
+        collector::Collector,
+        decision_records::{self, Prospect},
+        detect,
+        file::load_text,
+        outcome::Format,
+    },
 };
 
 /// Folders of other people's files.
 const FOREIGN: [&str; 5] = ["node_modules", "target", "vendor", "third_party", "third-party"];
-/// What looks like a record in these is not the project's own.
-const SAMPLES: [&str; 10] = [
-    "test",
-    "tests",
-    "__tests__",
-    "testdata",
-    "fixtures",
-    "__fixtures__",
-    "example",
-    "examples",
-    "samples",
-    "templates",
-];
+/// What looks like a record in a folder whose name ends in one of these is not the project's own.
+const SAMPLES: [&str; 8] =
+    ["test", "tests", "testdata", "fixtures", "example", "examples", "samples", "templates"];
 /// A larger file is generated or is data, unless its name or place says otherwise.
 const LARGEST_UNEXPECTED_BYTES: u64 = 2 << 20;
 
-/// Each list is in order of paths.
 #[derive(Default)]
 pub struct Discovered {
     /// Decision records, logs of decisions and instructions.
@@ -45,10 +39,20 @@ pub struct Discovered {
     pub folders: Vec<PathBuf>,
 }
 
-pub fn search(root: &Path, collector: &mut Collector) -> Discovered {
+/// How far to look in a folder that git cannot list.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Depth {
+    UsualPlaces,
+    Everywhere,
+}
+
+pub fn search(root: &Path, depth: Depth, collector: &mut Collector) -> Discovered {
     let is_repository = GitDirs::of(root).is_some();
     let likely = usual::likely_sources(root);
-    let mut found = Discovered { folders: vec![root.to_owned()], ..Discovered::default() };
+    let mut found = Discovered::default();
+    if is_repository || depth == Depth::Everywhere {
+        found.folders.push(root.to_owned());
+    }
     let mut expected = BTreeSet::new();
     for path in &likely {
         if path.is_dir() {
@@ -61,7 +65,9 @@ pub fn search(root: &Path, collector: &mut Collector) -> Discovered {
     let listed = if is_repository { listed_by_git(root) } else { None };
     let mut others = listed.unwrap_or_else(|| {
         let mut all = BTreeSet::new();
-        walk(root, &mut all, collector);
+        if depth == Depth::Everywhere {
+            walk(root, &mut all, collector);
+        }
         all
     });
     // A folder that was named for its own sake holds records, and whatever is none is reported.
@@ -74,6 +80,7 @@ pub fn search(root: &Path, collector: &mut Collector) -> Discovered {
 
     // `CLAUDE.md` is often a link to `AGENTS.md`.
     let mut seen = BTreeSet::new();
+    let mut informal = Vec::new();
     for path in expected.union(&others) {
         let name = within(root, path);
         let is_expected = expected.contains(path);
@@ -83,10 +90,14 @@ pub fn search(root: &Path, collector: &mut Collector) -> Discovered {
             &mut found.graphs
         } else if is_index_or_template(path) || !detect::is_document(path) {
             continue;
-        } else if is_expected || small_text(path).is_some_and(|text| holds_records(name, &text)) {
+        } else if is_expected {
             &mut found.documents
         } else {
-            continue;
+            match small_text(path).map(|text| decision_records::prospect(name, &text)) {
+                Some(Prospect::Records | Prospect::Misread) => &mut found.documents,
+                Some(Prospect::Informal) => &mut informal,
+                Some(Prospect::Nothing) | None => continue,
+            }
         };
         // A pipe would never end.
         if !path.is_file() {
@@ -94,6 +105,14 @@ pub fn search(root: &Path, collector: &mut Collector) -> Discovered {
         } else if seen.insert(dunce::canonicalize(path).unwrap_or_else(|_| path.clone())) {
             list.push(path.clone());
         }
+    }
+    // Beside proper records, a page with a Decision section is more likely a plan.
+    let has_records = |path: &PathBuf| {
+        small_text(path)
+            .is_some_and(|text| decision_records::holds_records(within(root, path), &text))
+    };
+    if !informal.is_empty() && !found.documents.iter().any(has_records) {
+        found.documents.append(&mut informal);
     }
     found
 }
@@ -129,17 +148,16 @@ fn within<'a>(root: &Path, path: &'a Path) -> &'a Path {
 }
 
 fn is_own(name: &Path) -> bool {
-    let mut folders = name.parent().into_iter().flatten();
-    !folders.any(|folder| FOREIGN.iter().chain(&SAMPLES).any(|other| folder == *other))
+    !name.parent().into_iter().flatten().any(|folder| {
+        let folder = folder.to_string_lossy();
+        let last_word = folder.trim_matches('_').rsplit(['-', '_']).next().unwrap_or_default();
+        FOREIGN.contains(&&*folder) || SAMPLES.contains(&last_word)
+    })
 }
 
 /// Whether its name or its place promises decisions, so that finding none is worth a note.
 fn is_expected(name: &Path) -> bool {
     name.ancestors().skip(1).any(usual::is_record_folder) || usual::is_log(name)
-}
-
-fn holds_records(name: &Path, text: &str) -> bool {
-    decision_records::holds_records(name, &text.replace("\r\n", "\n"))
 }
 
 fn is_graph(path: &Path) -> bool {
@@ -155,7 +173,7 @@ fn small_text(path: &Path) -> Option<String> {
     if !file.is_file() || file.len() > LARGEST_UNEXPECTED_BYTES {
         return None;
     }
-    files::decode(fs::read(path).ok()?).ok()
+    load_text(path).ok()
 }
 
 /// An index or a template, unlike `0012-email-template`.

@@ -140,9 +140,16 @@ fn age(record: &Sourced, stored: &[&Known]) -> Age {
     let versions = || stored.iter().flat_map(|known| known.versions());
     let Some((_, latest)) = versions().max_by_key(|&(time, _)| time) else { return Age::New };
     let commits = record.source.committed.zip(latest.committed);
+    let is_as_release_1_had_it =
+        stored.iter().any(|known| known.id() == record.words && known.source().is_some())
+            && stored
+                .iter()
+                .flat_map(|known| known.later_wordings())
+                .all(|words| words != record.words);
     if latest.version == record.source.version {
         Age::Current
     } else if versions().any(|(_, seen)| seen.version == record.source.version)
+        || is_as_release_1_had_it
         || commits.is_some_and(|(read, applied)| read < applied)
     {
         Age::Outdated

@@ -110,8 +110,12 @@ impl Known {
 
     /// The ids that follow from each wording that it has had.
     pub fn wordings(&self) -> impl Iterator<Item = EntryId> {
-        let later = self.amendments.iter().flat_map(|amendment| amendment.linked(Rel::Reads));
-        later.chain([self.id()])
+        self.later_wordings().chain([self.id()])
+    }
+
+    /// Those that were imported with a source.
+    pub fn later_wordings(&self) -> impl Iterator<Item = EntryId> {
+        self.amendments.iter().flat_map(|amendment| amendment.linked(Rel::Reads))
     }
 }
 

@@ -24,13 +24,15 @@ struct Commit<'a> {
     changes: &'a str,
 }
 
-/// When each file that is in the last commit was last changed.
+/// When each file that is in the last commit was last changed. That is never before an earlier
+/// change, even if a committer's clock was wrong.
 pub fn last_changes(git: &Git, names: &[&str]) -> Result<BTreeMap<String, Time>> {
     let log = log(git, "HEAD", names)?;
     let mut last = BTreeMap::new();
     for commit in commits(&log) {
         for (status, name) in commit.statuses() {
-            last.entry(name).or_insert((status, commit.time));
+            let (_, time) = last.entry(name).or_insert((status, commit.time));
+            *time = commit.time.max(*time);
         }
     }
     let present = last.into_iter().filter(|(_, (status, _))| !status.starts_with('D'));
