@@ -3,6 +3,7 @@
 mod decision_records;
 mod following;
 mod misread;
+mod reading;
 mod sources;
 
 use std::{

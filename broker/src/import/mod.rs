@@ -30,6 +30,7 @@ use anyhow::{Context, bail};
 pub use self::outcome::{Format, Import, Problem, Redacted};
 use self::{
     collector::Collector,
+    decision_records::NoRecord,
     following::Found,
     history::Repository,
     inputs::Input,
@@ -53,7 +54,7 @@ pub fn read(path: &Path) -> anyhow::Result<Import> {
             Err(cause)
                 if path.is_dir()
                     && matches!(input, Input::Documents(_))
-                    && cause.is::<UnknownFormat>() => {}
+                    && (cause.is::<UnknownFormat>() || cause.is::<NoRecord>()) => {}
             Err(cause) => {
                 if !matches!(input, Input::Documents(_)) {
                     collector.at(place).leave_out("", format_args!("{cause:#}"));

@@ -69,7 +69,7 @@ pub struct Redacted {
 #[derive(Debug, thiserror::Error)]
 #[error(
     "it is in no format that can be imported. Those are `context.json`, `.thoughts/`, \
-     `memory.jsonl`, the JSON Lines of `broker export`, and Markdown decision records"
+     `memory.jsonl`, the JSON Lines of `broker export`, and decision records"
 )]
 pub struct UnknownFormat;
 

@@ -14,12 +14,12 @@ pub fn resolve(records: &mut [DecisionRecord], collector: &mut Collector) {
     let mut pairs = Vec::new();
     for (at, record) in records.iter().enumerate() {
         let mut find = |reference: &Reference| {
-            let found = index.find(reference, record).filter(|&other| other != at);
+            let found = index.find(reference, record);
             if found.is_none() {
                 let cause = format_args!("it names {reference}, which was not found");
                 collector.at(&record.file.path).note(record.anchor.as_deref().unwrap_or(""), cause);
             }
-            found
+            found.filter(|&other| other != at)
         };
         pairs.extend(record.lifecycle.supersedes.iter().filter_map(&mut find).map(|old| (at, old)));
         pairs.extend(

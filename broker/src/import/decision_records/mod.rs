@@ -19,12 +19,12 @@ use protocol::{EntryId, Time};
 use self::{
     exported::{Fidelity, Quotes},
     folder::File,
-    reading::{Lifecycle, NoRecord, Number, Stage, Written},
+    reading::{Lifecycle, Number, Stage, Written},
     reimport::Position,
     release_1::page::Page,
 };
 pub use self::{
-    reading::{holds_records, is_instruction_file},
+    reading::{NoRecord, holds_records, is_instruction_file},
     reimport::{Prospect, ending_id, prospect},
 };
 use super::{
@@ -65,6 +65,7 @@ pub fn read(paths: &[PathBuf], collector: &mut Collector) -> anyhow::Result<()> 
     for file in &files {
         match DecisionRecord::read(file, &mut quotes) {
             Ok(found) => records.extend(found),
+            Err(cause) if paths.len() == 1 => bail!(cause),
             Err(cause) => collector.at(&file.path).note("", format_args!("passed over: {cause}")),
         }
     }

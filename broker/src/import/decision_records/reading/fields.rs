@@ -3,7 +3,7 @@
 
 use super::{
     reference,
-    vocabulary::{Role, VOCABULARY, is_blank, tails},
+    vocabulary::{Role, VOCABULARY, Word, is_blank, tails},
 };
 use crate::import::{
     dates,
@@ -34,6 +34,7 @@ impl<'a> Field<'a> {
             let is_day = dates::leading(value).is_some_and(|(_, rest)| is_blank(rest));
             let role = match Role::of(label) {
                 Some(Role::Decision) if is_day => Some(Role::Decided),
+                Some(role) if !suits(label, role, value) => None,
                 role => role,
             };
             if role.is_some() || Self::unpunctuated_date(statement).is_none() {
@@ -48,6 +49,14 @@ impl<'a> Field<'a> {
         let value = rest.trim_start_matches([' ', '*', '_', '-']);
         dates::leading(value).map(|_| Self { label: "", role: Some(role), value })
     }
+}
+
+/// False where a word such as `State` or `Data` has its everyday meaning.
+pub fn suits(label: &str, role: Role, value: &str) -> bool {
+    let is_stage = || role == Role::Status && VOCABULARY.stages.leading(value).is_some();
+    let is_day =
+        || role.is_date() && dates::leading(value.trim_start_matches(['\n', ' ', '*'])).is_some();
+    !Word::Ambiguous.is(label) || is_stage() || is_day()
 }
 
 /// The lines of `body`, each together with those that continue it. Joined by line feeds, they are
@@ -89,8 +98,7 @@ fn continues(above: &str, line: &str, blanks: usize) -> bool {
         return false;
     }
     let awaits_value = Field::parse(last).is_some_and(|field| {
-        field.value.is_empty()
-            && field.role.is_some_and(|role| role == Role::Status || role.is_date())
+        field.value.is_empty() && field.role.is_some_and(|role| role.is_field())
     });
     let is_wrapped = line.trim_start_matches(['>', ' ']).starts_with(char::is_lowercase);
     label.is_none() && awaits_value || blanks == 0 && is_wrapped
@@ -121,13 +129,14 @@ pub fn side_by_side(statement: &str) -> Vec<&str> {
     parts
 }
 
-/// `body` with each table whose columns are fields turned into one line for each field.
-pub fn unfold_tables(body: &str) -> String {
+/// `body` with each table whose columns are fields turned into one line for each field. A table
+/// with more rows than `most_rows` is about other things.
+pub fn unfold_tables(body: &str, most_rows: usize) -> String {
     let mut unfolded = body.to_owned();
-    for table in outline::tables(body).iter().rev() {
+    for table in outline::tables(body).iter().rev().filter(|table| table.rows.len() <= most_rows) {
         let roles: Vec<_> = table.header.iter().filter_map(|cell| Role::of(cell)).collect();
         let has_columns = roles.len() > 1 || table.header.len() > 2;
-        if has_columns && roles.iter().any(|&role| role == Role::Status || role.is_date()) {
+        if has_columns && roles.iter().any(|&role| role.is_field()) {
             let cells = table.rows.iter().flat_map(|row| table.header.iter().zip(row));
             let lines = cells.map(|(label, value)| format!("{label}: {value}\n"));
             unfolded.replace_range(table.range.clone(), &lines.collect::<String>());

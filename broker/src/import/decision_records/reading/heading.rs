@@ -14,6 +14,9 @@ patterns! {
     STRUCK = r"^(?:\*\*)?~~(.+?)~~";
 }
 
+/// A longer heading that mentions decisions is a sentence about one.
+const COLLECTION_WORDS: usize = 8;
+
 #[derive(Default)]
 pub struct Heading {
     pub title: String,
@@ -69,7 +72,7 @@ impl Heading {
             self.status = Some(tag[1].to_owned());
             return Some(&text[tag[0].len()..]);
         }
-        let (label, rest) = bare.split_once([':', '：'])?;
+        let (label, rest) = bare.split_once([':', '：']).or_else(|| bare.split_once(" - "))?;
         let is_label =
             Word::Series.is(label) || matches!(Role::of(label), Some(Role::Title | Role::Decision));
         is_label.then_some(rest)
@@ -98,4 +101,21 @@ fn is_status(remark: &str) -> bool {
         .leading(remark)
         .is_some_and(|(_, rest)| !rest.contains(char::is_alphabetic));
     is_link || is_stage
+}
+
+/// Whether a heading or a file's name announces several decisions.
+pub fn is_collection(heading: &str) -> bool {
+    let name = heading.split(['(', '（']).next().unwrap_or(heading);
+    let is_short = name.split_whitespace().count() <= COLLECTION_WORDS;
+    is_short
+        && Word::Collection.is_in(name)
+        && !Word::Unsettled.is_in(name)
+        && !is_numbered(heading)
+}
+
+/// Whether `heading` starts like `ADR-7`, and not merely like `7.`
+pub fn is_numbered(heading: &str) -> bool {
+    let start = heading.trim_start_matches(|c: char| !c.is_alphanumeric());
+    Heading::parse(heading).number.is_some()
+        && !start.starts_with(|c: char| ('1'..='9').contains(&c))
 }

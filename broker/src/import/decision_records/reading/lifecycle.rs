@@ -4,6 +4,8 @@
 
 use std::collections::BTreeSet;
 
+use protocol::text::one_line;
+
 use super::{
     fields::{self, Field},
     reference::{self, Reference},
@@ -24,8 +26,8 @@ pub struct Lifecycle {
     pub superseded_by: Vec<Reference>,
     /// Whether the status is a template's list of all that it could be.
     pub is_menu: bool,
-    /// What sounded like an ending, and was not acted on.
-    doubts: Vec<String>,
+    /// What was not acted on, such as words that only sound like an ending.
+    pub remarks: Vec<String>,
     date_role: Option<Role>,
     stages: BTreeSet<Stage>,
 }
@@ -41,15 +43,24 @@ patterns! {
 
 /// A status that offers this many stages has chosen none.
 const MENU_STAGES: usize = 3;
+/// Enough of a doubtful statement to find it by.
+const QUOTED_BYTES: usize = 160;
 
 impl Lifecycle {
     /// Takes the statements of `body` that are fields or links, and returns the others.
     pub fn take_fields(&mut self, body: &str) -> String {
         let mut remains = Vec::new();
-        for (statement, is_code) in fields::statements(&fields::unfold_tables(body)) {
+        let (earlier, mut is_past_status) = (self.wording.len(), false);
+        for (statement, is_code) in fields::statements(&fields::unfold_tables(body, 1)) {
+            // A second status, after prose, is that of whatever the prose is about.
+            let field = Field::parse(&statement);
+            is_past_status |=
+                field.is_none() && !is_blank(&statement) && self.wording.len() > earlier;
+            let is_text = is_code
+                || is_past_status && field.is_some_and(|field| field.role == Some(Role::Status));
             let mut parts = fields::side_by_side(&statement);
             let all = parts.len();
-            parts.retain(|part| is_code || !self.take_field(part));
+            parts.retain(|part| is_text || !self.take_field(part));
             match parts.len() {
                 0 => {}
                 left if left == all => remains.push(statement),
@@ -71,10 +82,10 @@ impl Lifecycle {
 
     /// Takes the body of a Status section.
     pub fn take_status_section(&mut self, body: &str) {
-        for (statement, is_code) in fields::statements(&fields::unfold_tables(body)) {
+        for (statement, is_code) in fields::statements(&fields::unfold_tables(body, usize::MAX)) {
             for part in fields::side_by_side(&statement).into_iter().filter(|_| !is_code) {
                 match Field::parse(part).and_then(|field| field.role) {
-                    Some(role) if role == Role::Status || role.is_date() => {
+                    Some(role) if role.is_field() => {
                         self.take_field(part);
                     }
                     _ => self.take_status(part),
@@ -118,7 +129,7 @@ impl Lifecycle {
     }
 
     fn take_clauses(&mut self, statement: &str, wording: &str) {
-        let (links, doubts) = (self.supersedes.len(), self.doubts.len());
+        let (links, doubts) = (self.supersedes.len(), self.remarks.len());
         let is_first = self.stages.is_empty();
         let mut understood = false;
         for (position, (clause, onwards)) in clauses(statement).into_iter().enumerate() {
@@ -153,7 +164,7 @@ impl Lifecycle {
         let links_up =
             |tail| VOCABULARY.links.leading(tail).is_some_and(|(link, _)| link != Relation::Amends);
         let was_acted_on =
-            understood || self.supersedes.len() > links || self.doubts.len() > doubts;
+            understood || self.supersedes.len() > links || self.remarks.len() > doubts;
         let stands = self.stage <= Some(Stage::Accepted);
         if stands && !was_acted_on && tails(wording).any(|tail| ends(tail) || links_up(tail)) {
             self.doubt(wording);
@@ -194,6 +205,8 @@ impl Lifecycle {
         match relation {
             Relation::Amends => {}
             _ if is_partial(rest) => self.doubt(&outline::plain(statement.trim())),
+            // `Supersedes ADR-3 retry rules` leaves the rest of it standing.
+            Relation::Supersedes if runs_on(rest) => self.doubt(&outline::plain(statement.trim())),
             Relation::Supersedes => self.supersedes.extend(named),
             Relation::SupersededBy => {
                 self.superseded_by.extend(named);
@@ -211,8 +224,7 @@ impl Lifecycle {
 
     /// What a person or a model should check.
     pub fn doubts(&self) -> Vec<String> {
-        let unclear = |words| format!("{words:?} ends no decision outright, so it ended none");
-        let mut doubts: Vec<_> = self.doubts.iter().map(unclear).collect();
+        let mut doubts = self.remarks.clone();
         let is_unknown = self.stage.is_none() && self.supersedes.is_empty();
         if is_unknown && doubts.is_empty() && !self.wording.is_empty() {
             let wording = self.wording.join(" ");
@@ -222,7 +234,8 @@ impl Lifecycle {
     }
 
     fn doubt(&mut self, words: &str) {
-        self.doubts.push(words.to_owned());
+        let words = one_line(words, QUOTED_BYTES);
+        self.remarks.push(format!("{words:?} ends no decision outright, so it ended none"));
     }
 }
 
@@ -256,6 +269,11 @@ fn is_explicit(rest: &str) -> bool {
     let stands_apart = !next.starts_with(char::is_alphabetic) || is_only_date(next);
     let is_denied = Word::Nothing.is(rest);
     (stands_apart || Word::Connective.strip(next).is_some()) && !is_denied && !is_partial(rest)
+}
+
+fn runs_on(rest: &str) -> bool {
+    rest.trim_start_matches(' ').starts_with(|c: char| c.is_ascii_lowercase())
+        && Word::Connective.strip(rest).is_none()
 }
 
 fn is_only_date(text: &str) -> bool {

@@ -8,10 +8,7 @@ use crate::import::{
 };
 
 patterns! {
-    CHOSEN = concat!(
-        r#"(?i)chosen option[*_\s]*:[*_\s]*"#,
-        r#"(?:["“]([^"”]+)["”]|(.+?)(?:,? because|\.\s|\.?$))"#,
-    );
+    CHOICE = r#"^(?:["“«„「]\s*([^"”“»」]+)["”“»」]|(.+?)(?:,? because|\.\s|\.?$))"#;
     LABEL = r"^ *(\w{1,2}) *(?:[.:)-]|：|–|—) *";
     NUMBERING = r"^(?:\d+|[A-Z])[.)] +";
     BOLD_LEAD = r"(?m)^\*\*([^*]+)\*\*";
@@ -26,8 +23,7 @@ pub fn is_rejection(label: &str) -> bool {
 pub fn turned_down(tree: &[Section], role: Role, decision: &str) -> Vec<String> {
     let options = listed(tree);
     let decision = outline::plain(decision);
-    let stated = CHOSEN.captures(&decision).and_then(|found| found.get(1).or(found.get(2)));
-    let stated = stated.map(|chosen| words(chosen.as_str()));
+    let stated = stated_choice(&decision).map(words);
     let only = |fits: &dyn Fn(&str) -> bool| {
         let mut fitting = (0..options.len()).filter(|&at| fits(&options[at]));
         fitting.next().filter(|_| fitting.next().is_none())
@@ -54,6 +50,18 @@ pub fn turned_down(tree: &[Section], role: Role, decision: &str) -> Vec<String> 
     others.map(|(_, option)| split_label(option).1.to_owned()).collect()
 }
 
+/// What follows a label such as `Chosen option:`.
+fn stated_choice(decision: &str) -> Option<&str> {
+    let value = tails(decision).find_map(|tail| {
+        let (role, rest) = Role::leading(tail)?;
+        let is_about_option = Word::Option.is_in(&tail[..tail.len() - rest.len()]);
+        let value = rest.trim_start().strip_prefix([':', '：'])?;
+        (role == Role::Decision && is_about_option).then_some(value.trim_start())
+    })?;
+    let found = CHOICE.captures(value)?;
+    Some(found.get(1).or(found.get(2))?.as_str())
+}
+
 /// Its subheadings, or else its table, its paragraphs' bold openings, its list, or its one line.
 fn listed(tree: &[Section]) -> Vec<String> {
     let body = &tree[0].body;
@@ -62,11 +70,19 @@ fn listed(tree: &[Section]) -> Vec<String> {
         BOLD_LEAD.captures_iter(body).map(|found| found[1].trim_end_matches([':', '.']).to_owned());
     let is_one_line = !body.starts_with('\n') && !body.trim().contains("\n\n");
     let line = if is_one_line { outline::plain(body) } else { String::new() };
+    let items = Vec::from_iter(outline::items(body).iter().map(|item| outline::plain(&item.lead)));
+    let opens_with_list =
+        body.trim_start().starts_with(['-', '1']) || body.trim_start().starts_with("* ");
+    let mut headings: Vec<_> = headings.collect();
+    // Beside `Option 1` and `Option 2`, `Comparison` is none.
+    if headings.iter().any(|heading| !split_label(heading).0.is_empty()) {
+        headings.retain(|heading| !split_label(heading).0.is_empty());
+    }
     let ways: [Vec<String>; 5] = [
-        headings.collect(),
+        headings,
         outline::tables(body).first().map(tabled).unwrap_or_default(),
-        bold.collect(),
-        outline::items(body).iter().map(|item| outline::plain(&item.lead)).collect(),
+        if opens_with_list { Vec::new() } else { bold.collect() },
+        items,
         line.split("; ").map(str::to_owned).collect(),
     ];
     let is_option =
@@ -108,6 +124,7 @@ fn is_marked_chosen(option: &str) -> bool {
 
 /// The `Option B` of `Option B: Slate`, if there is one, and the rest.
 fn split_label(option: &str) -> (&str, &str) {
+    let option = option.trim_start_matches(['❌', '✗', ' ']);
     let labelled =
         Word::Option.strip(option).and_then(|rest| Some(&rest[LABEL.find(rest)?.end()..]));
     match labelled.filter(|name| !name.is_empty()) {

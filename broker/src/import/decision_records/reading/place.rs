@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{
-    log,
+    heading::{is_collection, is_numbered},
     reference::Number,
     vocabulary::{Word, normal},
 };
@@ -50,12 +50,12 @@ impl Place {
         let number = Number::leading(&stem).map(|(number, _)| number);
         let is_in_series = number.is_some() || stem.starts_with(|c: char| c.is_ascii_digit());
         let is_in_rules = folders().next().is_some_and(|name| INSTRUCTION_FOLDERS.contains(&name));
-        let is_log = log::is_collection(&normal(&stem));
+        let is_log = is_collection(&normal(&stem)) && !is_numbered(&stem);
         Self {
             is_in_series,
             is_log,
             is_instructions: is_instruction_file(path) || is_in_rules && !is_log && !is_in_series,
-            is_among_records: folders().take(2).any(|name| log::is_collection(&normal(name))),
+            is_among_records: folders().take(2).any(|name| is_collection(&normal(name))),
             is_named_template: Word::Template.is_in(&stem),
             number,
             stem,

@@ -8,10 +8,15 @@ use super::{
     options,
     vocabulary::{Role, Stage, VOCABULARY, Word, is_blank},
 };
-use crate::import::outline::{self, Section, patterns};
+use crate::import::{
+    dates,
+    outline::{self, Section, patterns},
+};
 
 patterns! {
     CHOSEN_LABEL = r"(?i)^chosen option: *";
+    FIELD_LINE = r"^(?:\||<!--|(?:[-*] )?\*\*[\w ]{1,20}(?::\*\*|\*\*:) .{1,140}$)";
+    UNCHOSEN = r#"^[^:\n]{1,30}: *"[\[{<][^"]*[\]}>]", \w+ [\[{<]"#;
     COMMENT = r"(?s)<!--.*?-->";
     RULES = r"^(?:\s*(?:---+|\*\*\*+)\n)+|(?:\n\s*(?:- )?(?:---+|\*\*\*+)\s*)+$";
     BLANK = r"^[\s*_]*(?:<[^>]*>|\{+[^}]*\}+|\[[^\]]*\]|\([^)]*\)|…|\.\.\.)[\s*_.]*$";
@@ -33,24 +38,14 @@ pub struct Draft {
     pub date: Option<String>,
 }
 
-/// How much of a document a record is.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Extent {
-    File,
-    /// An entry of a log, whose first paragraph is its decision if nothing else is.
-    Entry,
-}
-
-pub fn read(draft: &Draft, extent: Extent) -> Written {
+pub fn read(draft: &Draft) -> Written {
     let heading = Heading::parse(&draft.heading);
     let mut lifecycle = Lifecycle::default();
     for (key, value) in &draft.fields {
         lifecycle.take_field(&format!("{key}: {value}"));
     }
     let mut sections = with_labels(&draft.sections);
-    for (at, section) in sections.iter_mut().enumerate() {
-        take_lifecycle(section, at == 0, &mut lifecycle);
-    }
+    take_lifecycle(&mut sections, &mut lifecycle);
     if let Some(status) = &heading.status {
         lifecycle.take_status(status);
     }
@@ -67,14 +62,17 @@ pub fn read(draft: &Draft, extent: Extent) -> Written {
         _ => None,
     });
     let (stated_by, mut decision) = take_decision(&mut sections, &roles).unzip();
-    if decision.is_none() && extent == Extent::Entry {
+    if decision.is_none() {
         decision = sections.first_mut().map(|head| take_opening(&mut head.body));
     }
     let decision = decision.unwrap_or_default();
     let alternatives = weighed.map(|(role, tree)| options::turned_down(&tree, role, &decision));
-    let is_template = is_placeholder(&heading.title)
-        || Word::Placeholder.is_in(&draft.heading)
+    let is_template = heading.title.split(" - ").all(is_placeholder)
+        || Word::Series
+            .strip(&draft.heading)
+            .is_some_and(|rest| Word::Placeholder.strip(rest).is_some())
         || BLANK.is_match(&decision)
+        || UNCHOSEN.is_match(&decision)
         || lifecycle.is_menu && lifecycle.date.as_deref().is_some_and(is_placeholder);
     let decision = CHOSEN_LABEL.replace(&decision, "");
     let text = match (heading.title.as_str(), decision.as_ref()) {
@@ -114,37 +112,68 @@ fn with_labels(sections: &[Section]) -> Vec<Section> {
     all
 }
 
-/// Leaves in `section` only what is neither status, date nor link.
-fn take_lifecycle(section: &mut Section, is_head: bool, lifecycle: &mut Lifecycle) {
-    let is_link = VOCABULARY.links.exact(&section.heading).is_some();
-    let body = match Role::of(&section.heading) {
-        Some(Role::Status) => {
-            lifecycle.take_status_section(&section.body);
-            String::new()
+/// Leaves in `sections` only what is neither status, date nor link.
+fn take_lifecycle(sections: &mut [Section], lifecycle: &mut Lifecycle) {
+    let Some((head, rest)) = sections.split_first_mut() else { return };
+    head.body = lifecycle.take_fields(&head.body);
+    // The status of an option, or of anything else that the record discusses, is not its own.
+    let mut discussing: Option<usize> = None;
+    for (at, section) in rest.iter_mut().enumerate() {
+        section.body = section.body.lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
+        discussing = discussing.filter(|&level| section.level > level);
+        let role = role(section);
+        if discussing.is_none() {
+            take_section(section, lifecycle);
         }
-        Some(role) if role.is_date() && crate::import::dates::find(&section.body).is_some() => {
-            lifecycle.take_date(role, &section.body);
-            String::new()
+        // Some put their fields below the first heading, whatever it says.
+        if (at == 0 && role.is_none() || role == Some(Role::Decision))
+            && lifecycle.wording.is_empty()
+        {
+            take_opening_fields(section, lifecycle);
         }
-        _ if is_link && lifecycle.take_field(&format!("{} {}", section.heading, section.body)) => {
-            String::new()
+        let is_wrapper = at == 0 && role.is_none() || role == Some(Role::Decision);
+        if !is_wrapper && role.is_none_or(|role| role >= Role::Options && role != Role::Links) {
+            discussing.get_or_insert(section.level);
         }
-        Some(Role::Links | Role::Title) => lifecycle.take_fields(&section.body),
-        _ if is_head => lifecycle.take_fields(&section.body),
-        None if lifecycle.take_field(&section.heading) => {
-            section.heading.clear();
-            lifecycle.take_fields(&section.body)
-        }
-        _ => {
-            // Options are told from prose by the line break that opens a section.
-            section.body = section.body.lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
-            return;
-        }
-    };
-    if body.is_empty() {
-        section.heading.clear();
     }
-    section.body = body;
+    if let Some(last) = rest.last_mut().filter(|_| lifecycle.wording.is_empty())
+        && let Some((above, footer)) = last.body.rsplit_once("\n---\n")
+    {
+        last.body = format!("{above}\n{}", lifecycle.take_fields(footer));
+    }
+}
+
+fn take_opening_fields(section: &mut Section, lifecycle: &mut Lifecycle) {
+    let body = section.body.trim_start();
+    let (opening, rest) = body.split_once("\n\n").unwrap_or((body, ""));
+    let is_status = |line| Field::parse(line).is_some_and(|field| field.role == Some(Role::Status));
+    if opening.lines().any(is_status) {
+        section.body = format!("{}\n\n{rest}", lifecycle.take_fields(opening));
+    }
+}
+
+fn take_section(section: &mut Section, lifecycle: &mut Lifecycle) {
+    let Section { heading, body, .. } = section;
+    let is_link = VOCABULARY.links.exact(heading).is_some();
+    match Role::of(heading).filter(|&role| fields::suits(heading, role, body)) {
+        Some(Role::Status) => lifecycle.take_status_section(&std::mem::take(body)),
+        Some(role) if role.is_date() && dates::find(body).is_some() => {
+            lifecycle.take_date(role, &std::mem::take(body));
+        }
+        Some(Role::History) if dates::find(body).is_some() => {
+            lifecycle.take_date(Role::Updated, body);
+        }
+        Some(Role::Links | Role::Title) => *body = lifecycle.take_fields(body),
+        None if is_link && lifecycle.take_field(&format!("{heading} {body}")) => body.clear(),
+        None if !is_link && lifecycle.take_field(heading) => {
+            heading.clear();
+            *body = lifecycle.take_fields(body);
+        }
+        _ => return,
+    }
+    if body.is_empty() {
+        heading.clear();
+    }
 }
 
 /// Takes the text of the most telling section that has any, and says which kind that was.
@@ -177,15 +206,23 @@ fn take_decision(sections: &mut [Section], roles: &[Option<Role>]) -> Option<(Ro
     None
 }
 
-/// Takes the first paragraph of `body`, with what it introduces if it ends in a colon.
+/// Takes the first paragraph of `body` that is more than fields, with what it introduces.
 fn take_opening(body: &mut String) -> String {
     let whole = tidy(body);
-    let mut breaks = whole.match_indices("\n\n").map(|(at, _)| at);
-    let is_outside_code = |at: usize| whole[..at].matches("```").count().is_multiple_of(2);
-    let end = breaks.find(|&at| !whole[..at].ends_with(':') && is_outside_code(at));
-    let (opening, rest) = whole.split_at(end.unwrap_or(whole.len()));
-    *body = rest.to_owned();
-    if is_blank(opening) { String::new() } else { opening.to_owned() }
+    let paragraphs: Vec<_> = whole.split("\n\n").collect();
+    let is_fields = |paragraph: &str| paragraph.lines().all(|line| FIELD_LINE.is_match(line));
+    let prose = paragraphs.iter().position(|text| !is_blank(text) && !is_fields(text));
+    let labelled = || paragraphs.iter().position(|text| text.starts_with("- **"));
+    let Some(start) = prose.or_else(labelled) else { return String::new() };
+    let mut fences = 0;
+    let is_unfinished = |paragraph: &&&str| {
+        fences += paragraph.matches("```").count();
+        fences % 2 == 1 || paragraph.trim_end_matches('*').ends_with(':')
+    };
+    let unfinished = paragraphs[start..].iter().take_while(is_unfinished).count();
+    let end = paragraphs.len().min(start + unfinished + 1);
+    *body = [&paragraphs[..start], &paragraphs[end..]].concat().join("\n\n");
+    paragraphs[start..end].join("\n\n").trim().to_owned()
 }
 
 fn detail(sections: &[Section]) -> String {
@@ -204,7 +241,7 @@ fn tidy(text: &str) -> String {
 
 fn is_placeholder(text: &str) -> bool {
     BLANK.is_match(text)
-        || Word::Placeholder.is_in(text)
+        || Word::Placeholder.strip(text).is_some()
         || Word::Template.is(text)
         || Role::of(text) == Some(Role::Title)
 }

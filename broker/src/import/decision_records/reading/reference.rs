@@ -25,6 +25,7 @@ patterns! {
     LINK = r"^\[([^\]]*)\]\(<?([^)#>]*)[^)]*\)|^\[\[([^\]|#]+)[^\]]*\]\]";
     FILE = r"^[\w./-]+\.(?:md|rst|adoc)\b";
     GAP = r#"^(?:[\s:：*_,&"'`|>(→+-]|–|—|\s*(?:and|und|et|y|e)\s)*"#;
+    QUANTITY = r"^(?:%|(?:-|–|/|,)\d{2,}\s+\w)";
     CLOSERS = r#"^[*_"'`\]]*"#;
 }
 
@@ -115,7 +116,7 @@ fn first(text: &str) -> Option<(Reference, &str)> {
     // The `2` of `2 older scripts` counts something.
     let is_bare = text.starts_with(|c: char| ('1'..='9').contains(&c));
     let word = rest.strip_prefix(' ').filter(|word| word.starts_with(char::is_alphabetic));
-    if is_bare && word.is_some_and(|word| !word.starts_with("and ")) {
+    if is_bare && (word.is_some_and(|word| !word.starts_with("and ")) || QUANTITY.is_match(rest)) {
         return None;
     }
     // The slug of `0003-use-redb` belongs to the reference.

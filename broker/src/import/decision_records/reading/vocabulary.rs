@@ -25,6 +25,7 @@ pub enum Role {
     Alternatives,
     Links,
     Reasoning,
+    History,
     Apparatus,
 }
 
@@ -64,6 +65,7 @@ pub enum Word {
     Series,
     Template,
     Placeholder,
+    Ambiguous,
 }
 
 #[derive(Deserialize)]
@@ -152,6 +154,11 @@ impl Role {
     /// The role whose name `text` starts with, and the rest.
     pub fn leading(text: &str) -> Option<(Self, &str)> {
         VOCABULARY.roles.leading(text)
+    }
+
+    /// Whether it tells of the record, and is no part of its text.
+    pub fn is_field(self) -> bool {
+        self == Self::Status || self.is_date()
     }
 
     pub fn is_date(self) -> bool {

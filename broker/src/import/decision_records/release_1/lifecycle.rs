@@ -138,10 +138,6 @@ impl Lifecycle {
     }
 }
 
-pub fn iso_date(text: &str) -> Option<&str> {
-    ISO_DATE.find(text).map(|date| date.as_str())
-}
-
 /// The 7 of `0007-use-redb` or `ADR 7: Use redb`. A date is no number.
 pub fn number(name: &str) -> Option<u32> {
     let is_dated = ISO_DATE.find(name).is_some_and(|date| date.start() == 0);

@@ -55,29 +55,6 @@ pub fn plain(markdown: &str) -> String {
     collapse_spaces(&text)
 }
 
-/// The first line or paragraph of each item of the outermost lists.
-pub fn items(markdown: &str) -> Vec<String> {
-    let mut items: Vec<String> = Vec::new();
-    let (mut depth, mut reading) = (0, false);
-    for event in Parser::new(markdown) {
-        match event {
-            Event::Start(Tag::Item) => {
-                depth += 1;
-                reading = depth == 1;
-                items.extend(reading.then(String::new));
-            }
-            Event::End(TagEnd::Item) => (depth, reading) = (depth - 1, false),
-            Event::End(TagEnd::Paragraph) => reading = false,
-            _ => {
-                if reading && let Some(item) = items.last_mut() {
-                    push_text(&event, item);
-                }
-            }
-        }
-    }
-    items.iter().map(|item| collapse_spaces(item)).filter(|item| !item.is_empty()).collect()
-}
-
 fn push_text(event: &Event, text: &mut String) {
     match event {
         Event::Text(words) => text.push_str(words),

@@ -2,21 +2,15 @@
 
 use super::{
     lifecycle::{self, Lifecycle, patterns},
-    page::{self, Page, Section},
+    page::Page,
 };
-use crate::import::collector::collapse_spaces;
 
 patterns! {
     TITLE_NUMBER = concat!(
         r"(?i)^\[?",
         r"(?:adr[ _#-]*\d+\]?\s*(?:[.:)-]|–|—)?|\d+\s*(?:[.:)-]|–|—)\s|0\d+\s)\s*",
     );
-    CHOSEN = concat!(
-        r#"(?i)chosen option[*_\s]*:[*_\s]*"#,
-        r#"(?:["“]([^"”]+)["”]|(.+?)(?:,? because|\.\s|\.?$))"#,
-    );
     CHOSEN_LABEL = r"(?i)^chosen option: *";
-    OPTION_LABEL = r"(?i)^(?:option|alternative) +\w+ *(?:[.:)-]|–|—) *";
 }
 
 pub struct Written {
@@ -26,8 +20,6 @@ pub struct Written {
     pub text: String,
     /// Every other section.
     pub detail: String,
-    pub alternatives: Vec<String>,
-    pub lifecycle: Lifecycle,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -37,9 +29,6 @@ enum Role {
     Status,
     Date,
     Decision,
-    /// All that were weighed, the chosen one among them.
-    Options,
-    Alternatives,
     Links,
     Other,
 }
@@ -57,7 +46,7 @@ pub fn read(page: &Page, stem: &str) -> Option<Written> {
         lifecycle.take_labelled(&format!("{key}: {value}"));
     }
 
-    let (mut decision, mut detail, mut options) = (None, Vec::new(), None);
+    let (mut decision, mut detail) = (None, Vec::new());
     for (index, section) in page.sections.iter().enumerate() {
         let is_head = index <= usize::from(titled.is_some());
         let role = if is_head { Role::Head } else { role(&section.heading) };
@@ -72,9 +61,6 @@ pub fn read(page: &Page, stem: &str) -> Option<Written> {
             Role::Status | Role::Date | Role::Links if body.is_empty() => {}
             _ => detail.push(format!("{}:\n{body}", section.heading.trim_end_matches(':'))),
         }
-        if matches!(role, Role::Options | Role::Alternatives) {
-            options.get_or_insert_with(|| (role, listed(&page.sections[index..])));
-        }
     }
 
     let number = lifecycle::number(stem).or_else(|| lifecycle::number(heading));
@@ -87,7 +73,6 @@ pub fn read(page: &Page, stem: &str) -> Option<Written> {
     }
     let title = TITLE_NUMBER.replace(heading, "");
     let title = if title.is_empty() { heading } else { &title }.to_owned();
-    let alternatives = options.map(|(role, all)| turned_down(all, role, decision.as_deref()));
     let detail: Vec<_> =
         detail.iter().map(|part| part.trim()).filter(|part| !part.is_empty()).collect();
     Some(Written {
@@ -98,8 +83,6 @@ pub fn read(page: &Page, stem: &str) -> Option<Written> {
         title,
         number,
         detail: detail.join("\n\n"),
-        alternatives: alternatives.unwrap_or_default(),
-        lifecycle,
     })
 }
 
@@ -111,12 +94,6 @@ fn role(heading: &str) -> Role {
         "decision" | "decisions" | "the decision" | "decision outcome" | "outcome" => {
             Role::Decision
         }
-        "options" | "considered options" | "options considered" => Role::Options,
-        "alternatives"
-        | "alternatives considered"
-        | "considered alternatives"
-        | "rejected alternatives"
-        | "rejected options" => Role::Alternatives,
         "links" | "more information" | "related" | "related decisions" | "references" => {
             Role::Links
         }
@@ -142,49 +119,4 @@ fn without_lifecycle(body: &str, role: Role, lifecycle: &mut Lifecycle) -> Strin
     };
     let lines: Vec<_> = body.lines().map(str::trim_end).filter(&mut remains).collect();
     lines.join("\n").trim().to_owned()
-}
-
-/// The options in the first of `sections`: its subheadings, or else its list.
-fn listed(sections: &[Section]) -> Vec<String> {
-    let below = sections[1..].iter().take_while(|section| section.level > sections[0].level);
-    let level = below.clone().map(|section| section.level).min();
-    match level {
-        Some(level) => below
-            .filter(|section| section.level == level)
-            .map(|section| section.heading.clone())
-            .collect(),
-        None => page::items(sections[0].body),
-    }
-}
-
-/// Calling the chosen option rejected would be worse than naming none. They are all in the detail.
-fn turned_down(options: Vec<String>, role: Role, decision: Option<&str>) -> Vec<String> {
-    let decision = page::plain(decision.unwrap_or_default());
-    let chosen = CHOSEN.captures(&decision).and_then(|found| found.get(1).or(found.get(2)));
-    let chosen = chosen.map(|chosen| words(chosen.as_str())).unwrap_or_default();
-    let names: Vec<String> = options.iter().map(|option| words(option)).collect();
-    let only = |fits: &dyn Fn(&str) -> bool| {
-        let mut fitting = (0..names.len()).filter(|&at| fits(&names[at]));
-        match (fitting.next(), fitting.next()) {
-            (Some(only), None) => Some(only),
-            _ => None,
-        }
-    };
-    let position = only(&|name| name == chosen)
-        .or_else(|| only(&|name| name.contains(" chosen ") || name.ends_with(" selected ")))
-        .or_else(|| {
-            only(&|name| !chosen.is_empty() && (name.contains(&chosen) || chosen.contains(name)))
-        });
-    if position.is_none() && (role == Role::Options || !chosen.is_empty()) {
-        return Vec::new();
-    }
-    let others = options.iter().enumerate().filter(|(at, _)| Some(*at) != position);
-    others.map(|(_, option)| OPTION_LABEL.replace(option, "").into_owned()).collect()
-}
-
-/// In lower case and between single spaces, so that one text can be sought in another by words.
-fn words(text: &str) -> String {
-    let spaced =
-        text.to_lowercase().replace(|c: char| !c.is_alphanumeric() && !"+#".contains(c), " ");
-    format!(" {} ", collapse_spaces(&spaced))
 }
