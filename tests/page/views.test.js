@@ -62,6 +62,23 @@ test("thoughts hang from their parents, labelled with their direction", async (t
   await page.getByRole("heading", { name: "Two devices changed the same paragraph" }).waitFor();
 });
 
+test("an answered provocation shows its idea, and leads to the decision that cites it", async (t) => {
+  const record = new ProjectRecord("ideas");
+  const thought = record.add("thought", "code", "What if nothing were compiled?", {
+    detail: "Slow builds",
+    thought: { origin: "technique" },
+  });
+  record.add("resolution", "code", "Ship the cache", { links: { resolves: thought } });
+  const decision = record.add("decision", "code", "Commit the cache", {
+    links: { cites: thought },
+  });
+  const page = await open(t, `${homeWith([record]).view()}#/decisions`);
+  const { wires } = await readDiagrams(page);
+  assert.deepEqual(wires, [`${short(thought)} led to ${short(decision)}`]);
+  await page.locator(`.card${entry(thought)}`, { hasText: "Ship the cache" }).click();
+  await page.getByText("What if nothing were compiled?").waitFor();
+});
+
 test("a pattern lists its evidence", async (t) => {
   const page = await open(t, `${everything}#/patterns?project=fieldnotes`);
   const troubled = page.locator(".panel", { hasText: "Troubled file" });

@@ -154,7 +154,8 @@ fn cuts_fall_between_characters_wherever_those_stand() {
             .decide_with(&text, json!({"reasoning": text, "alternatives": [text], "topic": text}));
         client.call("generate_unreasonable_thought", json!({"problem": text}));
     }
-    assert_eq!(client.search("语").len(), 10);
+    assert_eq!(client.search("语").len(), 8);
+    assert!(!client.call("search_thoughts", json!({})).to_string().contains('\u{fffd}'));
     assert!(!client.context().to_string().contains('\u{fffd}'));
 }
 

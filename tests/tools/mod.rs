@@ -1,6 +1,8 @@
 //! The MCP server and its tools.
 
 mod arguments;
+mod grounding;
+mod ideas;
 mod mcp;
 mod reflection;
 mod secrets;

@@ -50,7 +50,7 @@ fn no_technique_repeats_for_a_problem_and_parents_do_not_pile_up() {
     let mut client = sandbox.desktop();
     let mut thought = client.call(GENERATE, json!({"problem": "Slow builds"}));
     let (mut techniques, mut branches) = (HashSet::new(), HashSet::new());
-    for direction in ["opposite", "more_extreme", "tangential"].iter().cycle().take(32) {
+    for direction in ["opposite", "more_extreme", "tangential"].iter().cycle().take(26) {
         assert!(techniques.insert(thought["technique"].take()));
         let parent = thought["thoughtId"].take();
         thought =

@@ -65,6 +65,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     let (text, detail) = (args.text.join(" "), args.because.unwrap_or_default());
     let references = References {
+        cites: Vec::new(),
         files: args.file,
         cues: args.cue,
         supersedes: args.supersedes,
@@ -79,7 +80,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             references,
         },
         Kind::Finding => Body::Finding { finding: text, code_context: detail, references },
-        Kind::Question => Body::Question { question: text },
+        Kind::Question => Body::Question { question: text, cites: Vec::new() },
     };
     let mut broker = BrokerClient::open(&args.project)?;
     let written = broker.write(args.topic, body)?;

@@ -53,6 +53,11 @@ pub fn entry(entry: &EntryView) -> Value {
     if entry.private {
         output["private"] = json!(true);
     }
+    if let Some(provocation) =
+        entry.thought.as_ref().and_then(|thought| thought.provocation.as_ref())
+    {
+        output["provocation"] = json!(provocation);
+    }
     if entry.amended {
         output["amended"] = json!(true);
         output["earlierWordings"] = entry.earlier.iter().map(wording).collect();

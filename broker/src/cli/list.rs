@@ -66,7 +66,8 @@ pub fn log(args: LogArgs) -> Result<ExitCode> {
 }
 
 pub fn search(args: SearchArgs) -> Result<ExitCode> {
-    list(Search { query: Some(args.query.join(" ")), ..Search::default() }, args.filters)
+    let (query, without_scaffolding) = (Some(args.query.join(" ")), args.filters.kind.is_empty());
+    list(Search { query, without_scaffolding, ..Search::default() }, args.filters)
 }
 
 fn list(search: Search, filters: Filters) -> Result<ExitCode> {

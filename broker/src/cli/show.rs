@@ -106,6 +106,7 @@ pub fn card(entry: &EntryView, shown_project: Option<&str>) -> String {
     add("for", entry.to.as_deref().unwrap_or_default());
     if let Some(thought) = &entry.thought {
         add("against", thought.assumption.as_deref().unwrap_or_default());
+        add("in answer to", thought.provocation.as_deref().unwrap_or_default());
         add("origin", &thought.origin);
     }
     if let Some(reflection) = &entry.reflection {
@@ -182,6 +183,12 @@ fn tree_line(depth: usize, thought: &EntryView, shown: EntryId) -> String {
     let direction =
         direction.map(|name| format!("({}) ", text::headline(name))).unwrap_or_default();
     let mark = if thought.id == shown { '*' } else { '-' };
-    let (indent, headline) = ("  ".repeat(depth), text::headline(&thought.text));
+    let headline = match &thought.thought {
+        Some(details) if details.unanswered => {
+            format!("{}, unanswered", text::headline(details.technique.as_deref().unwrap_or("?")))
+        }
+        _ => text::headline(&thought.text),
+    };
+    let indent = "  ".repeat(depth);
     format!("{indent}{mark} {} {}{headline}", terminal::id(thought.id), style(direction).dim())
 }

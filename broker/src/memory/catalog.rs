@@ -43,7 +43,7 @@ pub struct RowId(u32);
 pub struct Row {
     /// As it reads now.
     pub entry: Arc<Entry>,
-    /// Absent unless it was amended or forgotten.
+    /// Absent unless it was amended, answered or forgotten.
     pub history: Option<Arc<History>>,
     pub arrival: u64,
     /// Where it was written or last filed, before merges.
@@ -51,6 +51,8 @@ pub struct Row {
     /// When it was last filed.
     pub filed: Option<Time>,
     pub forgotten: bool,
+    /// Whether it is the resolution whose text a provocation now shows.
+    pub is_answer: bool,
 }
 
 /// How far a follower of the catalog has read.
@@ -118,6 +120,7 @@ impl Catalog {
             project,
             filed: None,
             forgotten: false,
+            is_answer: false,
         });
         row
     }
@@ -169,6 +172,45 @@ impl Catalog {
             self.pinned_everywhere.insert(id);
         }
         self.changes.push(id);
+
+        let provocation = match self[id].entry.kind {
+            Kind::Thought => Some(id),
+            Kind::Resolution => self.shown_targets(id).next(),
+            _ => None,
+        };
+        if let Some(provocation) = provocation.filter(|&row| self[row].entry.is_provocation()) {
+            self.apply_answer(provocation);
+        }
+    }
+
+    /// A provocation's first resolution is its idea, and is hidden with it. One that closes several
+    /// entries at once dismisses them, and is no idea.
+    fn apply_answer(&mut self, provocation: RowId) {
+        let resolutions: Vec<RowId> = self
+            .links_to(provocation)
+            .filter(|&(rel, source)| {
+                let entry = &self[source].entry;
+                (rel, entry.kind, entry.links.len()) == (Rel::Resolves, Kind::Resolution, 1)
+            })
+            .map(|(_, source)| source)
+            .collect();
+        if resolutions.is_empty() {
+            return;
+        }
+        let is_usable = |row: &RowId| !self[*row].entry.purged && !self[*row].has_forgetting();
+        let usable = resolutions.iter().copied().filter(is_usable);
+        let answer = usable.min_by_key(|&row| self[row].entry.order());
+        let entry = answer.map(|row| self[row].entry.clone());
+        self.rows[provocation.0 as usize].set_answer(entry);
+        self.changes.push(provocation);
+
+        let is_hidden = self[provocation].forgotten;
+        for id in resolutions {
+            let row = &mut self.rows[id.0 as usize];
+            row.is_answer = Some(id) == answer;
+            row.forgotten = row.has_forgetting() || (row.is_answer && is_hidden);
+            self.changes.push(id);
+        }
     }
 
     pub fn version(&self) -> Version {
@@ -299,6 +341,23 @@ impl Index<RowId> for Catalog {
 impl Row {
     pub fn stored(&self) -> &Arc<Entry> {
         self.history.as_ref().map_or(&self.entry, |history| &history.original)
+    }
+
+    /// The resolution that holds a provocation's idea.
+    pub fn answer(&self) -> Option<&Arc<Entry>> {
+        self.history.as_ref()?.answer.as_ref()
+    }
+
+    pub fn set_answer(&mut self, answer: Option<Arc<Entry>>) {
+        let untouched = || History::new(self.entry.clone(), Vec::new(), Vec::new());
+        let history = self.history.as_deref().map_or_else(untouched, History::clone);
+        let history = History { answer, ..history };
+        self.entry = Arc::new(history.current());
+        self.history = Some(Arc::new(history));
+    }
+
+    fn has_forgetting(&self) -> bool {
+        self.history.as_ref().is_some_and(|history| !history.forgettings.is_empty())
     }
 
     pub fn is_pinned_everywhere(&self) -> bool {

@@ -6,20 +6,25 @@
 //!
 //! An import amends an entry to follow its file. It never overrides a field or a link that somebody
 //! has corrected, whichever came first.
+//!
+//! The answer to a provocation is read over it in the same way, so that the thought is the idea.
 
 use std::sync::Arc;
 
 use protocol::EntryId;
 
-use super::entry::{Entry, Field, Rel};
+use super::entry::{Entry, Field, Kind, Rel};
 
 /// How an entry came to read as it does.
+#[derive(Clone)]
 pub struct History {
     pub original: Arc<Entry>,
     /// Oldest first.
     pub amendments: Vec<Arc<Entry>>,
     /// The forgettings that no amendment has undone.
     pub forgettings: Vec<EntryId>,
+    /// For a provocation, the resolution that holds the idea.
+    pub answer: Option<Arc<Entry>>,
 }
 
 impl History {
@@ -32,20 +37,20 @@ impl History {
         amendments.sort_by_key(|amendment| amendment.order());
         let undone = amendments.iter().flat_map(|amendment| amendment.linked(Rel::Undoes));
         undone.for_each(|undone| forgettings.retain(|&id| id != undone));
-        Self { original, amendments, forgettings }
+        Self { original, amendments, forgettings, answer: None }
     }
 
     /// The entry as it reads now.
     pub fn current(&self) -> Entry {
-        self.read_over(self.amendments.iter())
+        self.read_over(self.steps().into_iter())
     }
 
     /// The entry as it would read if nobody had corrected what imports brought.
     pub fn as_imported(&self) -> Entry {
-        self.read_over(self.amendments.iter().filter(|amendment| amendment.is_by_import()))
+        self.read_over(self.steps().into_iter().filter(|step| step.is_by_import()))
     }
 
-    fn read_over<'a>(&self, amendments: impl Iterator<Item = &'a Arc<Entry>>) -> Entry {
+    fn read_over<'a>(&self, amendments: impl Iterator<Item = &'a Entry>) -> Entry {
         let mut reading = Reading::of(&self.original);
         amendments.for_each(|amendment| reading.apply(amendment));
         reading.entry
@@ -55,10 +60,10 @@ impl History {
     pub fn earlier_wordings(&self) -> Vec<(&Entry, Entry)> {
         let mut reading = Reading::of(&self.original);
         let mut wordings = Vec::new();
-        for amendment in &self.amendments {
+        for amendment in self.steps() {
             let mut fields = amendment.changes.iter();
             if fields.any(|&field| field.is_wording() && reading.may_change(amendment, field)) {
-                wordings.push((&**amendment, reading.entry.clone()));
+                wordings.push((amendment, reading.entry.clone()));
             }
             reading.apply(amendment);
         }
@@ -67,6 +72,14 @@ impl History {
 
     pub fn is_reworded(&self) -> bool {
         self.amendments.iter().any(|amendment| rewords(amendment))
+    }
+
+    /// The amendments and the answer, oldest first.
+    pub fn steps(&self) -> Vec<&Entry> {
+        let mut steps: Vec<&Entry> =
+            self.amendments.iter().chain(&self.answer).map(Arc::as_ref).collect();
+        steps.sort_by_key(|step| step.order());
+        steps
     }
 }
 
@@ -92,6 +105,9 @@ impl Reading {
     }
 
     fn apply(&mut self, amendment: &Entry) {
+        if amendment.kind == Kind::Resolution {
+            return Field::Text.copy(amendment, &mut self.entry);
+        }
         let is_correction = !amendment.is_by_import();
         for &field in &amendment.changes {
             // A purged entry keeps its links, and must get no text back.

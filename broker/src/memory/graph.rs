@@ -82,10 +82,14 @@ impl Memory {
                 selection::connected(catalog, selected, |_| false)
             }
         };
-        let is_too_late =
-            |row: &Row| self.as_of.is_some_and(|end| end.is_passed_by(row.entry.time));
-        let rows = rows.into_iter().map(|row| &catalog[row]).filter(|row| !is_too_late(row));
-        let rows = rows.cloned().collect();
+        let is_too_late = |time| self.as_of.is_some_and(|end| end.is_passed_by(time));
+        let rows = rows.into_iter().map(|row| &catalog[row]);
+        let mut rows: Vec<Row> = rows.filter(|row| !is_too_late(row.entry.time)).cloned().collect();
+        for row in &mut rows {
+            if row.answer().is_some_and(|answer| is_too_late(answer.time)) {
+                row.set_answer(None);
+            }
+        }
         Update { version: catalog.version(), projects, rows, starts_over: changes.is_none() }
     }
 

@@ -27,6 +27,7 @@ pub struct Filter {
     pub since: Option<Bound>,
     pub until: Option<Bound>,
     pub thought: ThoughtFilter,
+    pub without_scaffolding: bool,
 }
 
 #[derive(Default, PartialEq)]
@@ -44,9 +45,11 @@ pub struct Page {
 
 impl Filter {
     pub fn admits(&self, node: &Node) -> bool {
-        let Self { kinds, statuses, topic, file, code, since, until, thought } = self;
+        let Self { kinds, statuses, topic, file, code, since, until, thought, without_scaffolding } =
+            self;
         let is_dated = node.time.precision() != Precision::Undated;
         (kinds.is_empty() || kinds.contains(&node.kind))
+            && !(*without_scaffolding && node.is_scaffolding())
             && (statuses.is_empty() || statuses.contains(&node.status))
             && topic.is_none_or(|topic| node.topic == Some(topic))
             && since.is_none_or(|start| start.is_reached_by(node.time))
@@ -56,9 +59,19 @@ impl Filter {
                 || node.entry.thought.as_ref().is_some_and(|own| thought.admits(own)))
     }
 
-    /// Whether the kinds alone decide, so that a list's length is the count.
+    /// Whether the kinds alone decide, scaffolding aside, so that a list's length gives the count.
     fn is_by_kind_alone(&self) -> bool {
-        let Self { kinds: _, code: _, statuses, topic, file, since, until, thought } = self;
+        let Self {
+            kinds: _,
+            code: _,
+            without_scaffolding: _,
+            statuses,
+            topic,
+            file,
+            since,
+            until,
+            thought,
+        } = self;
         statuses.is_empty()
             && topic.is_none()
             && file.is_none()
@@ -96,7 +109,15 @@ pub fn newest(
     let lists = Kind::SHOWN.into_iter().filter(is_wanted).map(List::Visible);
     let listed = || scope.newest_of(memory, lists.clone()).after(position);
     let admitted = || listed().filter(|&slot| filter.admits(&memory[slot]));
-    let total = if filter.is_by_kind_alone() { listed().len() } else { admitted().count() };
+    let total = if !filter.is_by_kind_alone() {
+        admitted().count()
+    } else if filter.without_scaffolding {
+        let kinds = [Kind::Thought, Kind::Resolution].into_iter().filter(is_wanted);
+        let suspects = scope.newest_of(memory, kinds.map(List::Visible)).after(position);
+        listed().len() - suspects.filter(|&slot| memory[slot].is_scaffolding()).count()
+    } else {
+        listed().len()
+    };
     Ok(Page { slots: admitted().take(limit).collect(), total })
 }
 

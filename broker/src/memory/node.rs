@@ -21,7 +21,7 @@ pub struct Slot(pub u32);
 pub struct Node {
     /// As it reads now.
     pub entry: Arc<Entry>,
-    /// Absent unless it was amended or forgotten.
+    /// Absent unless it was amended, answered or forgotten.
     pub history: Option<Arc<History>>,
     pub arrival: u64,
     pub time: Time,
@@ -34,6 +34,7 @@ pub struct Node {
     pub filed: Option<Time>,
     pub forgotten: bool,
     purged: bool,
+    is_answer: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,7 +54,7 @@ pub struct TopicKey(u64);
 impl Node {
     /// It is standing until its links are looked at.
     pub fn new(row: Row, projects: &Projects) -> Self {
-        let Row { entry, history, arrival, project, filed, forgotten } = row;
+        let Row { entry, history, arrival, project, filed, forgotten, is_answer } = row;
         Self {
             arrival,
             time: entry.time,
@@ -64,6 +65,7 @@ impl Node {
             filed,
             forgotten,
             purged: entry.purged,
+            is_answer,
             entry,
             history,
         }
@@ -86,6 +88,22 @@ impl Node {
     /// Thoughts and reflections are no facts, and are never told unasked.
     pub fn is_speculative(&self) -> bool {
         matches!(self.kind, Kind::Thought | Kind::Reflection)
+    }
+
+    /// The question that a thought answers, once its own text is the idea.
+    pub fn provocation(&self) -> Option<&str> {
+        let history = self.history.as_ref().filter(|history| history.answer.is_some())?;
+        Some(&history.original.text)
+    }
+
+    /// Whether it is a provocation that holds no idea yet.
+    pub fn is_unanswered(&self) -> bool {
+        self.is(Kind::Thought) && self.entry.is_provocation() && self.provocation().is_none()
+    }
+
+    /// Whether it only leads to an idea: a bare provocation, or the answer that a thought repeats.
+    pub fn is_scaffolding(&self) -> bool {
+        self.is_answer || self.is_unanswered()
     }
 
     /// When one of its links was made: as it was written, or by an amendment.

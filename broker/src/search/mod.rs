@@ -119,7 +119,7 @@ impl Searcher {
         advice::gather(&mut self.ready(memory, scope), memory, scope, entry, closeness)
     }
 
-    /// Whether `text` shares more than a chance word with `entry`.
+    /// Whether `entry` holds most of the words of `text`, however common they are.
     pub fn is_about(&self, text: &str, entry: &Entry) -> bool {
         related::is_about(&self.index.lock().vocabulary, text, entry)
     }

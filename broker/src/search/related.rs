@@ -42,10 +42,8 @@ const FULL_RARITY: f32 = 2.5;
 /// Even a word that every entry holds counts for something.
 const MIN_RARITY: f32 = 0.1;
 
-/// A question is about an entry when the entry's statement covers this share of it.
-const ABOUT_COVERAGE: f32 = 0.26;
-/// A long question covers little, and is about an entry with which it shares two words.
-const ABOUT_SHARED_WEIGHT: f32 = 1.7;
+/// A question is about an entry that covers this share of it. One word of two is not enough.
+const ABOUT_COVERAGE: f32 = 0.6;
 
 #[derive(Clone)]
 struct Terms {
@@ -83,9 +81,7 @@ pub fn among(
 pub fn is_about(vocabulary: &Vocabulary, question: &str, entry: &Entry) -> bool {
     let [question, statement, reason] =
         [question, &entry.text, &entry.detail].map(|text| Profile::of_text(vocabulary, text));
-    let shared =
-        question.shared_with(&statement) + question.without(&statement).shared_with(&reason);
-    question.covered_by(&statement) >= ABOUT_COVERAGE || shared >= ABOUT_SHARED_WEIGHT
+    question.covered_by(&statement).max(question.covered_by(&reason)) >= ABOUT_COVERAGE
 }
 
 fn similarity(new: &Terms, old: &Terms) -> f32 {

@@ -11,7 +11,12 @@ use crate::store::Source;
 
 impl Syncer {
     /// Repeating it is harmless, and finishes a purge that was cut short.
-    pub fn purge(&self, ids: Vec<EntryId>, options: &SyncOptions) -> Result<Purged> {
+    pub fn purge(&self, mut ids: Vec<EntryId>, options: &SyncOptions) -> Result<Purged> {
+        // The text that an answered provocation shows is stored in its answer.
+        let answer = |&id: &EntryId| Some(self.store.catalog().row(id)?.answer()?.id);
+        let answers: Vec<_> =
+            ids.iter().filter_map(answer).filter(|id| !ids.contains(id)).collect();
+        ids.extend(answers);
         let (mut targets, mut tombstones) = (Vec::new(), Vec::new());
         for &id in &ids {
             let record =

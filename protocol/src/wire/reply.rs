@@ -158,6 +158,7 @@ pub struct Hit {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Provocation {
     pub problem: String,
+    /// The idea that it builds on. A provocation that nobody answered is none.
     pub parent: Option<EntryView>,
     pub technique: String,
     /// How the technique works, for whoever writes the thought.
@@ -175,8 +176,23 @@ pub struct Provocation {
 /// The part of the record that bears on a question.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Grounding {
+    /// For a reflection only.
+    pub pinned: Vec<EntryView>,
+    /// The nearest decisions in force, those that surely bear first, and then findings.
     pub entries: Vec<EntryView>,
+    /// Decisions that were superseded, retired or left on an abandoned branch.
+    pub abandoned: Vec<Precedent>,
+    /// Earlier reflections on the question. For a reflection only.
+    pub concluded: Vec<Precedent>,
     pub command: Option<ModelCommand>,
+}
+
+/// An earlier entry, and how it turned out.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Precedent {
+    pub entry: EntryView,
+    /// What ended or concluded it.
+    pub outcome: Option<EntryView>,
 }
 
 /// The user's `[reflect] command`.

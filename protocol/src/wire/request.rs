@@ -72,6 +72,8 @@ pub enum Call {
     /// Gathers what a reflection should know. Stores nothing.
     Ground {
         question: String,
+        /// The start of the caller's reasoning so far.
+        context: String,
     },
     Hook(HookEvent),
     /// Answers once anything has arrived after this arrival number.
@@ -143,6 +145,7 @@ pub enum Body {
     },
     Question {
         question: String,
+        cites: Vec<String>,
     },
     Handoff {
         to: Option<String>,
@@ -182,6 +185,7 @@ pub struct References {
     pub supersedes: Vec<String>,
     pub challenges: Vec<String>,
     pub answers: Vec<String>,
+    pub cites: Vec<String>,
     pub files: Vec<String>,
     pub cues: Vec<String>,
 }
@@ -303,6 +307,8 @@ pub struct Search {
     pub as_of: Option<Bound>,
     /// Lists the forgotten entries in place of the others. It takes no query.
     pub forgotten: bool,
+    /// Leaves out provocations that nobody answered, and the answers that their thoughts repeat.
+    pub without_scaffolding: bool,
     pub branch: Option<String>,
     pub rebellion: Option<bool>,
     pub challenges_assumption: Option<bool>,

@@ -175,6 +175,10 @@ pub struct ThoughtView {
     pub direction: Option<String>,
     pub technique: Option<String>,
     pub assumption: Option<String>,
+    /// The question that the thought answers, when the calling model answered one.
+    pub provocation: Option<String>,
+    /// Whether the text is still that question, and no idea.
+    pub unanswered: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

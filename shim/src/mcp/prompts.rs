@@ -93,8 +93,8 @@ const PROMPTS: [Prompt; 5] = [
         argument: "subject",
         needs: &[Group::Thoughts],
         text: "Take the subject below, or else the decision that the current work leans on most. \
-            Call generate_unreasonable_thought on it with `forceRebellion`, and work the result \
-            through honestly. Take the most promising idea further with branch_thought. Then tell \
+            Call generate_unreasonable_thought on it with `forceRebellion`, and answer its \
+            brief honestly. Take the most promising idea further with branch_thought. Then tell \
             me which assumption is weakest, and the cheapest test that could refute it.",
     },
 ];

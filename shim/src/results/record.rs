@@ -139,6 +139,11 @@ pub struct Lineage<'a> {
     technique: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     assumption: Option<&'a str>,
+    /// The question that `content` answers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    provocation: Option<&'a str>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    unanswered: bool,
 }
 
 /// Which client wrote an entry and when, in each kind's words. An undated entry's time is null.
@@ -359,6 +364,8 @@ impl<'a> Lineage<'a> {
             direction: thought.direction.as_deref(),
             technique: thought.technique.as_deref(),
             assumption: thought.assumption.as_deref(),
+            provocation: thought.provocation.as_deref(),
+            unanswered: thought.unanswered,
         }
     }
 }

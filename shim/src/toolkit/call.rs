@@ -134,13 +134,9 @@ impl<'a> ToolCall<'a> {
         Receipt::new(self.envelope(message, meta), written)
     }
 
-    /// The end of a brief, for a caller that can keep its conclusion.
-    pub fn how_to_conclude(&self, id: &str) -> String {
-        if self.can_resolve {
-            format!("\n\nThen keep your conclusion: call resolve with id \"{id}\".")
-        } else {
-            String::new()
-        }
+    /// Whether the client has the memory's tools, with which it can keep the answer to a brief.
+    pub fn can_resolve(&self) -> bool {
+        self.can_resolve
     }
 }
 

@@ -35,6 +35,9 @@ pub struct LogDesignDecision {
     /// Ids of questions this answers
     #[serde(default)]
     answers: Ids,
+    /// Ids of thoughts it came from
+    #[serde(default)]
+    cites: Ids,
     /// Paths it concerns
     #[serde(default)]
     files: Vec<String>,
@@ -92,6 +95,7 @@ impl Tool for LogDesignDecision {
                 supersedes: self.supersedes.0,
                 challenges: Vec::new(),
                 answers: self.answers.0,
+                cites: self.cites.0,
                 files: self.files,
                 cues: self.cues,
             },

@@ -76,6 +76,7 @@ impl Tool for LogImplementationFinding {
                 supersedes: self.supersedes.0,
                 challenges: self.challenges.0,
                 answers: self.answers.0,
+                cites: Vec::new(),
                 files: self.files,
                 cues: self.cues,
             },

@@ -10,7 +10,7 @@ use crate::{
         envelope::Receipt,
         record,
     },
-    toolkit::{Effect, Group, Loading, Tool, ToolCall, ToolError, ToolInfo},
+    toolkit::{Effect, Group, Ids, Loading, Tool, ToolCall, ToolError, ToolInfo},
 };
 
 #[derive(Deserialize, JsonSchema)]
@@ -19,6 +19,9 @@ pub struct LogQuestion {
     project: Option<String>,
     /// Default: the focus
     topic: Option<String>,
+    /// Ids of thoughts it came from
+    #[serde(default)]
+    cites: Ids,
     question: String,
 }
 
@@ -43,7 +46,7 @@ impl Tool for LogQuestion {
 
     async fn run(self, mut call: ToolCall<'_>) -> Result<Self::Output, ToolError> {
         call.set_project(self.project);
-        let body = Body::Question { question: self.question };
+        let body = Body::Question { question: self.question, cites: self.cites.0 };
         let (written, meta) = call.write(self.topic, body).await?;
         let receipt = call.receipt("Question logged", &written, meta);
         let question = record::echo(&written.entry, budget::room(&receipt));

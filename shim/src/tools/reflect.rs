@@ -86,11 +86,13 @@ impl Tool for Reflect {
         if question.len() + context.len() > MAX_ENTRY_TEXT {
             return Err(ToolError::ReflectionTooLong);
         }
-        let about = format!("{question} {}", text::clip(&context, CONTEXT_BYTES_SEARCHED));
-        let (grounding, meta) =
-            call.request_without_news::<Grounding>(Call::Ground { question: about }).await?;
+        let ground = Call::Ground {
+            question: question.clone(),
+            context: text::clip(&context, CONTEXT_BYTES_SEARCHED).into_owned(),
+        };
+        let (grounding, meta) = call.request_without_news::<Grounding>(ground).await?;
 
-        let instructions = self.user_prompt.unwrap_or_else(|| instructions(&grounding.entries));
+        let instructions = self.user_prompt.unwrap_or_else(|| instructions(&grounding));
         let record = model::record_paragraph(&grounding, meta.project.as_deref());
         let so_far =
             if context.is_empty() { String::new() } else { format!("Context: {context}\n\n") };
@@ -115,14 +117,17 @@ impl Tool for Reflect {
             truncated,
             cites: grounding.entries.iter().map(|entry| entry.id).collect(),
         };
-        let (written, meta) = call.write(None, Body::Reflection(new)).await?;
+        let (written, mut meta) = call.write(None, Body::Reflection(new)).await?;
 
         let id = written.entry.id.short();
+        if answer.is_some() && call.can_resolve() {
+            meta.notes.extend(how_to_challenge(&grounding, &id));
+        }
         let (message, reflection) = match answer {
             Some(answer) => ("Reflection stored", answer.text),
             None => (
                 "No other model answered, so answer this brief yourself",
-                brief(&prompt) + &call.how_to_conclude(&id),
+                brief(&prompt) + &how_to_conclude(&call, &grounding, &id),
             ),
         };
         let metadata = Metadata {
@@ -133,20 +138,32 @@ impl Tool for Reflect {
             tokens_estimated: true,
             truncated,
             reflection_time_ms: started.elapsed().as_millis() as u64,
-            related: grounding.entries.iter().map(|entry| entry.id.short()).collect(),
+            related: related(&grounding),
         };
         Ok(Reflection { receipt: call.receipt(message, &written, meta), id, reflection, metadata })
     }
 }
 
+/// The ids of what the model was shown, the nearest first.
+fn related(Grounding { pinned, entries, abandoned, concluded, .. }: &Grounding) -> Vec<String> {
+    let pinned = pinned.iter().filter(|rule| !entries.contains(rule));
+    let precedents = abandoned.iter().chain(concluded).map(|precedent| &precedent.entry);
+    entries.iter().chain(pinned).chain(precedents).map(|entry| entry.id.short()).collect()
+}
+
 /// Steps that name the entries at hand, so that the answer cannot stay general.
-fn instructions(entries: &[EntryView]) -> String {
+fn instructions(Grounding { pinned, entries, abandoned, concluded, .. }: &Grounding) -> String {
     let first = "State your answer in one sentence, and the assumption that it leans on most.";
     let mut steps = vec![first.to_owned()];
+    if !pinned.is_empty() {
+        steps.push(
+            "Does it break a pinned rule? If so, it fails unless the user lifts that.".into(),
+        );
+    }
     if let Some(ids) = ids_where(entries, |entry| entry.kind == Kind::Decision) {
         steps.push(format!(
-            "Check it against {ids}: does it contradict the decision, and does the stated reason \
-             still hold?"
+            "Check it against whichever of {ids} bear on it: does it contradict the decision, and \
+             does the stated reason still hold?"
         ));
     }
     if let Some(ids) = ids_where(entries, |entry| !entry.alternatives.is_empty()) {
@@ -162,6 +179,12 @@ fn instructions(entries: &[EntryView]) -> String {
     if let Some(ids) = ids_where(entries, |entry| entry.kind == Kind::Finding) {
         steps.push(format!("Say what the evidence in {ids} means for it."));
     }
+    if let Some(ids) = ids_of(abandoned.iter().map(|precedent| &precedent.entry)) {
+        steps.push(format!("Does it repeat {ids}? If so, why would it end differently now?"));
+    }
+    if let Some(ids) = ids_of(concluded.iter().map(|precedent| &precedent.entry)) {
+        steps.push(format!("If you depart from the conclusion of {ids}, say what is new."));
+    }
     steps.push("Make the strongest case against your answer.".into());
     let last = "Conclude: keep or change it, how sure you are, and which evidence would change \
         your mind.";
@@ -173,9 +196,35 @@ fn instructions(entries: &[EntryView]) -> String {
 
 /// `None` when no entry matches.
 fn ids_where(entries: &[EntryView], matches: fn(&EntryView) -> bool) -> Option<String> {
-    let matching = entries.iter().filter(|entry| matches(entry));
-    let ids: Vec<_> = matching.map(|entry| format!("[{}]", entry.id.short())).collect();
+    ids_of(entries.iter().filter(|entry| matches(entry)))
+}
+
+fn ids_of<'a>(entries: impl Iterator<Item = &'a EntryView>) -> Option<String> {
+    let ids: Vec<_> = entries.map(|entry| format!("[{}]", entry.id.short())).collect();
     (!ids.is_empty()).then(|| ids.join(", "))
+}
+
+fn how_to_conclude(call: &ToolCall, grounding: &Grounding, id: &str) -> String {
+    if !call.can_resolve() {
+        return String::new();
+    }
+    let keeping = format!("\n\nThen keep your conclusion: call resolve with id \"{id}\".");
+    match how_to_challenge(grounding, id) {
+        Some(challenging) => format!("{keeping} {challenging}"),
+        None => keeping,
+    }
+}
+
+/// One finding both concludes the reflection and puts the decision under review.
+fn how_to_challenge(grounding: &Grounding, id: &str) -> Option<String> {
+    let mut shown = grounding.pinned.iter().chain(&grounding.entries);
+    shown.any(|entry| entry.kind == Kind::Decision).then(|| {
+        format!(
+            "If the conclusion contradicts a decision, keep it by this one call: \
+             log_implementation_finding with the conclusion as `finding`, `answers` \"{id}\" and \
+             that decision's id as `challenges`."
+        )
+    })
 }
 
 fn brief(prompt: &Prompt) -> String {

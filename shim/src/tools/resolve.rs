@@ -15,6 +15,9 @@ use crate::{
     toolkit::{Effect, Group, Ids, Loading, Tool, ToolCall, ToolError, ToolInfo},
 };
 
+const AFTER_AN_IDEA: &str = "branch_thought takes a thought further. If the user adopts it or it \
+    needs looking into, give its id as `cites` to log_design_decision or log_question.";
+
 #[derive(Deserialize, JsonSchema)]
 pub struct Resolve {
     /// Name or path
@@ -49,7 +52,7 @@ impl Tool for Resolve {
         name: "resolve",
         title: "Resolve an entry",
         description: "Call this unasked to answer a question, close a handoff that you took up, \
-            reaffirm a challenged decision, or keep the conclusion of a thought or reflection.",
+            reaffirm a challenged decision, or keep a brief's answer.",
         group: Group::Memory,
         effect: Effect::Adds,
         loading: Loading::OnDemand,
@@ -60,7 +63,7 @@ impl Tool for Resolve {
         call.set_project(self.project);
         let body =
             Body::Resolution { of: self.id.0, resolution: self.resolution, retire: self.retire };
-        let (written, meta) = call.write(None, body).await?;
+        let (written, mut meta) = call.write(None, body).await?;
         let relation = if self.retire { Relation::Retires } else { Relation::Resolves };
         let targets = || written.entry.linked(relation);
         let message = if self.retire {
@@ -70,6 +73,9 @@ impl Tool for Resolve {
         } else {
             "Resolved"
         };
+        if targets().map(|target| target.kind).eq([Kind::Thought]) {
+            meta.notes.push(AFTER_AN_IDEA.into());
+        }
         let mut result = Resolved {
             receipt: call.receipt(message, &written, meta),
             filed: NonZeroU32::new(written.filed),

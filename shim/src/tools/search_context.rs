@@ -85,6 +85,7 @@ impl Tool for SearchContext {
         let as_of = self.as_of.map(|End(end)| end);
         let search = Search {
             query: self.query,
+            without_scaffolding: self.kind.is_none(),
             kinds: Vec::from_iter(self.kind.map(|Choice(kind)| kind)),
             statuses: Vec::from_iter(self.status.map(|Choice(status)| status)),
             topic: self.topic,

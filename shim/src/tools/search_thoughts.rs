@@ -53,6 +53,8 @@ struct Preview {
     flags: ThoughtFlags,
     timestamp: Option<i64>,
     preview: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    unanswered: bool,
     #[serde(flatten)]
     filing: Filing,
 }
@@ -100,6 +102,7 @@ fn preview(Hit { entry, excerpt, .. }: &Hit, project: Option<&str>) -> Fitted {
         flags: ThoughtFlags::new(entry),
         timestamp: entry.time.known().map(protocol::Time::millis),
         preview: text::one_line(excerpt, PREVIEW_BYTES),
+        unanswered: entry.thought.as_ref().is_some_and(|thought| thought.unanswered),
         filing: Filing::new(entry, project),
     };
     budget::fit(&preview, HIT_BYTES)

@@ -1,5 +1,5 @@
 //! `generate_unreasonable_thought` and `branch_thought`. A thought is the caller's own, a model's,
-//! or a technique applied without one, and its `origin` says which.
+//! or starts as a technique's question that the caller answers. Its `origin` says which.
 
 use std::num::NonZeroU32;
 
@@ -100,6 +100,9 @@ struct Stored {
 struct Authorship {
     #[serde(skip_serializing_if = "Option::is_none")]
     technique: Option<String>,
+    /// The id of the decision that it was aimed at.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    target: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]
     source: Option<AnswerSource>,
@@ -121,7 +124,7 @@ impl Tool for GenerateThought {
         title: "Provoke an unconventional idea",
         description: "Aim a lateral-thinking technique at a problem and at the reasons behind the \
             project's decisions. Call it when the user is stuck or every option looks alike. If \
-            the result has a `brief`, answer it yourself.",
+            the result has a `brief`, answer it with resolve.",
         group: Group::Thoughts,
         effect: Effect::Adds,
         loading: Loading::OnDemand,
@@ -221,8 +224,14 @@ async fn think(
     let stored = store(&mut call, new).await?;
 
     let source = Some(outcome.source());
-    let authorship =
-        Authorship { technique, source, fallback: Some(outcome.fallback), ..Authorship::default() };
+    let target = provocation.target.map(|id| id.short());
+    let authorship = Authorship {
+        technique,
+        target,
+        source,
+        fallback: Some(outcome.fallback),
+        ..Authorship::default()
+    };
     let mut result = Generated { stored, authorship };
     let room = budget::room(&result).min(SHOWN_BYTES);
     let authorship = &mut result.authorship;
@@ -231,8 +240,8 @@ async fn think(
         authorship.truncated = was_cut || answer.is_cut_off;
         authorship.thought = Some(answer.text);
     } else {
-        let mut brief =
-            brief(&provocation, &record) + &call.how_to_conclude(&result.stored.thought_id);
+        let keeping = how_to_keep(&call, &result.stored.thought_id);
+        let mut brief = brief(&provocation, &keeping, &record);
         authorship.truncated = budget::fit_text(&mut brief, room);
         authorship.brief = Some(brief);
     }
@@ -265,20 +274,38 @@ fn prompt(provocation: &Provocation, record: &str) -> Prompt {
     Prompt { system: None, user, max_tokens: MAX_TOKENS, temperature: TEMPERATURE, state }
 }
 
-fn brief(Provocation { text, method, .. }: &Provocation, record: &str) -> String {
-    format!(
-        "No model wrote this thought. It is a provocation, for you to work through now.\n\n\
-         {text}\n\n{record}Method: {method} Give one concrete idea, without judging it yet. \
-         Say which part of it could really work, and the cheapest way to find out."
-    )
+/// The record comes last, so that a cut spares the question and how to answer it.
+fn brief(Provocation { text, method, .. }: &Provocation, keeping: &str, record: &str) -> String {
+    let brief = format!(
+        "This is a question for you, and your answer is the thought.\n\n{text}\n\n\
+         Method: {method} Follow whichever question bites, to one concrete idea. State the idea \
+         first, then the part that could really work, and the cheapest way to find out. \
+         {keeping}\n\n{record}"
+    );
+    brief.trim_end().to_owned()
+}
+
+fn how_to_keep(call: &ToolCall, id: &str) -> String {
+    if call.can_resolve() {
+        format!("Then call resolve with id \"{id}\" and the idea as `resolution`.")
+    } else {
+        format!(
+            "Then call generate_unreasonable_thought with previousThoughtId \"{id}\" and the idea \
+             as `thought`."
+        )
+    }
 }
 
 async fn store(call: &mut ToolCall<'_>, new: NewThought) -> Result<Stored, ToolError> {
     let (direction, origin) = (new.direction, new.origin);
+    let message = match origin {
+        ThoughtOrigin::Technique => "Provocation stored. Answer its `brief` now",
+        ThoughtOrigin::Caller | ThoughtOrigin::Model => "Thought stored",
+    };
     let (written, meta) = call.write(None, Body::Thought(new)).await?;
     let entry = &written.entry;
     Ok(Stored {
-        receipt: call.receipt("Thought stored", &written, meta),
+        receipt: call.receipt(message, &written, meta),
         filed: NonZeroU32::new(written.filed),
         thought_id: entry.id.short(),
         flags: ThoughtFlags::new(entry),

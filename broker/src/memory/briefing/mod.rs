@@ -8,6 +8,7 @@ mod relevance;
 
 use std::cmp::Reverse;
 
+pub use pins::pinned;
 use protocol::{EntryId, Time};
 
 pub use self::{
@@ -197,5 +198,9 @@ impl Briefer<'_> {
             abandoned: self.abandoned(),
             ..Briefing::default()
         }
+    }
+
+    fn pinned(&self) -> Vec<Slot> {
+        pinned(self.memory, self.scope, self.now)
     }
 }

@@ -178,7 +178,7 @@ pub enum Rel {
     Supersedes,
     /// From a finding to the decision that it puts under review.
     Challenges,
-    /// From a decision or finding to a question.
+    /// From a decision or finding to a question, or to a reflection that it concludes.
     Answers,
     /// From a focus to an earlier focus.
     Ends,
@@ -192,7 +192,8 @@ pub enum Rel {
     Weighs,
     /// From a thought to its parent.
     Follows,
-    /// From a thought or reflection to an entry that it is about. It changes no status.
+    /// From a thought or reflection to an entry that it is about, and from a decision or question
+    /// to the thought or reflection that it came from. It changes no status.
     Cites,
     Forgets,
     Files,
@@ -335,6 +336,11 @@ impl Entry {
     /// Whether it is bookkeeping that follows a file, and so nobody's own correction.
     pub fn is_by_import(&self) -> bool {
         self.author.client == IMPORT_AUTHOR
+    }
+
+    /// Whether it was written as a technique's question, for the calling model to answer.
+    pub fn is_provocation(&self) -> bool {
+        self.thought.as_ref().is_some_and(|thought| thought.origin == "technique")
     }
 
     /// Lists go by time, then id.

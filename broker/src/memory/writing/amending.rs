@@ -112,7 +112,7 @@ pub(super) fn release_predecessors(
 /// Adds `amendment` to the draft, later than every amendment that `target` has.
 fn attach(mut amendment: Entry, target: &Node, draft: &mut Draft) {
     draft.stamp(&mut amendment);
-    let seen = target.history.iter().flat_map(|history| &history.amendments);
+    let seen = target.history.iter().flat_map(|history| history.steps());
     amendment.time = seen.map(|earlier| earlier.time.next()).fold(amendment.time, Time::max);
     amendment.project = target.project;
     amendment.links.insert(0, Rel::Amends.to(target.entry.id));

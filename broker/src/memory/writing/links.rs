@@ -24,6 +24,7 @@ pub enum Action {
     Retire,
     Forget,
     Follow,
+    Cite,
 }
 
 pub struct Linker<'a> {
@@ -42,7 +43,15 @@ impl Linker<'_> {
         match action {
             Action::Supersede => self.supersede(find("supersedes", &[self.kind])?),
             Action::Challenge => self.challenge(find("challenges", &[Kind::Decision])?),
-            Action::Answer => self.link(Rel::Answers, find("answers", &[Kind::Question])?),
+            Action::Answer => {
+                // A mistaken id is offered the questions, which is nearly always what was meant.
+                let reflection = find("answers", &[Kind::Reflection]);
+                let target = reflection.or_else(|_| find("answers", &[Kind::Question]))?;
+                self.link(Rel::Answers, target);
+            }
+            Action::Cite => {
+                self.link(Rel::Cites, find("cites", &[Kind::Thought, Kind::Reflection])?)
+            }
             Action::Resolve => self.resolve(find("id", &RESOLVABLE)?)?,
             Action::Retire => self.retire(find("id", &RETIRABLE)?)?,
             Action::Forget => self.forget(lookup::find_hidden_too(memory, scope, typed)?),

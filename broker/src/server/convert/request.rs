@@ -45,7 +45,10 @@ pub fn writing(write: wire::Write) -> Writing {
         Body::Finding { finding: text, code_context: detail, references } => {
             Entry { kind: Kind::Finding, text, detail, ..refer(&mut new, references, blank) }
         }
-        Body::Question { question: text } => Entry { kind: Kind::Question, text, ..blank },
+        Body::Question { question: text, cites } => {
+            new.references.extend(cites.into_iter().map(|typed| (Action::Cite, typed)));
+            Entry { kind: Kind::Question, text, ..blank }
+        }
         Body::Handoff { to, summary: text, questions } => {
             new.questions = questions;
             Entry { kind: Kind::Handoff, text, to, ..blank }
@@ -115,11 +118,12 @@ fn stored_pin(pin: wire::Pin) -> Option<Pin> {
 
 /// Adds the references to entries to `new`, and returns `blank` with the files and the cues.
 fn refer(new: &mut NewEntry, references: References, blank: Entry) -> Entry {
-    let References { supersedes, challenges, answers, files, cues } = references;
+    let References { supersedes, challenges, answers, cites, files, cues } = references;
     for (action, ids) in [
         (Action::Supersede, supersedes),
         (Action::Challenge, challenges),
         (Action::Answer, answers),
+        (Action::Cite, cites),
     ] {
         new.references.extend(ids.into_iter().map(|typed| (action, typed)));
     }
@@ -173,6 +177,7 @@ pub fn filter(search: &wire::Search, file: Option<String>, code: Code) -> Filter
         code,
         since: search.since,
         until: search.until,
+        without_scaffolding: search.without_scaffolding,
         thought: ThoughtFilter {
             branch: search.branch.clone(),
             rebellion: search.rebellion,

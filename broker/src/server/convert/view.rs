@@ -141,6 +141,8 @@ impl<'a> Viewer<'a> {
                 direction: thought.direction.clone(),
                 technique: thought.technique.clone(),
                 assumption: thought.assumption.as_deref().map(|text| cutter.text(text)),
+                provocation: node.provocation().map(|text| cutter.text(text)),
+                unanswered: node.is_unanswered(),
             }),
             reflection: entry.reflection.as_ref().map(|reflection| ReflectionView {
                 source: reflection.source.clone(),

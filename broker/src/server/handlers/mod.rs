@@ -2,6 +2,7 @@
 
 mod briefing;
 mod files;
+mod grounding;
 mod hooks;
 mod nudges;
 mod projects;
@@ -62,7 +63,9 @@ fn answer(context: &mut RequestContext, call: Call) -> Result<Answer, CallError>
         Call::Projects => projects::list(context).into(),
         Call::ChangeProject { id, change } => projects::change(context, id, change)?.into(),
         Call::Provoke(ask) => thinking::provoke(context, ask)?.into(),
-        Call::Ground { question } => thinking::ground(context, &question).into(),
+        Call::Ground { question, context: so_far } => {
+            thinking::ground(context, &question, &so_far).into()
+        }
         Call::Hook(event) => hooks::handle(context, event)?,
         Call::Import { lines, dry_run: true } => transfer::preview_import(context, &lines)?.into(),
         Call::Import { lines, dry_run: false } => transfer::import(context, &lines)?.into(),

@@ -4,149 +4,163 @@ use std::time::{Duration, Instant};
 
 use protocol::{
     Time,
-    wire::{Grounding, ModelCommand, Provocation, Provoke},
+    wire::{Grounding, ModelCommand, Precedent, Provocation, Provoke},
 };
 
+use super::grounding::{Finder, Outcome};
 use crate::{
     memory::{
-        Memory, Refusal, Slot,
-        entry::{Kind, Rel},
+        Memory, Refusal, Slot, briefing,
+        entry::Kind,
         focus,
         lists::List,
         lookup,
         projects::Scope,
-        provocation::{self, Aim},
+        provocation::{self, Aim, Target},
         redaction, writing,
     },
+    search::{Closeness, without_reason},
     server::{
         context::RequestContext,
         convert::{
             self,
             view::{Extent, Viewer},
         },
+        observing::Patience,
     },
     settings::Settings,
 };
 
-const MOST_DECISIONS: usize = 4;
-const MOST_FINDINGS: usize = 4;
+/// More than a briefing has room for.
+const MOST_PINNED: usize = 50;
+const MOST_ON_TOPIC: usize = 4;
+/// About as much as the embedding model reads of a query.
+const MEANING_BYTES: usize = 200;
 /// A command that calls us back cannot always be told by its environment, so its runs are counted.
 const MOST_COMMANDS_AT_ONCE: usize = 4;
 const LONGEST_COMMAND_SECONDS: u64 = 3600;
 
 pub fn provoke(context: &mut RequestContext, mut ask: Provoke) -> Result<Provocation, Refusal> {
     context.include_projects_of(&ask.parent);
+    context.observe(Patience::Usual);
     context.partition.index(&context.scope, None);
     let command = model_command(context);
     // A secret that is cut short can no longer be recognised.
     for text in ask.assumption.iter_mut().chain([&mut ask.problem]) {
         redaction::redact(text);
     }
-    let memory = context.memory();
-    let field = if ask.direction.is_some() { "thoughtId" } else { "previousThoughtId" };
-    let find = |typed| lookup::find(&memory, &context.scope, field, typed, &[Kind::Thought]);
-    let parent = ask.parent.as_deref().map(find).transpose()?;
-    let problem = match parent.map(|slot| &memory[slot].entry) {
-        // An imported thought did not keep its problem.
-        Some(parent) if ask.problem.is_empty() && parent.detail.is_empty() => parent.text.clone(),
-        Some(parent) if ask.problem.is_empty() => parent.detail.clone(),
-        _ => ask.problem,
-    };
+    let problem = problem(&context.memory(), &context.scope, &ask)?;
+    let closeness = closeness(context, &problem);
 
+    let memory = context.memory();
+    let parent = parent(&memory, &context.scope, &ask)?;
     let scope = destination(context, &memory, parent);
-    let relevant = relevant_to(context, &memory, &scope, &problem);
-    let is_about = |&slot: &Slot| context.searcher().is_about(&problem, &memory[slot].entry);
-    let mut about = relevant.iter().copied().filter(is_about);
-    let target = about.find_map(|slot| decisions_behind(&memory, slot).next());
+    let finder = Finder::new(context.searcher(), &memory, &scope, &problem, closeness.as_ref());
+    let decisions = finder.decisions();
+    let target = |&slot: &Slot| {
+        let decision = &*memory[slot].entry;
+        let rejected = decision.alternatives.iter().map(|option| without_reason(option));
+        Target { decision, rejected: rejected.collect() }
+    };
+    let idea = parent.filter(|&slot| !memory[slot].is_unanswered());
     let aim = Aim {
         problem: &problem,
         assumption: ask.assumption,
-        target: target.map(|slot| &*memory[slot].entry),
-        parent: parent.map(|slot| &*memory[slot].entry),
+        targets: decisions.bearing.iter().map(target).collect(),
+        idea: idea.map(|slot| memory[slot].entry.text.as_str()),
         direction: ask.direction.map(convert::request::direction),
         force_rebellion: ask.force_rebellion,
     };
     let provocation = provocation::provoke(&memory, &scope, aim);
+
+    let viewer = Viewer::new(&memory, &context.scope);
+    let grounding = Grounding {
+        entries: viewer.entries(finder.with_findings(decisions.all())),
+        abandoned: precedents(viewer, finder.abandoned(&decisions.bearing)),
+        command,
+        ..Grounding::default()
+    };
     Ok(Provocation {
         problem,
-        parent: parent.map(|slot| Viewer::new(&memory, &context.scope).entry(slot, Extent::RESULT)),
+        parent: idea.map(|slot| viewer.entry(slot, Extent::RESULT)),
         technique: provocation.technique.name.clone(),
         method: provocation.technique.method.clone(),
         text: provocation.text,
         rebellion: provocation.rebellion,
         assumption: provocation.assumption,
         target: provocation.target,
-        grounding: Grounding {
-            entries: Viewer::new(&memory, &context.scope).entries(relevant),
-            command,
-        },
+        grounding,
     })
 }
 
-pub fn ground(context: &RequestContext, question: &str) -> Grounding {
+/// `so_far` is the start of the caller's reasoning.
+pub fn ground(context: &mut RequestContext, question: &str, so_far: &str) -> Grounding {
+    context.observe(Patience::Usual);
     context.partition.index(&context.scope, None);
     let command = model_command(context);
-    let memory = context.memory();
+    let matter = format!("{question}\n{so_far}");
+    let closeness = closeness(context, &matter);
+
+    let (memory, now) = (context.memory(), Time::now());
     let scope = destination(context, &memory, None);
-    let mut relevant = relevant_to(context, &memory, &scope, question);
+    let finder = Finder::new(context.searcher(), &memory, &scope, &matter, closeness.as_ref());
+    let mut decisions = finder.decisions();
     // "Is this the right approach?" names nothing, and means the work at hand.
-    if relevant.is_empty()
-        && let Some(focus) = focus::working(&memory, &scope, &context.caller, Time::now())
+    if decisions.bearing.is_empty()
+        && let Some(focus) = focus::working(&memory, &scope, &context.caller, now)
         && let Some(topic) = memory[focus].topic
     {
         let on_topic = scope.newest(&memory, List::OnTopic(Kind::Decision, topic));
-        relevant = with_findings(&memory, on_topic.take(MOST_DECISIONS).collect(), []);
+        let on_topic = on_topic.filter(|&slot| scope.code.governs(&memory, slot));
+        decisions.near.extend(on_topic.take(MOST_ON_TOPIC));
     }
-    Grounding { entries: Viewer::new(&memory, &context.scope).entries(relevant), command }
+    let mut pinned = briefing::pinned(&memory, &scope, now);
+    pinned.truncate(MOST_PINNED);
+    let viewer = Viewer::new(&memory, &context.scope);
+    Grounding {
+        pinned: viewer.entries(pinned),
+        entries: viewer.entries(finder.with_findings(decisions.all())),
+        abandoned: precedents(viewer, finder.abandoned(&decisions.bearing)),
+        concluded: precedents(viewer, finder.concluded(question)),
+        command,
+    }
+}
+
+fn parent(memory: &Memory, scope: &Scope, ask: &Provoke) -> Result<Option<Slot>, Refusal> {
+    let field = if ask.direction.is_some() { "thoughtId" } else { "previousThoughtId" };
+    let find = |typed| lookup::find(memory, scope, field, typed, &[Kind::Thought]);
+    ask.parent.as_deref().map(find).transpose()
+}
+
+/// The caller's, or else the parent's.
+fn problem(memory: &Memory, scope: &Scope, ask: &Provoke) -> Result<String, Refusal> {
+    let problem = match parent(memory, scope, ask)?.map(|slot| &memory[slot].entry) {
+        // An imported thought did not keep its problem.
+        Some(parent) if ask.problem.is_empty() && parent.detail.is_empty() => &parent.text,
+        Some(parent) if ask.problem.is_empty() => &parent.detail,
+        _ => &ask.problem,
+    };
+    Ok(problem.clone())
+}
+
+/// It may run the embedding model, so the caller holds no memory meanwhile.
+fn closeness(context: &RequestContext, text: &str) -> Option<Closeness> {
+    context.service.meaning.closeness(&protocol::text::clip(text, MEANING_BYTES))
 }
 
 /// A caller in no project reads them all, but thinks about the one that it will write to.
 fn destination(context: &RequestContext, memory: &Memory, parent: Option<Slot>) -> Scope {
     let RequestContext { scope, caller, .. } = context;
     let project = writing::destination(memory, scope, caller, parent.as_slice(), Time::now());
-    Scope::new(memory.projects(), project)
+    let mut destination = Scope::new(memory.projects(), project);
+    destination.code = scope.code.clone();
+    destination
 }
 
-/// The decisions that fit `text` or that a fitting finding challenges, best first; then findings.
-fn relevant_to(context: &RequestContext, memory: &Memory, scope: &Scope, text: &str) -> Vec<Slot> {
-    let scored = context.searcher().relevant(memory, scope, text, None);
-    let mut relevant: Vec<Slot> = scored.into_iter().map(|(slot, _)| slot).collect();
-    // A shared topic or a single word counts only when nothing fits better.
-    let is_about = |slot: &Slot| context.searcher().is_about(text, &memory[*slot].entry);
-    if relevant.iter().any(is_about) {
-        relevant.retain(is_about);
-    }
-    let mut decisions = Vec::new();
-    for decision in relevant.iter().flat_map(|&slot| decisions_behind(memory, slot)) {
-        if decisions.len() < MOST_DECISIONS && !decisions.contains(&decision) {
-            decisions.push(decision);
-        }
-    }
-    let findings = relevant.into_iter().filter(|&slot| memory[slot].is(Kind::Finding));
-    with_findings(memory, decisions, findings)
-}
-
-/// The entry itself if it is a decision in force, and those that it challenges.
-fn decisions_behind(memory: &Memory, slot: Slot) -> impl Iterator<Item = Slot> {
-    let all = std::iter::once(slot).chain(memory.targets(slot, Rel::Challenges));
-    all.filter(|&slot| memory[slot].is(Kind::Decision) && memory[slot].in_force())
-}
-
-/// `decisions`, then what challenges them, then `others`.
-fn with_findings(
-    memory: &Memory,
-    decisions: Vec<Slot>,
-    others: impl IntoIterator<Item = Slot>,
-) -> Vec<Slot> {
-    let challengers: Vec<_> = decisions.iter().flat_map(|&slot| memory.challengers(slot)).collect();
-    let most = decisions.len() + MOST_FINDINGS;
-    let mut slots = decisions;
-    for slot in memory.visible(challengers.into_iter().chain(others)) {
-        if slots.len() < most && !slots.contains(&slot) {
-            slots.push(slot);
-        }
-    }
-    slots
+fn precedents(viewer: Viewer, outcomes: Vec<Outcome>) -> Vec<Precedent> {
+    let view = |slot| viewer.entry(slot, Extent::RESULT);
+    let precedent = |Outcome { of, by }| Precedent { entry: view(of), outcome: by.map(view) };
+    outcomes.into_iter().map(precedent).collect()
 }
 
 fn model_command(context: &RequestContext) -> Option<ModelCommand> {

@@ -32,6 +32,7 @@ import { RELATIONS } from "./words.js";
  * @property {string | null} direction
  * @property {string | null} technique
  * @property {string | null} assumption
+ * @property {string | null} provocation The question that the thought answers.
  */
 
 /** @typedef {{ source: string, model: string | null, truncated: boolean, context: string }} Reflection */

@@ -8,6 +8,7 @@ import { linked } from "../memory.js";
 export const ONWARD = /** @type {const} */ ([
   "supersededBy",
   "followedBy",
+  "citedBy",
   "retiredBy",
   "resolvedBy",
   "challengedBy",
@@ -15,7 +16,42 @@ export const ONWARD = /** @type {const} */ ([
 ]);
 
 /** @type {Relation[]} */
-const BACKWARD = ["supersedes", "follows", "retires", "resolves", "challenges"];
+const BACKWARD = ["supersedes", "follows", "retires", "resolves", "challenges", "cites"];
+/** @type {Relation[]} */
+const TIES = [...ONWARD, ...BACKWARD, "rival"];
+
+/**
+ * The entries that a drawing ties to `entry`.
+ * @param {Entry} entry
+ * @param {Relation} relation
+ */
+export function drawn(entry, relation) {
+  return linked(entry, relation).filter((other) => {
+    if (relation === "cites") return cameFrom(entry, other);
+    if (relation === "citedBy") return cameFrom(other, entry);
+    if (relation === "resolves") return !isShownBy(entry, other);
+    return relation !== "resolvedBy" || !isShownBy(other, entry);
+  });
+}
+
+/**
+ * A thought cites the decision that it attacks, which is no descent.
+ * @param {Entry} citing
+ * @param {Entry} cited
+ */
+function cameFrom(citing, cited) {
+  const isOutcome = citing.kind === "decision" || citing.kind === "question";
+  return isOutcome && (cited.kind === "thought" || cited.kind === "reflection");
+}
+
+/**
+ * The answer to a provocation is on the thought's own card.
+ * @param {Entry} resolution
+ * @param {Entry} resolved
+ */
+function isShownBy(resolution, resolved) {
+  return Boolean(resolved.thought?.provocation) && resolution.text === resolved.text;
+}
 
 /**
  * `entry` and all that is tied to it, the nearest first, so that any first few hang together.
@@ -25,7 +61,8 @@ export function familyOf(entry) {
   const family = new Set([entry]);
   // A set's iterator also visits what is added on the way.
   for (const member of family) {
-    for (const other of linked(member, ...ONWARD, ...BACKWARD, "rival")) family.add(other);
+    const tied = new Set(TIES.flatMap((relation) => drawn(member, relation)));
+    for (const other of linked(member, ...TIES)) if (tied.has(other)) family.add(other);
   }
   return [...family];
 }

@@ -2,8 +2,8 @@
 // its right. The main line keeps to one row, and each side branch takes the first free row below.
 // On a narrow screen the cards stand in one stack instead, with the side branches indented.
 
-import { groupBy, linked } from "../memory.js";
-import { ONWARD } from "./family.js";
+import { groupBy } from "../memory.js";
+import { ONWARD, drawn } from "./family.js";
 /** @import { Entry } from "../memory.js" */
 
 /** @typedef {{ entry: Entry, column: number, row: number, indent: number, parent?: Cell }} Cell */
@@ -42,7 +42,7 @@ function wiresBetween(cells, relations) {
   const cellOf = new Map(cells.map((cell) => [cell.entry, cell]));
   return relations.flatMap((relation) =>
     cells.flatMap((from) =>
-      linked(from.entry, relation)
+      drawn(from.entry, relation)
         .sort((a, b) => a.time - b.time)
         .flatMap((entry) => cellOf.get(entry) ?? [])
         .filter((to) => to !== from)

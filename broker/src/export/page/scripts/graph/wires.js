@@ -115,6 +115,7 @@ function bracket(wire, ...boxes) {
 /** @param {Wire} wire */
 function wireLabel({ from, to, relation }) {
   if (relation === "followedBy") return opening(spaced(to.entry.thought?.direction ?? ""), 14);
+  if (relation === "citedBy") return "led to";
   if (relation === "rival") return "rivals";
   if (relation === "onceChallengedBy") return "past challenge";
   if (relation !== "resolvedBy") return RELATIONS[relation].toLowerCase();

@@ -52,6 +52,7 @@ export function entryDetail(entry, close) {
     html("h2", title, isTitle ? text : KINDS[kind]),
     !isTitle && prose(text),
     part(DETAIL_TITLES[kind] ?? "Context", prose(entry.detail)),
+    part("In answer to", prose(thought?.provocation)),
     part("Assumption under attack", prose(thought?.assumption)),
     part("Context", prose(reflection?.context)),
     part("Turned down", textList("rejected", entry.alternatives)),
