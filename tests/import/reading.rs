@@ -153,6 +153,10 @@ fn a_record_gives_its_title_date_decision_and_options() {
             "# Wells\n\n## Options\n\n### Option A: Bore\n\n### Option B: Dig\n\n\
             ## Decision\n\nOption B.\n",
         ),
+        (
+            "0007-g.md",
+            "# Yards\n\n- Status: accepted\n- Deciders:\n  - the family\n\nSweep daily.\n",
+        ),
         ("EMPTY.md", "# <n>. <name>\n\n## Status\n\nAccepted\n\n## Decision\n\n<the choice>\n"),
     ]);
     let expected = [
@@ -162,6 +166,7 @@ fn a_record_gives_its_title_date_decision_and_options() {
         "open 2021-04-05 Proposed: Silos: Build one.",
         "retired 2021-05-03 Tracks: Tarmac.",
         "standing - Wells: Option B. [Bore]",
+        "standing - Yards: Sweep daily.",
     ];
     assert_eq!(read.lines, expected);
     assert_contains(&read.problems, "EMPTY.md: passed over: it is a template");

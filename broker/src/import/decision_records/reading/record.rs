@@ -210,7 +210,10 @@ fn take_decision(sections: &mut [Section], roles: &[Option<Role>]) -> Option<(Ro
 fn take_opening(body: &mut String) -> String {
     let whole = tidy(body);
     let paragraphs: Vec<_> = whole.split("\n\n").collect();
-    let is_fields = |paragraph: &str| paragraph.lines().all(|line| FIELD_LINE.is_match(line));
+    let is_fields = |paragraph: &str| {
+        let is_credit = Field::parse(paragraph).is_some_and(|field| Word::Credit.is(field.label));
+        is_credit || paragraph.lines().all(|line| FIELD_LINE.is_match(line))
+    };
     let prose = paragraphs.iter().position(|text| !is_blank(text) && !is_fields(text));
     let labelled = || paragraphs.iter().position(|text| text.starts_with("- **"));
     let Some(start) = prose.or_else(labelled) else { return String::new() };

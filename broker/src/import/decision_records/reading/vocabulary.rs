@@ -66,6 +66,7 @@ pub enum Word {
     Template,
     Placeholder,
     Ambiguous,
+    Credit,
 }
 
 #[derive(Deserialize)]
