@@ -19,6 +19,7 @@ const GUTTER = 10;
 const TRACKS = {
   supersededBy: { drop: 0, turn: 18 },
   followedBy: { drop: 0, turn: 18 },
+  citedBy: { drop: 0, turn: 18 },
   retiredBy: { drop: 0, turn: 18 },
   resolvedBy: { drop: 0, turn: 18 },
   challengedBy: { drop: 22, turn: 10 },
