@@ -144,7 +144,7 @@ fn nothing_else_raises_an_alarm() {
         }),
         ("an older commit", |repo| drop(repo.git("checkout -q HEAD~2"))),
         ("a sparse checkout", |repo| drop(repo.git("sparse-checkout set docs"))),
-        ("a rewritten history", |repo| drop(repo.git("rebase -q --force-rebase --root"))),
+        ("a rewritten history", |repo| drop(repo.git("rebase -q --signoff --root"))),
         ("the middle of a rebase", |repo| {
             delete_and_revert(repo);
             let mut rebase = repo.sandbox.command("git");

@@ -28,7 +28,7 @@ pub struct Cache {
     path: PathBuf,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(PartialEq, Clone, Serialize, Deserialize)]
 pub struct Departure {
     pub from: String,
     /// Absent when it was deleted.

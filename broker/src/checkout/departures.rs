@@ -20,6 +20,8 @@ use crate::memory::{
 
 /// Only the newest commits are read. What happened before them is unknown.
 const MOST_COMMITS_READ: usize = 20_000;
+/// Of the commits before an anchor that the head's history no longer has.
+const MOST_REWRITTEN_READ: usize = 200;
 /// A directory goes where most of these many files of it went.
 const MOST_FILES_SAMPLED: usize = 200;
 /// A file is not followed through more renames than this.
@@ -163,8 +165,13 @@ impl Follower<'_> {
             return Ok(());
         }
         let (graph, mut later) = (&mut self.repository.graph, self.departures.history.clone());
+        let mut rewritten = Vec::new();
         match graph.find(&anchor.commit) {
-            Some(commit) => later.difference_with(&graph.ancestors(commit)),
+            Some(commit) => {
+                let earlier = graph.ancestors(commit);
+                rewritten.extend(earlier.difference(&later).take(MOST_REWRITTEN_READ));
+                later.difference_with(&earlier);
+            }
             None => {
                 let history = self.departures.history.ones();
                 let earlier = history.filter(|&commit| graph.time(commit) < seconds(anchor.time));
@@ -182,7 +189,24 @@ impl Follower<'_> {
                 self.departures.by_path.entry(from.clone()).or_default().push((commit, to.clone()));
             }
         }
+        self.leave_out_copies(&rewritten, &mut later)?;
         self.departures.later.insert(anchor.clone(), later);
+        Ok(())
+    }
+
+    /// A rebase makes new commits of earlier ones. What left in those still left earlier.
+    fn leave_out_copies(&mut self, originals: &[Commit], later: &mut Commits) -> Result<()> {
+        self.fill_cache(originals)?;
+        let departures_in = |commit| self.cache.departures.get(self.repository.graph.name(commit));
+        for departures in originals.iter().filter_map(|&original| departures_in(original)) {
+            let same_path =
+                departures.first().and_then(|one| self.departures.by_path.get(&one.from));
+            for &(commit, _) in same_path.into_iter().flatten() {
+                if departures_in(commit) == Some(departures) {
+                    later.remove(commit);
+                }
+            }
+        }
         Ok(())
     }
 

@@ -28,7 +28,7 @@ pub struct LogImplementationFinding {
     /// Ids of findings this corrects
     #[serde(default)]
     supersedes: Ids,
-    /// Ids of questions this answers
+    /// Ids of questions or reflections this answers
     #[serde(default)]
     answers: Ids,
     /// Paths it concerns
