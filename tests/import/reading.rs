@@ -304,3 +304,12 @@ fn a_graph_reads_alike_in_every_shape() {
         assert_eq!(read(&[("memory.json", &graph)]).lines, expected, "{graph}");
     }
 }
+
+#[test]
+fn a_line_that_was_pasted_from_a_terminal_reads_as_a_plain_one() {
+    let list = |second| format!("## Decisions\n\n- Sow the wheat in autumn\n\n{second}\n");
+    let plain = read(&[("CLAUDE.md", list("- Keep the hens outdoors"))]);
+    let coloured = read(&[("CLAUDE.md", list("\x1b[32m- Keep the hens outdoors\x1b[0m"))]);
+    assert_eq!(plain.lines.len(), 2);
+    assert_eq!(coloured.lines, plain.lines);
+}

@@ -58,7 +58,9 @@ impl Markup {
 impl Outline {
     /// `text` has line feeds only.
     pub fn parse(text: &str, markup: Markup) -> Self {
-        let (fields, text) = front_matter::split(text);
+        // Colour codes, pasted from a terminal, would hide the mark that starts a line.
+        let text = console::strip_ansi_codes(text);
+        let (fields, text) = front_matter::split(&text);
         let sections = match markup {
             Markup::Markdown => markdown::sections(text),
             Markup::ReStructuredText => markdown::sections(&restructured::to_markdown(text)),
