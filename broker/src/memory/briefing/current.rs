@@ -73,6 +73,7 @@ impl Briefer<'_> {
         Briefing {
             peripheral: peripheral.unwrap_or_default(),
             index: ranking.index(),
+            pinned: ranking.pinned,
             ..self.assemble(self.current_focus(), own)
         }
     }
@@ -117,11 +118,8 @@ impl Ranking<'_> {
             (List::InForce(kind), None) => memory[slot].is(kind) && code.governs(memory, slot),
             (list, review) => list == List::UnderReview && review.is_some(),
         };
-        let belongs = |&slot: &Slot| {
-            is_in_list(slot)
-                && !self.pinned.contains(&slot)
-                && self.is_peripheral(slot) == (among == Among::Peripheral)
-        };
+        let belongs = |&slot: &Slot| is_in_list(slot) && !self.pinned.contains(&slot);
+        let is_among = |&slot: &Slot| self.is_peripheral(slot) == (among == Among::Peripheral);
         let is_elsewhere = |slot: &Slot| code.is_elsewhere(memory, *slot);
         let newest = match among {
             Among::Own => self.briefer.newest_stored(list),
@@ -129,14 +127,13 @@ impl Ranking<'_> {
         };
         let newest =
             self.briefer.added_by_code(list).into_iter().chain(newest.despite_wrong_clocks(now));
-        let newest =
-            newest.filter(|&slot| self.is_peripheral(slot) == (among == Among::Peripheral));
         let (elsewhere, here): (Vec<_>, Vec<_>) =
-            newest.take(NEWEST_EXAMINED).filter(belongs).partition(is_elsewhere);
+            newest.filter(is_among).take(NEWEST_EXAMINED).filter(belongs).partition(is_elsewhere);
         let newest = [here, elsewhere]
             .into_iter()
             .flat_map(|slots| slots.into_iter().take(NEWEST_OF_A_KIND));
-        let mut slots: Vec<Slot> = self.scores.keys().copied().filter(belongs).collect();
+        let mut slots: Vec<Slot> =
+            self.scores.keys().copied().filter(belongs).filter(is_among).collect();
         slots.sort_by_key(|&slot| Reverse((self.score(slot).to_bits(), memory[slot].order())));
         slots.extend(newest.filter(|slot| !self.scores.contains_key(slot)));
         slots.sort_by_key(is_elsewhere);

@@ -75,7 +75,7 @@ impl Briefer<'_> {
                 }
             }
         }
-        self.assemble(self.current_focus(), chosen)
+        Briefing { pinned: self.pinned(), ..self.assemble(self.current_focus(), chosen) }
     }
 
     fn newest(&self, list: List) -> impl Iterator<Item = Slot> {
@@ -191,7 +191,6 @@ impl Briefer<'_> {
         Briefing {
             focus,
             own_focus: focus::own(memory, scope, caller, now).filter(|&own| Some(own) != focus),
-            pinned: self.pinned(),
             entries,
             totals: BRIEFED.map(|kind| (kind, self.listed(List::InForce(kind), None).1)).into(),
             under_review: self.listed(List::UnderReview, None).1,
