@@ -131,6 +131,7 @@ impl<'a> RequestContext<'a> {
             branch: branch.map(label).unwrap_or_default(),
             commit: dirs.and_then(|dirs| dirs.head_commit()).unwrap_or_default(),
             checkout: checkout.and_then(clone_label).unwrap_or_default(),
+            person: String::new(),
         }
     }
 }

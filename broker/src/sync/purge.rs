@@ -37,7 +37,13 @@ impl Syncer {
             "the text has left the store but not yet every file; purge again once this is cured",
         )?;
         let quoted_by = quotes::find(&targets, &self.store.catalog())?;
-        Ok(Purged { ids, quoted_by, remaining_files: self.remaining_files(), remote })
+        Ok(Purged {
+            ids,
+            quoted_by,
+            remaining_files: self.remaining_files(),
+            remote,
+            teams: Vec::new(),
+        })
     }
 
     fn discard_repository(&self) -> Result<()> {

@@ -53,6 +53,8 @@ pub struct IndexLine {
     /// Absent when unfiled.
     pub project: Option<String>,
     pub is_under_review: bool,
+    /// Who made it, when that is a teammate.
+    pub person: Option<String>,
     /// The branch that it was made on, when that is not merged.
     pub branch: Option<String>,
 }

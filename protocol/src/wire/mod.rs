@@ -5,11 +5,13 @@
 mod briefing;
 mod reply;
 mod request;
+mod team;
 mod view;
 
 pub use briefing::*;
 pub use reply::*;
 pub use request::*;
+pub use team::*;
 pub use view::*;
 
 pub use crate::limits::*;

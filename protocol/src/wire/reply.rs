@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Briefing, EntryView, Mention, Pattern, Reminder};
+use super::{Briefing, EntryView, Mention, Pattern, Reminder, SharePreview, TeamReport};
 use crate::{EntryId, ProjectId, Time};
 
 pub type Response = Result<Reply, Failure>;
@@ -81,6 +81,9 @@ answers! {
     Exported(Exported),
     Purged(Purged),
     Synced(Synced),
+    SharePreview(SharePreview),
+    Team(TeamReport),
+    Mentions(Vec<Mention>),
     Report(Report),
 }
 
@@ -217,6 +220,8 @@ pub struct ProjectSummary {
     pub latest: Option<Time>,
     /// Its topics with their numbers of entries, largest first.
     pub topics: Vec<(String, u32)>,
+    /// Whether it is shared with a team.
+    pub is_shared: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -272,6 +277,8 @@ pub struct Purged {
     pub remaining_files: Vec<String>,
     /// Absent without a remote. An error means that the remote holds the text until a sync succeeds.
     pub remote: Option<Result<String, String>>,
+    /// The teams that had the text, each after a round.
+    pub teams: Vec<TeamReport>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -294,6 +301,7 @@ pub struct Report {
     /// What happened when the store was last rebuilt.
     pub recovery: Option<String>,
     pub sync: SyncReport,
+    pub teams: Vec<TeamReport>,
     pub model: ModelReport,
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Kind, Pin, Status};
+use super::{Kind, Pin, Share, Status};
 use crate::{Bound, EntryId, Place, ProjectRef, Time};
 
 /// The client's name in the calls of `broker`'s own commands.
@@ -108,10 +108,11 @@ pub enum Call {
     Purge {
         ids: Vec<String>,
     },
-    /// Sets the remote if given, and runs one round.
+    /// Sets the user's own remote if given, and runs one round with it and with each team's.
     Sync {
         remote: Option<String>,
     },
+    Share(Share),
     /// Looks again at which embedding model is installed.
     ReloadModel,
     Status,

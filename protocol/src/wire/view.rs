@@ -99,6 +99,8 @@ pub struct EntryView {
     pub project: Option<String>,
     pub topic: Option<String>,
     pub client: String,
+    /// Who wrote it, when that is a teammate.
+    pub person: Option<String>,
     pub device: String,
     pub branch: String,
     pub text: String,
@@ -162,6 +164,8 @@ pub struct Mention {
     pub kind: Kind,
     pub status: Status,
     pub client: String,
+    /// Who wrote it, when that is a teammate.
+    pub person: Option<String>,
     pub headline: String,
 }
 

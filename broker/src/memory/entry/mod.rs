@@ -163,6 +163,9 @@ pub struct Author {
     /// Tells the clones of one remote apart, in case they become repositories of their own.
     #[serde(skip_serializing_if = "is_default")]
     pub checkout: String,
+    /// Git's `user.name`. Only what a team gets has it, so it marks a teammate's entry.
+    #[serde(skip_serializing_if = "is_default")]
+    pub person: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -54,7 +54,8 @@ macro_rules! texts {
             changes: _,
             purged: _,
         } = $entry;
-        let Author { client, conversation, device, branch, commit, checkout } = $unshare(author);
+        let Author { client, conversation, device, branch, commit, checkout, person } =
+            $unshare(author);
         let thought = thought.$unbox().into_iter().flat_map(|thought| {
             let Thought {
                 assumption,
@@ -90,6 +91,7 @@ macro_rules! texts {
             .chain(each(Role::Topic, topic))
             .chain(each(Role::Label, to))
             .chain(each(Role::Provenance, [client, conversation, device, branch, commit, checkout]))
+            .chain(each(Role::Provenance, [person]))
             .chain(each(Role::Provenance, alias))
             .chain(each(Role::Provenance, place))
             .chain(each(Role::Provenance, source))

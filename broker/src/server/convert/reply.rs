@@ -172,5 +172,6 @@ pub fn project(projects: &Projects, summary: Summary) -> wire::ProjectSummary {
         entries: entries as u32,
         latest,
         topics,
+        is_shared: false,
     }
 }

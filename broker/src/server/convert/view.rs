@@ -21,6 +21,7 @@ use crate::search::without_reason;
 /// Enough to tell commits apart in the largest repositories.
 const COMMIT_DIGITS: usize = 12;
 const CLIENT_BYTES: usize = 40;
+const PERSON_BYTES: usize = 60;
 const MOST_OPTIONS_IN_A_LINE: usize = 6;
 
 /// How much of an entry a view holds.
@@ -46,8 +47,14 @@ pub fn mention(node: &Node) -> Mention {
         kind: to_wire(&KINDS, node.kind),
         status: to_wire(&STATUSES, node.status),
         client: text::one_line(&node.entry.author.client, CLIENT_BYTES),
+        person: person(&node.entry),
         headline: text::headline(&node.entry.text),
     }
+}
+
+fn person(entry: &Entry) -> Option<String> {
+    let person = &entry.author.person;
+    (!person.is_empty()).then(|| text::one_line(person, PERSON_BYTES))
 }
 
 /// Shows entries as one reader's checkouts leave them.
@@ -77,6 +84,7 @@ impl<'a> Viewer<'a> {
             rejected: options.map(|option| text::headline(without_reason(option))).collect(),
             topic: entry.topic.as_deref().map(text::headline),
             project: memory.project_name(slot),
+            person: person(entry),
             is_under_review: code.review(memory, slot).is_some(),
             branch: code.is_elsewhere(memory, slot).then(|| entry.author.branch.clone()),
         }
@@ -98,6 +106,7 @@ impl<'a> Viewer<'a> {
             project: memory.project_name(slot),
             topic: entry.topic.as_deref().map(|topic| cutter.text(topic)),
             client: cutter.text(&entry.author.client),
+            person: person(entry),
             device: cutter.text(&entry.author.device),
             branch: cutter.text(&entry.author.branch),
             text: cutter.text(&entry.text),

@@ -78,6 +78,7 @@ fn answer(context: &mut RequestContext, call: Call) -> Result<Answer, CallError>
         Call::Export { after } => transfer::export(context, after)?.into(),
         Call::Purge { ids } => syncing::purge(context, &ids)?.into(),
         Call::Sync { remote } => syncing::sync(context, remote.as_deref())?.into(),
+        Call::Share(_) => return Err(anyhow::anyhow!("sharing is not available").into()),
         Call::Status => status::report(context).into(),
         Call::ReloadModel => {
             context.service.meaning.reload();

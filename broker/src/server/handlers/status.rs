@@ -33,6 +33,7 @@ pub fn report(context: &RequestContext) -> Report {
         faults: [bad_settings, write_fault, journal_fault].into_iter().flatten().collect(),
         recovery: service.syncer.recovery(),
         sync: service.syncer.report(),
+        teams: Vec::new(),
         model: service.meaning.report(),
     }
 }
