@@ -20,4 +20,5 @@ mod setup;
 mod snapshots;
 mod store;
 mod sync;
+mod team;
 mod tools;

@@ -1,0 +1,3 @@
+//! People who share one project through a team's remote.
+
+pub mod crew;
