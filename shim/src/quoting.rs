@@ -3,7 +3,7 @@
 
 use protocol::{
     text,
-    wire::{EntryView, Kind, Relation, ReviewReason, Status},
+    wire::{EntryView, Kind, Mention, Relation, ReviewReason, Status},
 };
 
 pub const FRAME: &str = "thinking-partner-memory";
@@ -35,6 +35,7 @@ pub fn item(entry: &EntryView, project: Option<&str>, limit: usize) -> String {
         line += &format!("{} ", entry.status);
     }
     line += &format!("{} {}", entry.kind, quote(&entry.text, limit));
+    line += &by_teammate(entry.person.as_deref());
     let detail = if entry.kind == Kind::Decision { "because" } else { "context" };
     if !entry.detail.trim().is_empty() {
         line += &format!("; {detail} {}", quote(&entry.detail, limit));
@@ -51,17 +52,9 @@ pub fn item(entry: &EntryView, project: Option<&str>, limit: usize) -> String {
         ("resolves", Relation::Resolves),
         ("retires", Relation::Retires),
     ] {
-        let others = entry.linked(relation);
-        line += &listed(
-            label,
-            others.map(|other| {
-                format!("[{}] {}", other.id.short(), quote(&other.headline, HEADLINE_BYTES))
-            }),
-        );
+        line += &listed(label, entry.linked(relation).map(mention));
     }
-    let pending = entry.pending_successors();
-    let pending =
-        pending.map(|new| format!("[{}] {}", new.id.short(), quote(&new.headline, HEADLINE_BYTES)));
+    let pending = entry.pending_successors().map(mention);
     line += &listed("governs here, though another branch would replace it with", pending);
     if entry.review == Some(ReviewReason::FilesGone) {
         line += &format!("; its files {}", entry.how_files_went());
@@ -87,6 +80,7 @@ pub fn item(entry: &EntryView, project: Option<&str>, limit: usize) -> String {
 pub fn candidate(decision: &EntryView, project: Option<&str>) -> String {
     let mut line =
         format!("- [{}] {}", decision.id.short(), quote(&decision.text, CANDIDATE_BYTES));
+    line += &by_teammate(decision.person.as_deref());
     let options = decision.alternatives.iter().take(CANDIDATE_OPTIONS);
     line += &listed("rejected", options.map(|option| quote(option, NAME_BYTES)));
     if decision.review.is_some() {
@@ -100,6 +94,16 @@ pub fn candidate(decision: &EntryView, project: Option<&str>) -> String {
         Some(other) => format!("{line} (in {})", label(other)),
         None => format!("{line} (unfiled)"),
     }
+}
+
+fn mention(entry: &Mention) -> String {
+    let by = by_teammate(entry.person.as_deref());
+    format!("[{}] {}{by}", entry.id.short(), quote(&entry.headline, HEADLINE_BYTES))
+}
+
+/// What follows the text of a teammate's entry. Empty for the user's own.
+pub fn by_teammate(person: Option<&str>) -> String {
+    person.map(|name| format!(" by teammate {}", quote(name, NAME_BYTES))).unwrap_or_default()
 }
 
 /// A name, bare when it is plain enough to be harmless.

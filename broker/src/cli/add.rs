@@ -35,6 +35,9 @@ pub struct Args {
     /// Keep the decision in every briefing
     #[arg(long, value_parser = word::<Pin>(), ignore_case = true)]
     pin: Option<Pin>,
+    /// Never share it with a team
+    #[arg(long)]
+    private: bool,
     /// An entry that it replaces. Repeat it for more
     #[arg(long, value_name = "ID")]
     supersedes: Vec<String>,
@@ -64,6 +67,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         bail!("a question has only its text; leave --because, --file, --cue and --supersedes out");
     }
     let (text, detail) = (args.text.join(" "), args.because.unwrap_or_default());
+    let private = args.private;
     let references = References {
         cites: Vec::new(),
         files: args.file,
@@ -77,10 +81,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
             reasoning: detail,
             alternatives: args.rejected,
             pin: args.pin,
+            private,
             references,
         },
-        Kind::Finding => Body::Finding { finding: text, code_context: detail, references },
-        Kind::Question => Body::Question { question: text, cites: Vec::new() },
+        Kind::Finding => Body::Finding { finding: text, code_context: detail, private, references },
+        Kind::Question => Body::Question { question: text, private, cites: Vec::new() },
     };
     let mut broker = BrokerClient::open(&args.project)?;
     let written = broker.write(args.topic, body)?;

@@ -33,6 +33,9 @@ pub struct AmendArgs {
     /// Keep the decision in every briefing
     #[arg(long, value_parser = word::<Pin>(), ignore_case = true)]
     pin: Option<Pin>,
+    /// Keep it from a team. With false, share it, even if it was filed automatically
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
+    private: Option<bool>,
     /// An entry that it replaces. Repeat it for more
     #[arg(long, value_name = "ID")]
     supersedes: Option<Vec<String>>,
@@ -69,6 +72,7 @@ pub fn amend(args: AmendArgs) -> Result<ExitCode> {
         files: args.file.map(without_blanks),
         cues: args.cue.map(without_blanks),
         pin: args.pin,
+        private: args.private,
         supersedes: args.supersedes.map(without_blanks),
         move_to: args.move_to.as_deref().map(parse_project).transpose()?,
         restore: false,

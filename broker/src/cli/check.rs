@@ -5,13 +5,14 @@ use std::{path::Path, process::ExitCode};
 use anyhow::{Context, Result};
 use protocol::{
     text,
-    wire::{Call, EntryView, Governing, ReviewReason},
+    wire::{Call, EntryView, Governing, Mention, ReviewReason},
 };
 use serde_json::{Value, json};
 
 use super::{
     args::{JsonArg, ProjectArg},
     client::BrokerClient,
+    json::with_person,
     terminal,
 };
 use crate::{
@@ -143,13 +144,17 @@ impl Item {
             item["rejectedOption"] =
                 json!({"option": option, "file": file, "line": number, "text": line});
         }
-        item
+        with_person(item, decision.person.as_deref())
     }
 
     /// What to say under the decision. `quote` makes text that is not ours harmless.
     fn details(&self, quote: impl Fn(&str, usize) -> String) -> Vec<String> {
         let Self { decision, files, revived } = self;
         let short = |text: &str| quote(text, LINE_BYTES);
+        let mention = |other: &Mention| match &other.person {
+            Some(person) => format!("{} (by {})", short(&other.headline), short(person)),
+            None => short(&other.headline),
+        };
         let mut lines = Vec::new();
         if let Some(Revived { option, file, number, line }) = revived {
             let (file, option, line) = (short(file), short(option), short(line));
@@ -163,14 +168,14 @@ impl Item {
                 format!("Its branch, {}, was abandoned.", short(&decision.branch))
             }
             _ => {
-                let others: Vec<_> =
-                    decision.challengers().map(|other| short(&other.headline)).collect();
+                let others: Vec<_> = decision.challengers().map(mention).collect();
                 format!("It is under review, because of: {}", others.join("; "))
             }
         }));
         if !decision.detail.trim().is_empty() {
             lines.push(format!("Reason: {}", quote(&decision.detail, REASON_BYTES)));
         }
+        lines.extend(decision.person.iter().map(|person| format!("Decided by: {}", short(person))));
         let mut named: Vec<_> =
             files.iter().take(MOST_FILES_NAMED).map(|file| short(file)).collect();
         if let more @ 1.. = files.len() - named.len() {

@@ -136,7 +136,7 @@ fn describe_index_line(line: &IndexLine) -> String {
         text += &format!(" (not: {})", line.rejected.join("; "));
     }
     text.extend(line.branch.iter().map(|branch| format!(" [only on {}]", text::headline(branch))));
-    text
+    text + &terminal::by_teammate(line.person.as_deref())
 }
 
 fn describe_changes(changes: &Changes) -> String {

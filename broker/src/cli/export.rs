@@ -103,6 +103,10 @@ fn write_markdown(broker: &mut BrokerClient, folder: &Path) -> Result<ExitCode> 
         let unfiled = text::count(seen - entries.len(), "unfiled decision", "unfiled decisions");
         notes.push(format!("Left out {unfiled}; `broker project file` moves entries here."));
     }
+    if outcome.private > 0 {
+        let private = text::count(outcome.private, "private entry", "private entries");
+        notes.push(format!("The records hold {private}. Check them before you commit the folder."));
+    }
     let about =
         |names: &[String], what| Vec::from_iter(names.iter().map(|name| format!("{name} {what}.")));
     notes.extend(about(&outcome.left_alone, "was left alone: it is edited, or no export wrote it"));

@@ -62,12 +62,20 @@ pub fn entry(entry: &EntryView) -> Value {
         output["amended"] = json!(true);
         output["earlierWordings"] = entry.earlier.iter().map(wording).collect();
     }
+    with_person(output, entry.person.as_deref())
+}
+
+/// Only a teammate's entry has the field.
+pub fn with_person(mut output: Value, person: Option<&str>) -> Value {
+    if let Some(person) = person {
+        output["person"] = json!(person);
+    }
     output
 }
 
 /// A field that the correction left alone is null.
 fn wording(wording: &Wording) -> Value {
-    json!({
+    let output = json!({
         "until": wording.until.iso(),
         "client": wording.client,
         "text": wording.text,
@@ -75,7 +83,8 @@ fn wording(wording: &Wording) -> Value {
         "alternatives": wording.alternatives,
         "files": wording.files,
         "topic": wording.topic,
-    })
+    });
+    with_person(output, wording.person.as_deref())
 }
 
 pub fn change(change: &Change) -> Value {
@@ -88,16 +97,19 @@ pub fn change(change: &Change) -> Value {
 }
 
 pub fn mention(entry: &Mention) -> Value {
-    json!({
+    let output = json!({
         "id": entry.id.short(),
         "kind": entry.kind,
         "status": entry.status,
         "headline": entry.headline,
-    })
+    });
+    with_person(output, entry.person.as_deref())
 }
 
 pub fn index_line(line: &IndexLine) -> Value {
-    json!({"id": line.id.short(), "headline": line.headline, "rejected": line.rejected})
+    let output =
+        json!({"id": line.id.short(), "headline": line.headline, "rejected": line.rejected});
+    with_person(output, line.person.as_deref())
 }
 
 pub fn pattern(pattern: &Pattern) -> Value {

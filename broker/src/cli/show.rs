@@ -94,9 +94,10 @@ pub fn card(entry: &EntryView, shown_project: Option<&str>) -> String {
         add("branch", &format!("{}, {state}", entry.branch));
     }
     for successor in entry.pending_successors() {
+        let by = terminal::by_teammate(successor.person.as_deref());
         add(
             "another branch would replace it with",
-            &format!("{} {}", successor.id.short(), successor.headline),
+            &format!("{} {}{by}", successor.id.short(), successor.headline),
         );
     }
     add("cues", &entry.cues.join(", "));
@@ -129,8 +130,9 @@ fn earlier_wording(wording: &Wording) -> String {
         ("files", list(&wording.files)),
         ("topic", wording.topic.clone()),
     ];
-    let (until, client) = (terminal::local(wording.until), text::headline(&wording.client));
-    let mut lines = vec![format!("Until {until}, when {client} corrected it")];
+    let corrector = text::headline(wording.person.as_ref().unwrap_or(&wording.client));
+    let until = terminal::local(wording.until);
+    let mut lines = vec![format!("Until {until}, when {corrector} corrected it")];
     for (name, value) in fields {
         let Some(value) = value else { continue };
         let value = if value.is_empty() { "(none)" } else { &value };

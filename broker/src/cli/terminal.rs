@@ -81,7 +81,13 @@ pub fn id(id: protocol::EntryId) -> StyledObject<String> {
 }
 
 pub fn mention(entry: &Mention) -> String {
-    format!("{} {}", id(entry.id), text::headline(&entry.headline))
+    let by = by_teammate(entry.person.as_deref());
+    format!("{} {}{by}", id(entry.id), text::headline(&entry.headline))
+}
+
+/// What follows the headline of a teammate's entry. Empty for the user's own.
+pub fn by_teammate(person: Option<&str>) -> String {
+    person.map(|person| format!(" [by {}]", text::headline(person))).unwrap_or_default()
 }
 
 /// The day and time where the person is, as far as they are known.
@@ -99,7 +105,14 @@ pub fn origin(entry: &EntryView, shown_project: Option<&str>) -> StyledObject<St
     let project =
         (project != shown_project || project.is_none()).then(|| project.unwrap_or("unfiled"));
     let time = local(entry.time);
-    let parts = [Some(time.as_str()), Some(entry.client.as_str()), project, entry.topic.as_deref()];
+    let by = entry.person.as_ref().map(|person| format!("by {person}"));
+    let parts = [
+        Some(time.as_str()),
+        by.as_deref(),
+        Some(entry.client.as_str()),
+        project,
+        entry.topic.as_deref(),
+    ];
     let parts: Vec<_> = parts.into_iter().flatten().filter(|part| !part.is_empty()).collect();
     style(text::one_line(&parts.join(", "), MOST_LINE_BYTES)).dim()
 }

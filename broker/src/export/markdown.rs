@@ -33,6 +33,7 @@ pub mod label {
     pub const FILES: &str = "Files";
     pub const TOPIC: &str = "Topic";
     pub const SOURCE: &str = "Source";
+    pub const PERSON: &str = "Decided by";
     pub const SUPERSEDES: &str = "Supersedes";
     pub const SUPERSEDED_BY: &str = "Superseded by";
     /// By a record that the memory does not hold.
@@ -51,6 +52,8 @@ const SLUG_BYTES: usize = 48;
 #[derive(Debug, Default)]
 pub struct Outcome {
     pub decisions: usize,
+    /// The private entries among the decisions, and among what their records quote.
+    pub private: usize,
     pub written: usize,
     pub unchanged: usize,
     /// Edited since, or never ours.
@@ -74,7 +77,8 @@ pub fn write(entries: &[EntryView], project: &str, dir: &Path) -> anyhow::Result
     let index_name = INDEX_NAMES.into_iter().find(is_free).unwrap_or(INDEX_NAMES[0]);
     let records =
         decisions.iter().map(|decision| (files.of(decision), record(decision, &by_id, &files)));
-    let mut outcome = Outcome { decisions: decisions.len(), ..Outcome::default() };
+    let private = count_private(&decisions, &by_id);
+    let mut outcome = Outcome { decisions: decisions.len(), private, ..Outcome::default() };
     let mut names = HashSet::from(INDEX_NAMES.map(String::from));
     for (name, page) in records.chain([(index_name.to_owned(), index(&decisions, project, &files))])
     {
@@ -98,6 +102,14 @@ pub fn write(entries: &[EntryView], project: &str, dir: &Path) -> anyhow::Result
     }
     outcome.strays.sort();
     Ok(outcome)
+}
+
+fn count_private(decisions: &[&EntryView], by_id: &HashMap<EntryId, &EntryView>) -> usize {
+    let links = decisions.iter().flat_map(|decision| &decision.links);
+    let quoted = links.filter(|(relation, other)| relation_label(*relation, other).is_some());
+    let mut exported: HashSet<EntryId> = quoted.map(|(_, other)| other.id).collect();
+    exported.extend(decisions.iter().map(|decision| decision.id));
+    exported.iter().filter(|id| by_id.get(id).is_some_and(|entry| entry.private)).count()
 }
 
 enum Found {
@@ -191,8 +203,11 @@ fn record(decision: &EntryView, by_id: &HashMap<EntryId, &EntryView>, files: &Fi
         Status::Challenged => ("accepted", "Accepted, and in need of review."),
         _ => ("accepted", "Accepted."),
     };
-    let labels =
-        [(label::TOPIC, decision.topic.as_deref()), (label::SOURCE, Some(&decision.client))];
+    let labels = [
+        (label::TOPIC, decision.topic.as_deref()),
+        (label::SOURCE, Some(&decision.client)),
+        (label::PERSON, decision.person.as_deref()),
+    ];
     let labels = labels.into_iter().filter_map(|(label, value)| {
         Some(format!("- {label}: {}\n", inline(value.filter(|value| !value.trim().is_empty())?)))
     });
@@ -232,7 +247,20 @@ fn relation_line(
     by_id: &HashMap<EntryId, &EntryView>,
     files: &FileNames,
 ) -> Option<String> {
-    let label = match relation {
+    let label = relation_label(relation, other)?;
+    let (words, time) = match by_id.get(&other.id) {
+        Some(whole) if whole.kind == Kind::Decision => {
+            (link(whole, files), format!(" {}", whole.time))
+        }
+        Some(whole) => (inline(&whole.text), format!(" {}", whole.time)),
+        None => (inline(&other.headline), String::new()),
+    };
+    Some(format!("- {label}: {words} <!-- {}{time} -->\n", other.id))
+}
+
+/// `None` for a link that records leave out.
+fn relation_label(relation: Relation, other: &Mention) -> Option<&'static str> {
+    Some(match relation {
         Relation::Supersedes => label::SUPERSEDES,
         Relation::SupersededBy if other.kind == Kind::Resolution => label::SUPERSEDED,
         Relation::SupersededBy => label::SUPERSEDED_BY,
@@ -244,15 +272,7 @@ fn relation_line(
         Relation::RetiredBy => label::RETIRED,
         Relation::Answers => "Answers",
         _ => return None,
-    };
-    let (words, time) = match by_id.get(&other.id) {
-        Some(whole) if whole.kind == Kind::Decision => {
-            (link(whole, files), format!(" {}", whole.time))
-        }
-        Some(whole) => (inline(&whole.text), format!(" {}", whole.time)),
-        None => (inline(&other.headline), String::new()),
-    };
-    Some(format!("- {label}: {words} <!-- {}{time} -->\n", other.id))
+    })
 }
 
 fn index(decisions: &[&EntryView], project: &str, files: &FileNames) -> String {

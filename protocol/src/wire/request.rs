@@ -137,15 +137,18 @@ pub enum Body {
         alternatives: Vec<String>,
         /// When absent, it is that of the decision which this supersedes.
         pin: Option<Pin>,
+        private: bool,
         references: References,
     },
     Finding {
         finding: String,
         code_context: String,
+        private: bool,
         references: References,
     },
     Question {
         question: String,
+        private: bool,
         cites: Vec<String>,
     },
     Handoff {
@@ -176,6 +179,8 @@ pub struct Amendment {
     pub files: Option<Vec<String>>,
     pub cues: Option<Vec<String>>,
     pub pin: Option<Pin>,
+    /// `false` also confirms for the team an entry that was filed automatically.
+    pub private: Option<bool>,
     pub supersedes: Option<Vec<String>>,
     pub move_to: Option<ProjectRef>,
     pub restore: bool,

@@ -150,6 +150,8 @@ pub struct Wording {
     pub until: Time,
     /// The client that corrected it.
     pub client: String,
+    /// The teammate who made the correction.
+    pub person: Option<String>,
     pub text: Option<String>,
     pub detail: Option<String>,
     pub alternatives: Option<Vec<String>>,

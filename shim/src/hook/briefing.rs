@@ -9,7 +9,7 @@ use super::text::{HEADLINE_BYTES, LONGEST_ITEM, fitted, frame, notes};
 use crate::{
     connection::ReplyMeta,
     nudges,
-    quoting::{item, label, quote},
+    quoting::{by_teammate, item, label, quote},
     results::{
         briefing::{PERCENT_FOR_PERIPHERAL, SHORTEST_PIN_BYTES, bytes_for_pins, too_many_pins},
         index::{self, Detail, IndexPlan, Style},
@@ -152,6 +152,7 @@ impl<'a> Lists<'a> {
             if line.len() > each.min(LONGEST_ITEM) {
                 let limit = (each * 3 / 4).clamp(SHORTEST_PIN_BYTES, LONGEST_ITEM);
                 line = format!("- [{}] {}", pin.id.short(), quote(&pin.text, limit));
+                line += &by_teammate(pin.person.as_deref());
                 line.extend(pin.review.map(|_| " [under review]"));
             }
             if !self.add(Item { part: Part::Pinned, entry: pin, line }, kept, 0) {
@@ -239,6 +240,7 @@ impl Style for Prose<'_> {
     fn line(&self, line: &IndexLine, detail: Detail) -> String {
         let mut text =
             format!("- [{}] {}", line.id.short(), quote(&line.headline, detail.headline_bytes));
+        text += &by_teammate(line.person.as_deref());
         let options = line.rejected.iter().take(detail.options);
         let options: Vec<_> = options.map(|option| quote(option, detail.option_bytes)).collect();
         if !options.is_empty() {
@@ -288,7 +290,8 @@ fn patterns(briefing: &Briefing) -> Option<String> {
 fn abandoned(decisions: &[EntryView]) -> Option<String> {
     let item = |decision: &EntryView| {
         let (id, branch) = (decision.id.short(), label(&decision.branch));
-        format!("\n- [{id}] {} (branch {branch})", quote(&decision.text, HEADLINE_BYTES))
+        let by = by_teammate(decision.person.as_deref());
+        format!("\n- [{id}] {}{by} (branch {branch})", quote(&decision.text, HEADLINE_BYTES))
     };
     let mut items: String = decisions.iter().take(MOST_ABANDONED).map(item).collect();
     if let more @ 1.. = decisions.len().saturating_sub(MOST_ABANDONED) {

@@ -43,7 +43,7 @@ pub fn reminder(reminder: &Reminder, meta: &ReplyMeta, trigger: Trigger) -> Opti
         Trigger::Prompt => (CANDIDATES_HEADING, ""),
     };
     if !reminder.news.is_empty() {
-        lines.push("New from other conversations:".into());
+        lines.push(news_heading(&reminder.news).into());
     }
     lines.extend(reminder.news.iter().map(|entry| fitted(entry, project, each)));
     if !reminder.relevant.is_empty() {
@@ -60,6 +60,14 @@ pub fn reminder(reminder: &Reminder, meta: &ReplyMeta, trigger: Trigger) -> Opti
         ));
     }
     Some(frame(project, &lines))
+}
+
+fn news_heading(news: &[EntryView]) -> &'static str {
+    match news.iter().filter(|entry| entry.person.is_some()).count() {
+        0 => "New from other conversations:",
+        theirs if theirs == news.len() => "New from teammates:",
+        _ => "New from teammates and other conversations:",
+    }
 }
 
 pub fn nudge(nudge: Nudge) -> String {

@@ -72,7 +72,8 @@ fn conclusion(Precedent { entry, outcome }: &Precedent) -> String {
 }
 
 fn gist(entry: &EntryView, limit: usize) -> String {
-    let gist = format!("[{}] {}", entry.id.short(), quoting::quote(&entry.text, limit));
+    let by = quoting::by_teammate(entry.person.as_deref());
+    let gist = format!("[{}] {}{by}", entry.id.short(), quoting::quote(&entry.text, limit));
     if entry.kind == Kind::Decision && !entry.detail.trim().is_empty() {
         format!("{gist}; because {}", quoting::quote(&entry.detail, limit))
     } else {

@@ -39,6 +39,8 @@ struct NewsItem {
     id: String,
     kind: Kind,
     source: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    person: Option<String>,
     headline: String,
 }
 
@@ -86,6 +88,7 @@ impl NewsSummary {
             id: entry.id.short(),
             kind: entry.kind,
             source: entry.client,
+            person: entry.person,
             headline: entry.headline,
         };
         Self { count: news.count, headlines: news.latest.into_iter().map(item).collect() }

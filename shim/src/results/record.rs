@@ -44,6 +44,9 @@ pub struct Record<'a> {
     would_be_replaced_by: Vec<Headline>,
     #[serde(flatten)]
     provenance: Provenance<'a>,
+    /// The teammate who wrote it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    person: Option<&'a str>,
     /// Absent for a focus, which has words of its own for it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub status: Option<Status>,
@@ -228,6 +231,8 @@ struct Link<'a> {
     kind: Kind,
     status: Status,
     headline: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    person: Option<&'a str>,
 }
 
 /// An entry that is shown in full elsewhere, or can be read by its id.
@@ -235,6 +240,8 @@ struct Link<'a> {
 pub struct Headline {
     pub id: String,
     pub headline: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub person: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -285,6 +292,7 @@ impl<'a> Record<'a> {
             branch_state: entry.branch_state,
             would_be_replaced_by: entry.pending_successors().map(Headline::new).collect(),
             provenance: Provenance::new(entry),
+            person: entry.person.as_deref(),
             status: (entry.kind != Kind::Focus).then_some(entry.status),
             ended_at: entry.ended.map(|ended| ended.iso()),
             pin: entry.pin,
@@ -410,6 +418,7 @@ impl<'a> WholeRecord<'a> {
             kind: other.kind,
             status: other.status,
             headline: &other.headline,
+            person: other.person.as_deref(),
         });
         Self {
             record: Record {
@@ -441,7 +450,11 @@ impl<'a> EarlierWording<'a> {
 
 impl Headline {
     pub fn new(entry: &Mention) -> Self {
-        Self { id: entry.id.short(), headline: entry.headline.clone() }
+        Self {
+            id: entry.id.short(),
+            headline: entry.headline.clone(),
+            person: entry.person.clone(),
+        }
     }
 }
 

@@ -30,6 +30,8 @@ pub struct Amend {
     topic: Option<String>,
     files: Option<Vec<String>>,
     pin: Option<Choice<Pin>>,
+    /// Keep it from the team; false shares it
+    private: Option<bool>,
     /// Other words to find it by
     cues: Option<Vec<String>>,
     alternatives: Option<Vec<String>>,
@@ -51,7 +53,7 @@ impl Tool for Amend {
         title: "Correct an entry",
         description: "Correct a mistake in an entry, which keeps its id, date and status. Only \
             the fields given change; a list replaces the old one. For a change of mind, log a new \
-            decision instead.",
+            decision.",
         group: Group::Memory,
         effect: Effect::Adds,
         loading: Loading::OnDemand,
@@ -68,6 +70,7 @@ impl Tool for Amend {
             files: self.files,
             cues: self.cues,
             pin: self.pin.map(|Choice(pin)| pin),
+            private: self.private,
             supersedes: self.supersedes.map(|Ids(ids)| ids),
             move_to: self.move_to.map(destination).transpose()?,
             restore: self.restore,

@@ -44,8 +44,8 @@ impl Tool for GetContext {
         name: "get_context",
         title: "Get the briefing",
         description: "Call this first in any conversation about a project, unasked, and when the \
-            user refers to earlier work. Returns what their other AI clients recorded: the focus, \
-            decisions with reasons, what needs review, handoffs and open questions.",
+            user refers to earlier work. Returns what their AI clients and teammates recorded: the \
+            focus, decisions with reasons, what needs review, handoffs and open questions.",
         group: Group::Memory,
         effect: Effect::Reads,
         loading: Loading::UpFront,

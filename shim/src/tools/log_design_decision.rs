@@ -43,6 +43,9 @@ pub struct LogDesignDecision {
     files: Vec<String>,
     /// Keep it in every briefing: a founding rule, or everywhere for the user's own
     pin: Option<Choice<Pin>>,
+    /// Keep it from the team
+    #[serde(default)]
+    private: bool,
     #[schemars(description = CUES)]
     #[serde(default)]
     cues: Vec<String>,
@@ -91,6 +94,7 @@ impl Tool for LogDesignDecision {
             reasoning: self.reasoning,
             alternatives: self.alternatives,
             pin: self.pin.map(|Choice(pin)| pin),
+            private: self.private,
             references: References {
                 supersedes: self.supersedes.0,
                 challenges: Vec::new(),

@@ -34,6 +34,9 @@ pub struct LogImplementationFinding {
     /// Paths it concerns
     #[serde(default)]
     files: Vec<String>,
+    /// Keep it from the team
+    #[serde(default)]
+    private: bool,
     /// Always give 5-12 other words to find it by: synonyms, product names, symptoms
     #[serde(default)]
     cues: Vec<String>,
@@ -59,8 +62,8 @@ impl Tool for LogImplementationFinding {
         name: "log_implementation_finding",
         title: "Log a finding",
         description: "Record, unasked, something learned while building that will matter later: a \
-            constraint, a measurement, a trap. If it casts doubt on a decision, give `challenges`, \
-            which puts that under review in every client.",
+            constraint, a measurement, a trap. If it casts doubt on a decision, give `challenges` \
+            to put that under review.",
         group: Group::Memory,
         effect: Effect::Adds,
         loading: Loading::UpFront,
@@ -72,6 +75,7 @@ impl Tool for LogImplementationFinding {
         let body = Body::Finding {
             finding: self.finding,
             code_context: self.code_context,
+            private: self.private,
             references: References {
                 supersedes: self.supersedes.0,
                 challenges: self.challenges.0,

@@ -22,6 +22,9 @@ pub struct LogQuestion {
     /// Ids of thoughts it came from
     #[serde(default)]
     cites: Ids,
+    /// Keep it from the team
+    #[serde(default)]
+    private: bool,
     question: String,
 }
 
@@ -46,7 +49,8 @@ impl Tool for LogQuestion {
 
     async fn run(self, mut call: ToolCall<'_>) -> Result<Self::Output, ToolError> {
         call.set_project(self.project);
-        let body = Body::Question { question: self.question, cites: self.cites.0 };
+        let body =
+            Body::Question { question: self.question, private: self.private, cites: self.cites.0 };
         let (written, meta) = call.write(self.topic, body).await?;
         let receipt = call.receipt("Question logged", &written, meta);
         let question = record::echo(&written.entry, budget::room(&receipt));

@@ -35,8 +35,8 @@ impl Tool for ReadEntries {
     const INFO: ToolInfo = ToolInfo {
         name: "read_entries",
         title: "Read entries",
-        description: "Read entries whole, with their links. Call it when you need more than a \
-            headline, an excerpt or a truncated record.",
+        description: "Read entries whole, with their links. Call it when a headline, excerpt or \
+            truncated record is not enough.",
         group: Group::Memory,
         effect: Effect::Reads,
         loading: Loading::OnDemand,

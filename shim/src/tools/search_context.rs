@@ -59,6 +59,8 @@ struct Match {
     date: String,
     excerpt: String,
     #[serde(skip_serializing_if = "Option::is_none")]
+    person: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     superseded_by: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]
@@ -114,6 +116,7 @@ impl Match {
             status: entry.status,
             date: entry.time.date(),
             excerpt: excerpt.clone(),
+            person: entry.person.clone(),
             superseded_by: successor.map(|successor| successor.short()),
             branch_state: entry.branch_state,
             filing: Filing::new(entry, project),

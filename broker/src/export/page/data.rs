@@ -33,6 +33,8 @@ struct Entry<'a> {
     project: &'a str,
     topic: &'a str,
     client: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    person: Option<&'a str>,
     device: &'a str,
     branch: &'a str,
     text: &'a str,
@@ -92,6 +94,7 @@ fn entry<'a>(view: &'a EntryView, places: &Places) -> Entry<'a> {
         project: view.project.as_deref().unwrap_or_default(),
         topic: view.topic.as_deref().unwrap_or_default(),
         client: &view.client,
+        person: view.person.as_deref(),
         device: &view.device,
         branch: &view.branch,
         text: &view.text,

@@ -54,9 +54,15 @@ pub fn plan(
         return Err(Refusal::Purged(node.entry.id));
     }
 
-    let redacted = reword(caller, &node.entry, &mut amendment)?;
+    let redacted = reword(caller, node, &mut amendment)?;
     if let Some(typed_ids) = supersedes {
         amendment.links.extend(relink(memory, scope, slot, &typed_ids, draft)?);
+    }
+    let sets_private = amendment.changes.contains(&Field::Private);
+    let is_private = if sets_private { amendment.private } else { node.entry.private };
+    if !is_private {
+        let added = amendment.linked(Rel::AddsSupersedes);
+        draft.notes.extend(compose::note_private_predecessor(memory, added));
     }
     if restore {
         let forgettings = node.history.iter().flat_map(|history| &history.forgettings);
@@ -122,9 +128,10 @@ fn attach(mut amendment: Entry, target: &Node, draft: &mut Draft) {
 /// Leaves in `amendment` the fields that really change, as they are stored.
 fn reword(
     caller: &Caller,
-    entry: &Entry,
+    node: &Node,
     amendment: &mut Entry,
 ) -> Result<Vec<&'static str>, Refusal> {
+    let entry: &Entry = &node.entry;
     if let Some(&field) = amendment.changes.iter().find(|&&field| !has_field(entry.kind, field)) {
         return Err(Refusal::NoSuchField { kind: entry.kind, field: argument(field) });
     }
@@ -140,7 +147,10 @@ fn reword(
 
     let given = std::mem::replace(amendment, Entry::new(amendment.id, Kind::Amendment, entry.time));
     let mut result = entry.clone();
-    for &field in given.changes.iter().filter(|field| field.differs(entry, &given)) {
+    let says_something = |&&field: &&Field| {
+        field.differs(entry, &given) || (field == Field::Private && confirms_privacy(node))
+    };
+    for &field in given.changes.iter().filter(says_something) {
         field.copy(&given, amendment);
         field.copy(&given, &mut result);
         amendment.changes.push(field);
@@ -153,13 +163,26 @@ fn reword(
     Ok(redacted)
 }
 
+/// Whether repeating the entry's `private` is a person's first word on it. That confirms for the
+/// team what was filed automatically, and keeps private what the next import might not.
+fn confirms_privacy(node: &Node) -> bool {
+    let mut amendments = node.history.iter().flat_map(|history| &history.amendments);
+    let is_settled = amendments
+        .any(|earlier| !earlier.is_by_import() && earlier.changes.contains(&Field::Private));
+    let was_logged_private = node.entry.private && node.entry.source.is_none();
+    !is_settled && !was_logged_private
+}
+
 fn has_field(kind: Kind, field: Field) -> bool {
     match field {
         Field::Text | Field::Topic => true,
         Field::Detail => !matches!(kind, Kind::Question | Kind::Handoff | Kind::Resolution),
         Field::Alternatives | Field::Pin => kind == Kind::Decision,
         Field::Files | Field::Cues => matches!(kind, Kind::Decision | Kind::Finding),
-        Field::Source | Field::Private | Field::Time | Field::Unknown => false,
+        Field::Private => {
+            matches!(kind, Kind::Decision | Kind::Finding | Kind::Question | Kind::Resolution)
+        }
+        Field::Source | Field::Time | Field::Unknown => false,
     }
 }
 

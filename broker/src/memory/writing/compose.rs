@@ -1,6 +1,9 @@
 //! From what a client sent to a whole entry: its links checked, its paths as they are stored.
 
-use protocol::limits::{MAX_ENTRY_TEXT, MAX_LIST_ITEMS};
+use protocol::{
+    EntryId,
+    limits::{MAX_ENTRY_TEXT, MAX_LIST_ITEMS},
+};
 
 use super::links::{Action, Linker};
 use crate::memory::{
@@ -78,6 +81,19 @@ fn inherit_pin(memory: &Memory, entry: &mut Entry, draft: &mut Draft) {
     if entry.pin.is_some() {
         draft.notes.push("It is pinned, like the decision that it replaces.".into());
     }
+}
+
+/// For an entry that is not private. Unlike a pin, privacy does not pass to a successor.
+pub fn note_private_predecessor(
+    memory: &Memory,
+    mut superseded: impl Iterator<Item = EntryId>,
+) -> Option<String> {
+    let is_private = |&id: &EntryId| memory.slot(id).is_some_and(|old| memory[old].entry.private);
+    let old = superseded.find(is_private)?.short();
+    Some(format!(
+        "This is not private, though it supersedes {old}, which is; amend it with `private` to \
+         keep it from a team."
+    ))
 }
 
 /// A thought keeps its parent's problem, and its branch unless it takes a new direction.

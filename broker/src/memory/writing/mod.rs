@@ -97,6 +97,10 @@ pub fn plan(
     outcome.redacted = redaction::redact_entry(&mut entry);
     outcome.redacted.extend(questions.iter_mut().flat_map(redaction::redact));
     restating::replace_copy(memory, &destination, &mut entry, draft);
+    if !entry.private {
+        let superseded = entry.linked(Rel::Supersedes);
+        draft.notes.extend(compose::note_private_predecessor(memory, superseded));
+    }
     raise_questions(memory, &destination, &mut entry, questions, draft);
     amending::release_predecessors(memory, scope, &entry, draft);
     draft.entries.push(entry);

@@ -13,7 +13,8 @@ use crate::memory::{
 const NEWEST_DECISIONS: usize = 2000;
 
 /// A writer learns from `related` what its decision replaces only after storing it. It then sends
-/// the decision again with `supersedes`, and this finds the first copy.
+/// the decision again with `supersedes`, and this finds the first copy. A teammate's decision in
+/// the same words is theirs, and no copy.
 pub fn first_copy(memory: &Memory, scope: &Scope, new: &Entry) -> Option<Slot> {
     if new.kind != Kind::Decision || new.linked(Rel::Supersedes).next().is_none() {
         return None;
@@ -22,6 +23,7 @@ pub fn first_copy(memory: &Memory, scope: &Scope, new: &Entry) -> Option<Slot> {
         let old = &memory[slot].entry;
         (old.text.trim(), old.detail.trim()) == (new.text.trim(), new.detail.trim())
             && old.id != new.id
+            && old.author.person.is_empty()
     };
     scope.newest(memory, List::InForce(Kind::Decision)).take(NEWEST_DECISIONS).find(is_copy)
 }
@@ -29,6 +31,7 @@ pub fn first_copy(memory: &Memory, scope: &Scope, new: &Entry) -> Option<Slot> {
 /// Hides the first copy of a restated decision, and keeps all that it held in the new one.
 pub fn replace_copy(memory: &Memory, scope: &Scope, new: &mut Entry, draft: &mut Draft) {
     let Some(copy) = first_copy(memory, scope, new).map(|slot| &memory[slot].entry) else { return };
+    new.private |= copy.private;
     // The writer may have named the copy itself as what this supersedes.
     if new.links.iter().any(|link| link.to == copy.id) {
         return;

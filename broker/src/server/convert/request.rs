@@ -37,17 +37,28 @@ pub fn writing(write: wire::Write) -> Writing {
     };
     new.entry = match write.body {
         Body::Focus { context } => Entry { kind: Kind::Focus, detail: context, ..blank },
-        Body::Decision { decision: text, reasoning: detail, alternatives, pin, references } => {
+        Body::Decision {
+            decision: text,
+            reasoning: detail,
+            alternatives,
+            pin,
+            private,
+            references,
+        } => {
             new.inherits_pin = pin.is_none();
             let (pin, blank) = (pin.and_then(stored_pin), refer(&mut new, references, blank));
-            Entry { kind: Kind::Decision, text, detail, alternatives, pin, ..blank }
+            Entry { kind: Kind::Decision, text, detail, alternatives, pin, private, ..blank }
         }
-        Body::Finding { finding: text, code_context: detail, references } => {
-            Entry { kind: Kind::Finding, text, detail, ..refer(&mut new, references, blank) }
-        }
-        Body::Question { question: text, cites } => {
+        Body::Finding { finding: text, code_context: detail, private, references } => Entry {
+            kind: Kind::Finding,
+            text,
+            detail,
+            private,
+            ..refer(&mut new, references, blank)
+        },
+        Body::Question { question: text, private, cites } => {
             new.references.extend(cites.into_iter().map(|typed| (Action::Cite, typed)));
-            Entry { kind: Kind::Question, text, ..blank }
+            Entry { kind: Kind::Question, text, private, ..blank }
         }
         Body::Handoff { to, summary: text, questions } => {
             new.questions = questions;
@@ -81,6 +92,7 @@ fn correction(given: wire::Amendment, blank: Entry) -> Correction {
         files,
         cues,
         pin,
+        private,
         supersedes,
         move_to,
         restore,
@@ -92,6 +104,7 @@ fn correction(given: wire::Amendment, blank: Entry) -> Correction {
         files.is_some().then_some(Field::Files),
         cues.is_some().then_some(Field::Cues),
         pin.is_some().then_some(Field::Pin),
+        private.is_some().then_some(Field::Private),
         blank.topic.is_some().then_some(Field::Topic),
     ];
     let amendment = Entry {
@@ -103,6 +116,7 @@ fn correction(given: wire::Amendment, blank: Entry) -> Correction {
         files: files.unwrap_or_default(),
         cues: cues.unwrap_or_default(),
         pin: pin.and_then(stored_pin),
+        private: private.unwrap_or_default(),
         ..blank
     };
     Correction { target: of, amendment, supersedes, move_to, restore }

@@ -165,7 +165,7 @@ impl<'a> Viewer<'a> {
                 Pin::Everywhere => wire::Pin::Everywhere,
             }),
             source_file: entry.source.as_ref().map(|source| cutter.text(&source.path)),
-            private: entry.private,
+            private: entry.private || resolves_private(memory, entry),
             amended: history.is_some_and(History::is_reworded),
             earlier: match history {
                 Some(history) if extent == Extent::WHOLE => earlier_wordings(history),
@@ -176,12 +176,20 @@ impl<'a> Viewer<'a> {
     }
 }
 
+/// A resolution stays behind with what it closes.
+fn resolves_private(memory: &Memory, entry: &Entry) -> bool {
+    let closed = entry.linked(Rel::Resolves).chain(entry.linked(Rel::Retires));
+    entry.kind == Kind::Resolution
+        && closed.filter_map(|id| memory.slot(id)).any(|slot| memory[slot].entry.private)
+}
+
 fn earlier_wordings(history: &History) -> Vec<Wording> {
     let replaced = |(amendment, before): (&Entry, Entry)| {
         let changes = |field| amendment.changes.contains(&field);
         Wording {
             until: amendment.time,
             client: amendment.author.client.clone(),
+            person: person(amendment),
             text: changes(Field::Text).then_some(before.text),
             detail: changes(Field::Detail).then_some(before.detail),
             alternatives: changes(Field::Alternatives).then_some(before.alternatives),

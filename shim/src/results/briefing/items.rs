@@ -36,6 +36,8 @@ struct Challenger {
     id: String,
     kind: Kind,
     headline: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    person: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -68,6 +70,8 @@ pub struct PinItem {
 pub struct BarePin<'a> {
     id: String,
     decision: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    person: Option<&'a str>,
     pin: Option<Pin>,
     truncated: bool,
 }
@@ -78,7 +82,11 @@ pub struct IndexStrings {
 }
 
 pub fn headline(entry: &EntryView) -> Headline {
-    Headline { id: entry.id.short(), headline: text::headline(&entry.text) }
+    Headline {
+        id: entry.id.short(),
+        headline: text::headline(&entry.text),
+        person: entry.person.clone(),
+    }
 }
 
 impl Review {
@@ -88,6 +96,7 @@ impl Review {
             id: other.id.short(),
             kind: other.kind,
             headline: other.headline.clone(),
+            person: other.person.clone(),
         };
         let more = decision.challengers().skip(MOST_CHALLENGERS).count();
         Some(Self {
@@ -120,7 +129,13 @@ impl PatternItem {
 
 impl<'a> BarePin<'a> {
     pub fn new(pinned: &'a EntryView) -> Self {
-        Self { id: pinned.id.short(), decision: &pinned.text, pin: pinned.pin, truncated: true }
+        Self {
+            id: pinned.id.short(),
+            decision: &pinned.text,
+            person: pinned.person.as_deref(),
+            pin: pinned.pin,
+            truncated: true,
+        }
     }
 }
 
@@ -140,6 +155,7 @@ impl Style for IndexStrings {
         if !options.is_empty() {
             text += &format!(" (not: {})", options.join("; "));
         }
+        text.extend(line.person.iter().map(|person| format!(" [by teammate {person}]")));
         text + &index::caveats(line, self.project.as_deref(), text::headline)
     }
 

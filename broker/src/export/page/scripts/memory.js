@@ -13,6 +13,7 @@ import { RELATIONS } from "./words.js";
  * @property {string} project
  * @property {string} topic
  * @property {string} client
+ * @property {string} [person] The teammate who wrote it.
  * @property {string} device
  * @property {string} branch
  * @property {string} text

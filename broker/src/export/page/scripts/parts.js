@@ -46,7 +46,8 @@ export function headline(entry, query = "") {
 export function byline(entry, ...more) {
   const thisYear = localDate(entry.time).getFullYear() === new Date(memory.written).getFullYear();
   const date = (thisYear ? DATES.short : DATES.medium)(entry.time);
-  return html("span", "byline", labels(entry.client, date, projectLabel(entry)), more);
+  const about = labels(entry.person ?? "", entry.client, date, projectLabel(entry));
+  return html("span", "byline", about, more);
 }
 
 /** @param {Entry} entry */

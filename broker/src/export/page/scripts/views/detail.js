@@ -107,6 +107,7 @@ function facts(entry) {
   /** @type {[string, Child][]} */
   const rows = [
     ["Written", DATES.moment(entry.time)],
+    ["Teammate", entry.person],
     ["By", entry.client],
     ["For", entry.to],
     ["Project", projectName(project)],

@@ -38,7 +38,8 @@ export function exchange(entries) {
   const frame = { viewBox: `0 0 ${steps.length} ${lanes.length}`, preserveAspectRatio: "none" };
   const dots = steps.map((entry, step) => {
     const dot = entryLink(entry, "dot", icon(entry.kind));
-    dot.title = `${KINDS[entry.kind]} from ${entry.client}: ${opening(entry.text, 140)}`;
+    const writer = entry.person ?? entry.client;
+    dot.title = `${KINDS[entry.kind]} from ${writer}: ${opening(entry.text, 140)}`;
     dot.style.gridArea = `${lanes.indexOf(entry.client) + 1} / ${step + 1}`;
     // The timeline offers the same entries to the keyboard, without all these stops on the way.
     dot.tabIndex = -1;

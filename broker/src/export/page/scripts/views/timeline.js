@@ -37,7 +37,7 @@ function timelineRow(entry, query) {
   const support = supportingText(entry, query);
   const writer = entry.to ? `${entry.client} → ${entry.to}` : entry.client;
   const topic = entry.kind === "focus" ? "" : entry.topic;
-  const about = labels(KINDS[entry.kind], writer, topic, projectLabel(entry));
+  const about = labels(KINDS[entry.kind], entry.person ?? "", writer, topic, projectLabel(entry));
   return entryLink(
     entry,
     "row",
