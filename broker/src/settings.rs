@@ -54,6 +54,8 @@ pub struct Sync {
     pub sign: bool,
     /// Whether to run the user's global git hooks.
     pub hooks: bool,
+    /// The most entries that are taken from one team.
+    pub team_entries: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -110,6 +112,7 @@ impl Default for Sync {
             timeout_seconds: 60,
             sign: false,
             hooks: false,
+            team_entries: 100_000,
         }
     }
 }

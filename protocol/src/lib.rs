@@ -28,6 +28,9 @@ pub use home::{HOME_VARIABLE, Home, HomeError, expand_tilde, user_home};
 pub use id::{EntryId, MalformedId, ProjectId};
 pub use paths::with_slashes;
 pub use place::{Checkout, GitDirs, Place, ProjectRef, UnreadablePath, is_object_name};
-pub use remote::repository_key;
+pub use remote::{key_of_url, repository_key};
 pub use time::{DAY, Precision, Time};
 pub use words::Word;
+
+/// The client's name in the calls of `broker`'s own commands.
+pub const TERMINAL_CLIENT: &str = "terminal";

@@ -57,6 +57,11 @@ pub(crate) fn normalise(
     })
 }
 
+/// The [`repository_key`] of a URL or an absolute path.
+pub fn key_of_url(url: &str) -> Option<String> {
+    normalise(url, Path::new(""), |_| None).map(|remote| repository_key(&remote))
+}
+
 /// What the normalised remotes of one repository share, on servers whose paths differ between ssh
 /// and https: Azure DevOps, and Bitbucket Server.
 pub fn repository_key(remote: &str) -> String {

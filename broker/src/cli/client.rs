@@ -53,7 +53,7 @@ impl BrokerClient {
         let home = Home::locate()?;
         Ok(Self {
             caller: Caller {
-                client: protocol::wire::TERMINAL_CLIENT.into(),
+                client: protocol::TERMINAL_CLIENT.into(),
                 sync: SyncOptions::from_env(),
                 ..Caller::default()
             },

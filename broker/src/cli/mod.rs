@@ -20,9 +20,11 @@ mod patterns;
 mod project;
 mod purge;
 mod setup;
+mod share;
 mod show;
 mod status;
 mod sync;
+mod teams;
 mod terminal;
 mod view;
 
@@ -79,8 +81,10 @@ enum Command {
     Import(import::Args),
     /// Write the memory out
     Export(export::Args),
-    /// Sync with the git remote now, or set one
+    /// Sync with your own remote and your teams' now, or set your own
     Sync(sync::Args),
+    /// Share this project with a team, or join one
+    Share(share::Args),
     /// Install or remove the model that lets search go by meaning
     #[cfg(feature = "meaning")]
     Model(model::Args),
@@ -127,6 +131,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Import(args) => import::run(args),
         Command::Export(args) => export::run(args),
         Command::Sync(args) => sync::run(args),
+        Command::Share(args) => share::run(args),
         #[cfg(feature = "meaning")]
         Command::Model(args) => model::run(args),
         Command::Status(args) => status::run(args),

@@ -69,7 +69,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
             let into = into.or(args.project.project).unwrap_or("this project".into());
             // A merge destroys nothing, so a script is not asked.
             if !yes && std::io::stdin().is_terminal() {
-                terminal::confirm(&format!("Merge {from} into {into}?"))?;
+                let warning = warn_of_teams(&mut broker)?;
+                terminal::confirm(&format!("{warning}Merge {from} into {into}?"))?;
             }
             ProjectChange::Merge { from: parse_project(&from)? }
         }
@@ -92,6 +93,18 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let moved = text::count(moved as usize, "entry", "entries");
         terminal::print(&format!("Moved {moved} into {project}."))
     }
+}
+
+/// A team gets what a merge brings into its project within seconds, so it is said beforehand.
+fn warn_of_teams(broker: &mut BrokerClient) -> Result<String> {
+    let summaries: Vec<ProjectSummary> = broker.call(Call::Projects)?;
+    let shared = summaries.iter().filter(|summary| summary.is_shared);
+    let names: Vec<String> = shared.map(|summary| text::headline(&summary.name)).collect();
+    Ok(if names.is_empty() {
+        String::new()
+    } else {
+        format!("Whatever is merged with {} is shared with its team. ", names.join(" or "))
+    })
 }
 
 fn list(broker: &mut BrokerClient, format: &JsonArg) -> Result<ExitCode> {
@@ -118,6 +131,7 @@ fn summary_json(summary: &ProjectSummary) -> Value {
         "places": summary.places,
         "entries": summary.entries,
         "latest": summary.latest.map(Time::iso),
+        "shared": summary.is_shared,
         "topics": topics.collect::<Value>(),
     })
 }
@@ -126,6 +140,7 @@ fn describe(summary: &ProjectSummary) -> String {
     let mut facts = vec![text::count(summary.entries as usize, "entry", "entries")];
     facts.extend(summary.latest.map(|time| format!("last {}", terminal::local(time))));
     facts.extend(summary.id.map(|id| format!("id {}", id.short())));
+    facts.extend(summary.is_shared.then(|| "shared with a team".to_owned()));
     let mut lines =
         vec![format!("{}  {}", terminal::heading(&summary.name), style(facts.join(", ")).dim())];
     lines.extend(summary.places.iter().map(|place| text::one_line(place, 300)));

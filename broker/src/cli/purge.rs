@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use protocol::{
     EntryId,
     text::{self, count},
-    wire::{Call, Purged, Relation},
+    wire::{Call, Purged, Relation, TeamReport},
 };
 use serde_json::{Value, json};
 
@@ -14,7 +14,7 @@ use super::{
     args::{JsonArg, ProjectArg},
     client::BrokerClient,
     sync::call_with_sync,
-    terminal,
+    teams, terminal,
 };
 
 const OUT_OF_REACH: &str = "Out of reach: backups, exports, files that you imported, clients' \
@@ -68,6 +68,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
     } else {
         terminal::print(&text::printable(&as_text(&purged)))
     }?;
+    if let Some(fault) = purged.teams.iter().find_map(team_fault) {
+        bail!(fault);
+    }
     if let Some(Err(cause)) = purged.remote {
         bail!("the remote may hold the text until a sync succeeds: {cause}");
     }
@@ -82,6 +85,7 @@ fn as_json(purged: &Purged) -> Value {
         "remainingFiles": purged.remaining_files,
         "remote": remote.and_then(|remote| remote.as_ref().ok()),
         "remoteError": remote.and_then(|remote| remote.as_ref().err()),
+        "teams": purged.teams.iter().map(teams::as_json).collect::<Value>(),
         "note": OUT_OF_REACH,
     })
 }
@@ -98,6 +102,12 @@ fn as_text(purged: &Purged) -> String {
              it at their next sync."
         ));
     }
+    for team in purged.teams.iter().filter(|team| team_fault(team).is_none()) {
+        lines.push(format!(
+            "The text is withdrawn from {}, history included. Teammates drop it at their next sync.",
+            teams::name(team)
+        ));
+    }
     if !purged.quoted_by.is_empty() {
         lines.push(format!(
             "Other entries quote it or came with it. To purge them too: broker purge {}",
@@ -107,6 +117,26 @@ fn as_text(purged: &Purged) -> String {
     lines.extend(purged.remaining_files.iter().map(|file| format!("It may remain in {file}")));
     lines.push(OUT_OF_REACH.into());
     lines.join("\n")
+}
+
+/// Why a team may still have the text.
+fn team_fault(team: &TeamReport) -> Option<String> {
+    let name = teams::name(team);
+    match &team.sync.last_error {
+        Some(cause) => Some(format!("{name} may have the text until a sync succeeds: {cause}")),
+        None if team.keeps_history && team.is_read_only => {
+            Some(format!("{name} keeps the text, because you may not push there"))
+        }
+        None if team.keeps_history => Some(format!(
+            "the text is withdrawn from {name}, but stays in the branch's history. Allow force \
+             pushes to `{}`, then run `broker sync`",
+            team.branch
+        )),
+        None if team.sync.waiting > 0 && !team.is_read_only => {
+            Some(format!("{name} may have the text until the next sync"))
+        }
+        None => None,
+    }
 }
 
 fn short(ids: &[EntryId]) -> Vec<String> {

@@ -10,7 +10,7 @@ use protocol::{
 };
 use serde_json::{Value, json};
 
-use super::{args::JsonArg, client::BrokerClient, terminal};
+use super::{args::JsonArg, client::BrokerClient, teams, terminal};
 
 const NOT_RUNNING: u8 = 3;
 
@@ -35,7 +35,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         (Some(report), false) => terminal::print(&text::printable(&as_text(report, &home))),
         (None, true) => terminal::print_json(&json!({
             "running": false, "pid": null, "version": protocol::hello::version(), "home": home,
-            "entries": null, "clients": [], "sync": null, "model": null,
+            "entries": null, "clients": [], "sync": null, "teams": [], "model": null,
         })),
         (None, false) => terminal::print(&text::printable(&format!(
             "The broker is not running. It starts when a client needs it.\nHome      {home}"
@@ -65,6 +65,7 @@ fn as_json(report: &Report, home: &str) -> Value {
             "lastError": sync.last_error,
             "notes": sync.notes,
         },
+        "teams": report.teams.iter().map(teams::as_json).collect::<Vec<_>>(),
         "model": {
             "name": model.name,
             "loaded": model.loaded,
@@ -92,8 +93,15 @@ fn as_text(report: &Report, home: &str) -> String {
         ("Entries", format!("{} in {}", report.entries, HumanBytes(report.store_bytes))),
         ("Clients", if clients.is_empty() { "none".into() } else { clients.join(", ") }),
         ("Sync", describe_sync(sync)),
-        ("Model", describe_model(model)),
     ];
+    for team in &report.teams {
+        let access = if team.is_read_only { "; read-only" } else { "" };
+        let (project, state) = (text::headline(&team.project), describe_sync(&team.sync));
+        rows.push(("Team", format!("{project} on {state}{access}")));
+        rows.extend(team.sync.notes.iter().map(|note| ("Note", note.clone())));
+        rows.extend(team.sync.last_error.iter().map(|fault| ("Fault", fault.clone())));
+    }
+    rows.push(("Model", describe_model(model)));
     rows.extend(sync.notes.iter().chain(&report.recovery).map(|note| ("Note", note.clone())));
     let faults = report.faults.iter().chain(&sync.last_error).chain(&model.problem);
     rows.extend(faults.map(|fault| ("Fault", fault.clone())));

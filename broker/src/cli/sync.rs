@@ -2,17 +2,17 @@
 
 use std::{path::Path, process::ExitCode, time::Duration};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use protocol::{
     text::{self, count},
     wire::{Answer, Call, Report, Synced, WrongAnswer},
 };
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{
     args::{JsonArg, ProjectArg},
     client::BrokerClient,
-    terminal,
+    teams, terminal,
 };
 use crate::{settings::Settings, sync::Remote};
 
@@ -31,19 +31,39 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let remote = args.remote.as_deref().map(from_here).transpose()?;
     let mut broker = BrokerClient::open(&ProjectArg::default())?;
-    let Synced { received, sent } = call_with_sync(&mut broker, "Syncing", Call::Sync { remote })?;
-    let sync = broker.call::<Report>(Call::Status)?.sync;
-    if args.format.json {
-        return terminal::print_json(&json!({
+    let own = call_with_sync::<Synced>(&mut broker, "Syncing", Call::Sync { remote });
+    let (own, Report { sync, teams, .. }) = match (own, broker.call(Call::Status)) {
+        (Err(error), Err(_)) => return Err(error),
+        (own, report) => (own, report?),
+    };
+    if !args.format.json {
+        if let (Ok(Synced { received, sent }), Some(remote)) = (&own, &sync.remote) {
+            terminal::print_notes(&sync.notes);
+            let (remote, received) = (text::printable(remote), entries(*received));
+            terminal::print(&format!("Synced with {remote}: {received} received, {sent} sent."))?;
+        }
+        for team in teams.iter().filter(|team| team.sync.last_error.is_none()) {
+            terminal::print_notes(&team.sync.notes);
+            terminal::print(&text::printable(&teams::describe_round(team)))?;
+        }
+    } else if let Ok(Synced { received, sent }) = own {
+        terminal::print_json(&json!({
             "remote": sync.remote, "received": received, "sent": sent, "notes": sync.notes,
-        }));
+            "teams": teams.iter().map(teams::as_json).collect::<Value>(),
+        }))?;
     }
-    terminal::print_notes(&sync.notes);
-    terminal::print(&format!(
-        "Synced with {}: {} received, {sent} sent.",
-        text::printable(&sync.remote.unwrap_or_default()),
-        count(received as usize, "entry", "entries"),
-    ))
+    let mut failures = Vec::from_iter(own.err().map(|error| format!("{error:#}")));
+    failures.extend(teams.iter().filter_map(|team| {
+        Some(format!("cannot sync with {}: {}", teams::name(team), team.sync.last_error.as_ref()?))
+    }));
+    if !failures.is_empty() {
+        bail!(failures.join("\n"));
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn entries(number: u32) -> String {
+    count(number as usize, "entry", "entries")
 }
 
 /// Makes a call that may run a round, with a spinner.
@@ -59,7 +79,7 @@ where
 }
 
 /// The broker runs in another directory, so a relative path must be spelt out.
-fn from_here(url: &str) -> Result<String> {
+pub fn from_here(url: &str) -> Result<String> {
     let remote = Remote::parse(url)?;
     if !remote.is_path() {
         return Ok(remote.url().to_owned());

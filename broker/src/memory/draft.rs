@@ -41,13 +41,30 @@ impl Draft {
 
     /// Moves entries into `project`. The filings' ids follow from `cause`, so a retry adds none.
     pub fn file(&mut self, memory: &Memory, cause: EntryId, project: ProjectId, slots: &[Slot]) {
+        self.add_filings(memory, cause, project, slots, Some(false));
+    }
+
+    /// As [`Self::file`], when nobody asked for it. The entries are kept from a team until a
+    /// person confirms them.
+    pub fn claim(&mut self, memory: &Memory, cause: EntryId, project: ProjectId, slots: &[Slot]) {
+        self.add_filings(memory, cause, project, slots, Some(true));
+    }
+
+    fn add_filings(
+        &mut self,
+        memory: &Memory,
+        cause: EntryId,
+        project: ProjectId,
+        slots: &[Slot],
+        automatic: Option<bool>,
+    ) {
         for (part, slots) in slots.chunks(MOST_IDS_IN_A_FILING).enumerate() {
             let id = EntryId::derive(&["filing", &cause.to_string(), &part.to_string()]);
             let mut filing = self.entry(id, Kind::Filing);
             // The latest filing wins, so this one must follow those from a clock that ran ahead.
             let earlier = slots.iter().filter_map(|&slot| memory[slot].filed);
             filing.time = earlier.map(Time::next).fold(filing.time, Time::max);
-            filing.project = Some(project);
+            (filing.project, filing.automatic) = (Some(project), automatic);
             filing.links = slots.iter().map(|&slot| Rel::Files.to(memory[slot].entry.id)).collect();
             self.entries.push(filing);
         }

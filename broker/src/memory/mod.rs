@@ -32,6 +32,7 @@ mod refusal;
 mod selection;
 pub mod settling;
 pub mod status;
+pub mod team;
 pub mod unfiled;
 pub mod writing;
 

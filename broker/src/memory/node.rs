@@ -33,6 +33,8 @@ pub struct Node {
     /// When it was last filed.
     pub filed: Option<Time>,
     pub forgotten: bool,
+    /// Whether it is a teammate's.
+    pub is_copy: bool,
     purged: bool,
     is_answer: bool,
 }
@@ -54,7 +56,8 @@ pub struct TopicKey(u64);
 impl Node {
     /// It is standing until its links are looked at.
     pub fn new(row: Row, projects: &Projects) -> Self {
-        let Row { entry, history, arrival, project, filed, forgotten, is_answer } = row;
+        let Row { entry, history, arrival, project, filed, forgotten, is_answer, is_copy, .. } =
+            row;
         Self {
             arrival,
             time: entry.time,
@@ -64,6 +67,7 @@ impl Node {
             project: project.map(|project| projects.root(project)),
             filed,
             forgotten,
+            is_copy,
             purged: entry.purged,
             is_answer,
             entry,

@@ -7,7 +7,7 @@ use protocol::{EntryId, ProjectId, Time};
 use super::{
     Caller, Catalog, Memory, Selection,
     briefing::{Briefer, Briefing, Relevance, Subject},
-    entry::{Entry, Field, Kind, Pin, Rel},
+    entry::{Entry, Field, Kind, Pin, Rel, TeamCopy},
     lists::List,
     patterns::{self, Depth},
     projects::{Scope, manage},
@@ -15,6 +15,9 @@ use super::{
 
 const PROJECTS: u8 = 5;
 const ENTRIES: usize = 40;
+const COPIES: usize = 16;
+/// How many ids only teammates' entries have.
+const THEIR_IDS: usize = 6;
 /// Each kind with the links that it makes. Targets are drawn at random, so some are of the wrong
 /// kind, some form circles and some never arrive.
 const KINDS: &[(Kind, &[Rel])] = &[
@@ -45,15 +48,19 @@ const KINDS: &[(Kind, &[Rel])] = &[
     (Kind::Merge, &[]),
     (Kind::Adoption, &[]),
     (Kind::Split, &[Rel::Undoes; 6]),
+    (Kind::Sharing, &[]),
+    (Kind::Sharing, &[Rel::Undoes]),
 ];
 
 #[test]
 fn any_arrival_order_gives_the_same_state_in_every_memory() {
-    let mut statuses_seen = BTreeSet::new();
+    let (mut statuses_seen, mut shown_copies) = (BTreeSet::new(), 0);
     for seed in 0..200 {
         let mut rng = fastrand::Rng::with_seed(seed);
         let mut entries: Vec<Entry> = (0..ENTRIES).map(|n| random_entry(&mut rng, n)).collect();
-        let first = receive(&entries, ENTRIES);
+        entries.extend((0..COPIES).map(|n| random_copy(&mut rng, n)));
+        let first = receive(&entries, entries.len());
+        shown_copies += first.catalog.copies().len();
         statuses_seen.extend(first.whole.slots().map(|slot| first.whole[slot].status));
         for batch in [1, 1, 7] {
             rng.shuffle(&mut entries);
@@ -66,6 +73,7 @@ fn any_arrival_order_gives_the_same_state_in_every_memory() {
         }
     }
     assert_eq!(statuses_seen.len(), 6, "the histories reach every status");
+    assert!(shown_copies > 200, "teammates' entries take part");
 }
 
 #[test]
@@ -94,8 +102,10 @@ fn random_entry(rng: &mut fastrand::Rng, n: usize) -> Entry {
     let (kind, rels) = KINDS[rng.usize(..KINDS.len())];
     // Few times and few targets, so that ties and rivals are common.
     let time = Time::from_millis(rng.i64(..8).rem_euclid(8)).unwrap();
-    let target =
-        |rng: &mut fastrand::Rng| id(rng.usize(..ENTRIES + 2).min(rng.usize(..ENTRIES + 2)));
+    let target = |rng: &mut fastrand::Rng| match rng.u8(..5) {
+        0 => id(ENTRIES + rng.usize(..THEIR_IDS)),
+        _ => id(rng.usize(..ENTRIES).min(rng.usize(..ENTRIES))),
+    };
     Entry {
         project: rng.bool().then(|| project(rng.u8(..PROJECTS))),
         other: Some(project(rng.u8(..PROJECTS))),
@@ -110,6 +120,20 @@ fn random_entry(rng: &mut fastrand::Rng, n: usize) -> Entry {
         pin: [Some(Pin::Everywhere), Some(Pin::Project)].get(rng.usize(..8)).copied().flatten(),
         purged: kind.is_shown() && rng.u8(..12) == 0,
         ..Entry::new(id(n), kind, time)
+    }
+}
+
+/// A version of a teammate's entry. Some have the id of one of the user's own.
+fn random_copy(rng: &mut fastrand::Rng, n: usize) -> Entry {
+    let inner = ENTRIES - 1 + rng.usize(..THEIR_IDS);
+    let entry = Entry { project: None, ..random_entry(rng, inner) };
+    let links = vec![Rel::Copies.to(entry.id)];
+    let copy = TeamCopy { team: String::new(), revision: rng.u64(..3), entry: Arc::new(entry) };
+    Entry {
+        project: Some(project(rng.u8(..2))),
+        links,
+        copy: Some(Box::new(copy)),
+        ..Entry::new(id(1000 + n), Kind::TeamCopy, Time::default())
     }
 }
 

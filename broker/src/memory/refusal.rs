@@ -53,6 +53,12 @@ pub enum Refusal {
         old = old.short()
     )]
     Cycle { new: EntryId, old: EntryId },
+    #[error(
+        "{} is a teammate's, so it cannot be moved, made private or pinned everywhere. Log it \
+         as your own for that.",
+        .0.short()
+    )]
+    TeammatesEntry(EntryId),
     #[error("An entry cannot be moved to `*`. Name one project.")]
     MoveToAllProjects,
 
@@ -78,6 +84,13 @@ pub enum Refusal {
          single topics or entries."
     )]
     NothingToSplit(String),
+    #[error(
+        "Both projects are shared, and their teams would get each other's entries. End one \
+         sharing first, with `broker share --stop`."
+    )]
+    MergeOfSharedProjects,
+    #[error("{0} is not shared. `broker share --remote URL` shares it.")]
+    NotShared(String),
     #[error("Both are the project {0}. Name another.")]
     MergeWithItself(String),
     #[error("No topic is called {topic:?}. {as_id}")]

@@ -42,7 +42,7 @@ impl Selection {
     }
 }
 
-/// `rows` and all that links connect to them, in order of arrival. The search does not go on
+/// `rows` and all that links connect to them, in the catalog's order. The search does not go on
 /// through an entry that `is_held`, whose neighbours are held too.
 pub(super) fn connected(
     catalog: &Catalog,

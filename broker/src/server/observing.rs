@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use protocol::{GitDirs, Place, ProjectId, wire::TERMINAL_CLIENT};
+use protocol::{GitDirs, Place, ProjectId, TERMINAL_CLIENT};
 
 use super::context::RequestContext;
 use crate::{

@@ -56,7 +56,7 @@ impl Store {
         let store = Self::start(file, catalog, set_aside)?;
         // A full disk must not keep the broker from serving reads. The next start tries again.
         if let Err(error) = store.finish_purges() {
-            tracing::error!("cannot purge the amendments of purged entries: {error:#}");
+            tracing::error!("cannot purge the copies of purged entries: {error:#}");
         }
         Ok(store)
     }
@@ -213,7 +213,7 @@ impl Shared {
     }
 
     fn record(&self, id: EntryId) -> Result<Option<Record>> {
-        let arrival = self.catalog.read().row(id).map(|row| row.arrival);
+        let arrival = self.catalog.read().stored_row(id).map(|row| row.arrival);
         let Some(arrival) = arrival else { return Ok(None) };
         let bytes = self.read(|file| file.row(arrival))?;
         Ok(bytes.map(|bytes| Record::parse(&bytes)).transpose()?)

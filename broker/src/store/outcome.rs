@@ -3,7 +3,7 @@
 use std::{io, sync::Arc};
 
 use super::conflict::{Conflict, Difference};
-use crate::memory::record::Record;
+use crate::memory::{record::Record, team};
 
 /// The counts are of the kinds that users see.
 #[derive(Clone, Debug, Default)]
@@ -17,7 +17,8 @@ pub struct Counts {
 
 impl Counts {
     pub fn count_new(&mut self, record: &Record) {
-        self.added += u32::from(record.entry.is_shown());
+        let entry = team::unwrap(&record.entry).map_or(&record.entry, |copy| &copy.entry);
+        self.added += u32::from(entry.is_shown());
     }
 
     pub fn count_known(&mut self, record: &Record, difference: Option<Difference>) {

@@ -1,32 +1,69 @@
-//! A purge destroys an entry's amendments too, whichever of them reaches this store first. An older
-//! release cannot do that for us, because it does not know what an amendment is.
+//! A purge destroys every copy of an entry's text, whichever reaches this store first: its
+//! amendments, and the versions of it that came from a team. An older release cannot do that for
+//! us, because it knows neither. A teammate's withdrawal destroys the versions before it.
 
-use foldhash::HashSet;
-use protocol::EntryId;
+use foldhash::{HashMap, HashSet};
+use protocol::{EntryId, ProjectId};
 
 use crate::memory::{
     Catalog,
     entry::{Entry, Kind, Rel},
 };
 
-/// The amendments, stored or `arriving`, whose text must go once `arriving` is stored.
+/// The entries, stored or `arriving`, whose text must go once `arriving` is stored.
 pub fn doomed_by(catalog: &Catalog, arriving: &[&Entry]) -> Vec<EntryId> {
-    let purged: HashSet<EntryId> =
-        arriving.iter().filter(|entry| entry.purged).map(|entry| entry.id).collect();
-    let is_purged = |id| purged.contains(&id) || catalog.get(id).is_some_and(|entry| entry.purged);
-    let stored = purged.iter().flat_map(|&id| catalog.amendments_of(id));
-    let amendments = stored.chain(arriving.iter().copied());
-    let doomed =
-        amendments.filter(|entry| !purged.contains(&entry.id) && outlives(entry, is_purged));
-    doomed.map(|amendment| amendment.id).collect()
+    let mut purges = Purges::in_store(catalog);
+    purges.arriving.extend(arriving.iter().filter(|entry| entry.purged).map(|entry| entry.id));
+    let withdrawals = arriving.iter().filter_map(|entry| catalog.held(entry));
+    for held in withdrawals.filter(|held| held.copy.entry.purged) {
+        let highest = purges.withdrawals.entry((held.copy.entry.id, held.project)).or_default();
+        *highest = held.copy.revision.max(*highest);
+    }
+    let targets = purges.arriving.iter().chain(purges.withdrawals.keys().map(|(id, _)| id));
+    let stored = targets.flat_map(|&id| catalog.linking_to(id)).map(|(_, entry)| entry);
+    let doomed = stored.chain(arriving.iter().copied()).filter(|entry| purges.doom(entry));
+    doomed.map(|entry| entry.id).collect()
 }
 
-/// The amendments that an older release left behind in this store.
+/// What an older release left behind in this store.
 pub fn left_behind(catalog: &Catalog) -> Vec<EntryId> {
-    let is_purged = |id| catalog.get(id).is_some_and(|entry| entry.purged);
-    catalog.entries().filter(|entry| outlives(entry, is_purged)).map(|entry| entry.id).collect()
+    let purges = Purges::in_store(catalog);
+    catalog.entries().filter(|entry| purges.doom(entry)).map(|entry| entry.id).collect()
 }
 
-fn outlives(entry: &Entry, is_purged: impl Fn(EntryId) -> bool) -> bool {
-    entry.kind == Kind::Amendment && !entry.purged && entry.linked(Rel::Amends).any(is_purged)
+struct Purges<'a> {
+    catalog: &'a Catalog,
+    arriving: HashSet<EntryId>,
+    /// The highest revision that is arriving of each entry's withdrawal from a project's team.
+    withdrawals: HashMap<(EntryId, ProjectId), u64>,
+}
+
+impl<'a> Purges<'a> {
+    fn in_store(catalog: &'a Catalog) -> Self {
+        Self { catalog, arriving: HashSet::default(), withdrawals: HashMap::default() }
+    }
+
+    fn doom(&self, entry: &Entry) -> bool {
+        match entry.kind {
+            _ if entry.purged || self.arriving.contains(&entry.id) => false,
+            Kind::Amendment => entry.linked(Rel::Amends).any(|id| self.is_purged(id)),
+            Kind::TeamCopy => self.catalog.held(entry).is_some_and(|held| {
+                let (id, revision) = (held.copy.entry.id, held.copy.revision);
+                let is_withdrawn = || self.withdrawn_at(id, held.project) > Some(revision);
+                !held.copy.entry.purged && (self.is_purged(id) || is_withdrawn())
+            }),
+            _ => false,
+        }
+    }
+
+    fn is_purged(&self, id: EntryId) -> bool {
+        self.arriving.contains(&id) || self.catalog.get(id).is_some_and(|entry| entry.purged)
+    }
+
+    fn withdrawn_at(&self, id: EntryId, project: ProjectId) -> Option<u64> {
+        let stored = self.catalog.copies_of(id);
+        let stored = stored.filter(|held| held.project == project && held.copy.entry.purged);
+        let arriving = self.withdrawals.get(&(id, project)).copied();
+        stored.map(|held| held.copy.revision).chain(arriving).max()
+    }
 }

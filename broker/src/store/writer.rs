@@ -82,7 +82,7 @@ impl Batch {
                 }
                 continue;
             }
-            let arrival = shared.catalog.read().row(id).map(|row| row.arrival);
+            let arrival = shared.catalog.read().stored_row(id).map(|row| row.arrival);
             if let Some(arrival) = arrival {
                 // A retry needs no comparison, and so no read from the disk.
                 let stored = if source == Source::Local { None } else { shared.record(id)? };
@@ -102,15 +102,15 @@ impl Batch {
         Ok(counts)
     }
 
-    /// Adds tombstones for the amendments of purged entries.
+    /// Adds tombstones for the amendments and copies of purged entries.
     fn extend_purges(&mut self, shared: &Shared) -> Result<()> {
         let arriving: Vec<_> = self.records.iter().map(|record| &record.entry).collect();
         let doomed = purging::doomed_by(&shared.catalog.read(), &arriving);
         let mut tombstones = Vec::new();
         for id in doomed {
             let queued = self.positions.get(&id).map(|&position| self.records[position].clone());
-            let amendment = if queued.is_some() { queued } else { shared.record(id)? };
-            tombstones.extend(amendment.map(|amendment| amendment.tombstone()).transpose()?);
+            let record = if queued.is_some() { queued } else { shared.record(id)? };
+            tombstones.extend(record.map(|record| record.tombstone()).transpose()?);
         }
         self.admit(shared, tombstones, Source::Verified).map(drop)
     }

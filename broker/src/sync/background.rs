@@ -5,19 +5,14 @@ use std::{
     time::{Duration, Instant},
 };
 
-use protocol::{Time, text, wire::SyncOptions};
+use protocol::{ProjectId, text, wire::SyncOptions};
 
-use super::{
-    git,
-    syncer::{Syncer, fetch_interval},
-};
+use super::{git, syncer::Syncer, worker::Worker};
 
-/// Counted from the start of the fetch, so that one which hangs delays only the first briefings.
-const BRIEFING_WAIT: Duration = Duration::from_millis(1500);
 /// A briefing has little room.
 const MOST_NOTE_BYTES: usize = 150;
 
-/// A connected client that allows sync. While there is one, the remote is fetched periodically.
+/// A connected client that allows sync. While there is one, the remotes are fetched periodically.
 pub struct SyncClient {
     syncer: Arc<Syncer>,
     may_push: bool,
@@ -31,81 +26,93 @@ impl Syncer {
         }
         self.apply_client_options(options);
         let may_push = !options.no_push;
-        let has_backlog = may_push && self.has_backlog();
-        let mut schedule = self.schedule.lock();
-        schedule.clients += 1;
-        schedule.may_push |= may_push;
-        schedule.is_dormant = false;
-        if has_backlog {
-            schedule.plan_push(Instant::now());
+        self.count_clients(1, may_push);
+        if may_push {
+            self.with_backlog(Worker::plan_push);
         }
-        self.changed.notify_all();
         Some(SyncClient { syncer: self.clone(), may_push })
+    }
+
+    /// Tells every worker how many clients there are, now that this many have come.
+    pub(super) fn count_clients(&self, added: isize, may_push: bool) {
+        let mut clients = self.clients.lock();
+        clients.count = clients.count.saturating_add_signed(added);
+        clients.may_push |= may_push;
+        self.each_worker(|worker| {
+            worker.update(|schedule| {
+                (schedule.clients, schedule.may_push) = (clients.count, clients.may_push);
+                schedule.is_dormant &= added < 0;
+            })
+        });
     }
 
     /// Pushes what is waiting, even during a back-off, and returns by `limit` in any case.
     pub fn push_before_exit(&self, limit: Duration) {
-        if !self.has_backlog() {
-            return;
+        let now = Instant::now();
+        self.with_backlog(|worker| worker.update(|schedule| schedule.hurry_push(now)));
+        self.with_backlog(|worker| worker.wait_until_idle(now + limit));
+    }
+
+    pub(super) fn each_worker(&self, act: impl Fn(&Worker)) {
+        act(&self.worker);
+        self.teams.all().iter().for_each(|team| act(&team.worker));
+    }
+
+    fn with_backlog(&self, act: impl Fn(&Worker)) {
+        if self.has_backlog() {
+            act(&self.worker);
         }
-        let mut schedule = self.schedule.lock();
-        schedule.hurry_push(Instant::now());
-        self.changed.notify_all();
-        self.changed.wait_while_for(&mut schedule, |schedule| schedule.has_work(), limit);
+        let teams = self.teams.all();
+        teams.iter().filter(|team| team.has_backlog()).for_each(|team| act(&team.worker));
     }
 }
 
 impl SyncClient {
     /// Schedules a push. It never waits for git.
     pub fn after_write(&self) {
-        if self.may_push && self.syncer.schedule.lock().plan_push(Instant::now()) {
-            self.syncer.changed.notify_all();
+        if self.may_push {
+            self.syncer.each_worker(Worker::plan_push);
         }
     }
 
     /// Waits briefly for a fetch that is due. Returns what the briefing should say about sync.
     pub fn before_briefing(&self) -> Option<String> {
         let syncer = &self.syncer;
+        let note = |error: &str| failure_note("Sync is", "other machines'", error);
         let git = match syncer.git() {
             Ok(git) => git?,
             Err(_) if !syncer.progress_file.saved().has_remote() => return None,
-            Err(error) => return Some(failure_note(&format!("{error:#}"))),
+            Err(error) => return Some(note(&format!("{error:#}"))),
         };
-        let interval = fetch_interval(&git);
-        let asked = Instant::now();
-        let mut schedule = syncer.schedule.lock();
-        let mut must_wake_worker = true;
-        while git.settings.auto && schedule.wants_fetch(asked, Time::now(), interval) {
-            if std::mem::take(&mut must_wake_worker) {
-                syncer.changed.notify_all();
-            }
-            let deadline = schedule.receiving_since.unwrap_or(asked).min(asked) + BRIEFING_WAIT;
-            if syncer.changed.wait_until(&mut schedule, deadline).timed_out() {
-                break;
-            }
-        }
-        if schedule.is_going_well() {
+        if syncer.worker.wait_for_fetch(&git, Instant::now()) {
             return None;
         }
-        drop(schedule);
         let saved = syncer.progress_file.saved();
-        if !saved.is_with(&git.remote) {
-            return None;
-        }
-        saved.last_error.as_deref().map(failure_note)
+        saved.last_error.as_deref().filter(|_| saved.is_with(&git.remote)).map(note)
+    }
+
+    /// As [`Self::before_briefing`], for the team of `project`, or for all teams.
+    pub fn before_team_briefing(&self, project: Option<ProjectId>) -> Option<String> {
+        let asked = Instant::now();
+        let teams = project.map_or_else(|| self.syncer.teams.all(), |id| self.syncer.teams.of(id));
+        let errors = teams.iter().filter_map(|team| {
+            let is_going_well = team.worker.wait_for_fetch(&team.git().ok()?, asked);
+            if is_going_well { None } else { team.last_error() }
+        });
+        let errors: Vec<String> = errors.collect();
+        Some(failure_note("Sync with the team is", "teammates'", errors.first()?))
     }
 }
 
 impl Drop for SyncClient {
     fn drop(&mut self) {
-        self.syncer.schedule.lock().clients -= 1;
+        self.syncer.count_clients(-1, false);
     }
 }
 
-fn failure_note(error: &str) -> String {
+fn failure_note(subject: &str, whose: &str, error: &str) -> String {
     format!(
-        "Sync is failing, so other machines' entries may be missing: {}. `broker status` \
-         says more.",
+        "{subject} failing, so {whose} entries may be missing: {}. `broker status` says more.",
         text::one_line(git::unquoted(error), MOST_NOTE_BYTES)
     )
 }

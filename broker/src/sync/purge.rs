@@ -1,13 +1,24 @@
 //! Destroys entries' text in every copy that we keep, and names the copies that we do not.
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result};
 use protocol::{
     EntryId,
-    wire::{Purged, SyncOptions},
+    wire::{Purged, SyncOptions, TeamReport},
 };
 
-use super::{git, old_server, quotes, recovery, syncer::Syncer};
-use crate::store::Source;
+use super::{
+    git, lines, old_server, plan::RoundPlan, quotes, recovery, syncer::Syncer, team::Team,
+    teamwork::alongside,
+};
+use crate::{
+    memory::{
+        entry::{Entry, Rel},
+        team,
+    },
+    store::Source,
+};
 
 impl Syncer {
     /// Repeating it is harmless, and finishes a purge that was cut short.
@@ -17,33 +28,74 @@ impl Syncer {
         let answers: Vec<_> =
             ids.iter().filter_map(answer).filter(|id| !ids.contains(id)).collect();
         ids.extend(answers);
+        let teams = self.teams_that_may_have(&ids);
         let (mut targets, mut tombstones) = (Vec::new(), Vec::new());
         for &id in &ids {
-            let record =
-                self.store.row(id)?.with_context(|| format!("{id} is not in the store"))?;
-            tombstones.push(record.tombstone()?);
-            targets.push(record.entry);
-            targets.extend(self.store.catalog().amendments_of(id).cloned());
+            let amendments = Vec::from_iter(self.store.catalog().amendments_of(id).cloned());
+            if let Some(record) = self.store.row(id)? {
+                tombstones.push(record.tombstone()?);
+                targets.push(record.entry);
+            } else {
+                // A teammate's entry has no tombstone, so its amendments need their own.
+                for amendment in &amendments {
+                    tombstones.extend(
+                        self.store.row(amendment.id)?.map(|own| own.tombstone()).transpose()?,
+                    );
+                }
+                for held in self.store.catalog().copies_of(id) {
+                    tombstones.push(team::withdrawn_here(held.copy, held.project));
+                    targets.push(Entry::clone(&held.copy.entry));
+                }
+            }
+            targets.extend(amendments);
         }
         self.store.absorb(tombstones, Source::Verified)?;
         // The journal comes before the remote, which may be slow.
         let flushed = self.journal.flush();
-        let remote = self.round_on_request(options).transpose();
+        let reachable = if options.disabled { &[][..] } else { &teams };
+        let own_round = || self.round_on_request(options).transpose();
+        let remote = alongside(reachable, RoundPlan::REQUESTED, own_round);
         let remote = remote.map(|round| match round {
             Ok((remote, _)) => Ok(remote.to_string()),
             Err(error) => Err(format!("{error:#}")),
         });
-        flushed.and(self.discard_repository()).context(
+        let discarded = teams.iter().try_for_each(|team| team.discard_cache());
+        flushed.and(self.discard_repository()).and(discarded).context(
             "the text has left the store but not yet every file; purge again once this is cured",
         )?;
         let quoted_by = quotes::find(&targets, &self.store.catalog())?;
-        Ok(Purged {
-            ids,
-            quoted_by,
-            remaining_files: self.remaining_files(),
-            remote,
-            teams: Vec::new(),
-        })
+        let mut remaining_files = self.remaining_files();
+        let catalog = self.store.catalog();
+        let (theirs, own): (Vec<_>, Vec<_>) =
+            ids.iter().partition(|&&id| catalog.get(id).is_none());
+        drop(catalog);
+        if !theirs.is_empty() {
+            remaining_files.push(format!(
+                "the team's branch and teammates' memories, since only its author can withdraw {}",
+                lines::list_ids(theirs)
+            ));
+        }
+        let report = |team: &Arc<Team>| TeamReport {
+            keeps_history: team.history_holds(&own),
+            ..team.report()
+        };
+        let teams = if own.is_empty() { Vec::new() } else { teams.iter().map(report).collect() };
+        Ok(Purged { ids, quoted_by, remaining_files, remote, teams })
+    }
+
+    /// The teams of the projects that these entries are in, or have been in.
+    fn teams_that_may_have(&self, ids: &[EntryId]) -> Vec<Arc<Team>> {
+        let mut teams = self.teams.all();
+        let catalog = self.store.catalog();
+        let mut projects = Vec::new();
+        for row in ids.iter().filter_map(|&id| catalog.row(id)) {
+            let filings = catalog.linking_to(row.entry.id).filter(|&(rel, _)| rel == Rel::Files);
+            projects.extend(filings.filter_map(|(_, filing)| filing.project));
+            projects.extend(row.project.into_iter().chain(row.entry.project));
+        }
+        let root = |project| catalog.projects().root(project);
+        teams.retain(|team| projects.iter().any(|&project| root(project) == root(team.project())));
+        teams
     }
 
     fn discard_repository(&self) -> Result<()> {

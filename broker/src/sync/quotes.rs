@@ -31,7 +31,8 @@ pub fn find(purged: &[Entry], catalog: &Catalog) -> Result<Vec<EntryId>> {
     let named = |entry: &Entry| {
         if entry.is_shown() { Some(entry.id) } else { entry.linked(Rel::Amends).next() }
     };
-    let quoting = catalog.entries().filter(|entry| quotes(entry) || raised.contains(&entry.id));
+    let entries = catalog.rows_and_copies().map(|row| &**row.stored());
+    let quoting = entries.filter(|entry| quotes(entry) || raised.contains(&entry.id));
     let mut listed = HashSet::default();
     Ok(quoting.filter_map(named).filter(|&id| listed.insert(id)).collect())
 }

@@ -1,4 +1,4 @@
-//! The state of sync, the thread that runs rounds when they are due, and rounds on request.
+//! The state of sync, and rounds with the user's own remote.
 
 use std::{
     io,
@@ -8,17 +8,18 @@ use std::{
         atomic::{AtomicBool, Ordering},
     },
     thread,
-    time::{Duration, Instant},
+    time::Instant,
 };
 
 use anyhow::{Context, Result, bail};
-use parking_lot::{Condvar, Mutex, MutexGuard};
+use parking_lot::Mutex;
 use protocol::{
-    Home, Time,
+    Home,
     wire::{SyncOptions, SyncReport, Synced},
 };
 
 use super::{
+    environment::{Environment, Target},
     git::{self, Git},
     journal_writer::JournalWriter,
     plan::RoundPlan,
@@ -26,11 +27,13 @@ use super::{
     recovery,
     remote::Remote,
     round::Round,
-    schedule::Schedule,
+    team::Teams,
+    worker::Worker,
 };
 use crate::{settings::Settings, store::Store};
 
-const SWITCHED_OFF: &str = "THINKING_PARTNER_GIT_SYNC=false switches sync off here; unset it";
+pub(super) const SWITCHED_OFF: &str =
+    "THINKING_PARTNER_GIT_SYNC=false switches sync off here; unset it";
 
 pub struct Syncer {
     pub(super) home: Home,
@@ -39,18 +42,21 @@ pub struct Syncer {
     pub(super) progress_file: ProgressFile,
     /// Held by whoever uses our git repository.
     pub(super) repository_lock: Mutex<()>,
-    pub(super) schedule: Mutex<Schedule>,
-    pub(super) changed: Condvar,
+    pub(super) worker: Worker,
+    pub(super) teams: Teams,
+    pub(super) clients: Mutex<Clients>,
     stopping: Arc<AtomicBool>,
-    client_environment: Mutex<ClientEnvironment>,
+    environment: Arc<Environment>,
+    /// Why a client's remote was not adopted.
+    remote_error: Mutex<Option<anyhow::Error>>,
 }
 
-/// The sync settings that clients have passed on from their environments.
+/// The connected clients that allow sync.
 #[derive(Default)]
-struct ClientEnvironment {
-    ssh_agent: Option<String>,
-    /// Why a client's remote was not adopted.
-    remote_error: Option<anyhow::Error>,
+pub(super) struct Clients {
+    pub count: usize,
+    /// Whether any so far has allowed pushes.
+    pub may_push: bool,
 }
 
 impl Syncer {
@@ -59,16 +65,19 @@ impl Syncer {
         // Opened before the journal is replayed, which would hide that the store is older than
         // the saved progress.
         let progress_file = ProgressFile::open(home, store);
+        let environment = Arc::default();
         let syncer = Arc::new(Self {
             home: home.clone(),
             store: store.clone(),
             journal: JournalWriter::start(home, store)?,
             progress_file,
             repository_lock: Mutex::default(),
-            schedule: Mutex::default(),
-            changed: Condvar::new(),
+            worker: Worker::default(),
+            teams: Teams::start(home, store, &environment),
+            clients: Mutex::default(),
             stopping: Arc::default(),
-            client_environment: Mutex::default(),
+            environment,
+            remote_error: Mutex::default(),
         });
         let worker = syncer.clone();
         thread::Builder::new().name("sync".into()).spawn(move || worker.work())?;
@@ -78,6 +87,7 @@ impl Syncer {
     /// Ends any git that is running, and brings the journal up to date.
     pub fn stop(&self) {
         self.stopping.store(true, Ordering::Relaxed);
+        self.teams.all().iter().for_each(|team| team.stop());
         let _repository = self.repository_lock.lock();
         // A failure is logged, and made good at the next start.
         let _ = self.journal.flush();
@@ -85,7 +95,7 @@ impl Syncer {
 
     /// Runs one round, with `remote` from now on if it is given. A remote that is already set is
     /// replaced only once the round has succeeded.
-    pub fn sync(&self, remote: Option<&str>, options: &SyncOptions) -> Result<Synced> {
+    pub(super) fn sync_own(&self, remote: Option<&str>, options: &SyncOptions) -> Result<Synced> {
         if let Some(url) = remote {
             let remote = Remote::parse(url)?;
             match self.git() {
@@ -107,11 +117,8 @@ impl Syncer {
         let synced = self.try_remote(&git).with_context(|| {
             format!("the remote is still {old}, because the sync with {} failed", git.remote)
         })?;
-        let mut schedule = self.schedule.lock();
-        schedule.may_push |= !options.no_push;
-        schedule.succeed();
-        drop(schedule);
-        self.changed.notify_all();
+        self.count_clients(0, !options.no_push);
+        self.worker.update(|schedule| schedule.succeed());
         self.finish_request()?;
         Ok(synced)
     }
@@ -137,7 +144,7 @@ impl Syncer {
 
     pub fn report(&self) -> SyncReport {
         let mut notes = Vec::new();
-        if let Some(error) = &self.client_environment.lock().remote_error {
+        if let Some(error) = &*self.remote_error.lock() {
             notes.push(format!(
                 "A client's THINKING_PARTNER_GIT_REMOTE is not followed: {error:#}."
             ));
@@ -189,7 +196,7 @@ impl Syncer {
         if options.disabled {
             bail!(SWITCHED_OFF);
         }
-        self.schedule.lock().may_push |= !options.no_push;
+        self.count_clients(0, !options.no_push);
         let synced = self.round(&git, RoundPlan::REQUESTED);
         let synced = synced.with_context(|| format!("cannot sync with {}", git.remote))?;
         self.finish_request()?;
@@ -207,27 +214,11 @@ impl Syncer {
 
     /// The loop of the background thread.
     fn work(&self) {
-        let mut schedule = self.schedule.lock();
-        while !self.stopping.load(Ordering::Relaxed) {
-            let now = Instant::now();
-            match schedule.due(now) {
-                None => self.changed.wait(&mut schedule),
-                Some(due) if due > now => drop(self.changed.wait_until(&mut schedule, due)),
-                Some(_) => {
-                    let plan = schedule.begin(now);
-                    let git = MutexGuard::unlocked(&mut schedule, || {
-                        let git = self.git().ok().flatten().filter(|git| git.settings.auto);
-                        // The round records its own failure.
-                        git.inspect(|git| drop(self.round(git, plan)))
-                    });
-                    if git.is_none() {
-                        schedule.rest();
-                    }
-                    schedule.end();
-                    self.changed.notify_all();
-                }
-            }
-        }
+        self.worker.run(&self.stopping, |plan| {
+            let git = self.git().ok().flatten().filter(|git| git.settings.auto);
+            // The round records its own failure.
+            git.inspect(|git| drop(self.round(git, plan))).is_some()
+        });
     }
 
     fn round(&self, git: &Git, plan: RoundPlan) -> Result<Synced> {
@@ -235,20 +226,16 @@ impl Syncer {
         if self.stopping.load(Ordering::Relaxed) {
             bail!(git::Failure::halted());
         }
-        let outcome = Round::new(git, &self.store, &self.progress_file).run(plan, || {
-            self.schedule.lock().received(Instant::now(), Time::now(), fetch_interval(git));
-            self.changed.notify_all();
-        });
-        let must_push = plan.pushes() && self.has_backlog();
-        let mut schedule = self.schedule.lock();
-        match &outcome {
-            Ok(_) => schedule.succeed(),
-            Err(error) => {
-                tracing::warn!("sync failed: {}", git::unquoted(&format!("{error:#}")));
-                schedule.fail(Instant::now(), must_push);
-            }
+        let round = Round::new(git, &self.store, &self.progress_file);
+        let outcome = round.run(plan, || self.worker.note_received(git));
+        if let Err(error) = &outcome {
+            tracing::warn!("sync failed: {}", git::unquoted(&format!("{error:#}")));
         }
-        self.changed.notify_all();
+        let must_push = plan.pushes() && self.has_backlog();
+        self.worker.update(|schedule| match outcome {
+            Ok(_) => schedule.succeed(),
+            Err(_) => schedule.fail(Instant::now(), must_push),
+        });
         outcome
     }
 
@@ -259,13 +246,15 @@ impl Syncer {
 
     /// Takes the client's ssh agent, and its remote when none is set.
     pub(super) fn apply_client_options(&self, options: &SyncOptions) {
-        let mut environment = self.client_environment.lock();
-        if options.ssh_agent.is_some() && options.ssh_agent != environment.ssh_agent {
-            environment.ssh_agent = options.ssh_agent.clone();
-            self.schedule.lock().retry_now(Instant::now());
+        if let Some(agent) = &options.ssh_agent
+            && self.environment.ssh_agent.lock().replace(agent.clone()).as_ref() != Some(agent)
+        {
+            self.each_worker(|worker| worker.update(|schedule| schedule.retry_now(Instant::now())));
         }
         if let Some(url) = &options.remote {
-            environment.remote_error = self.adopt(url).err();
+            // Held meanwhile, so that two clients do not both set the remote.
+            let mut remote_error = self.remote_error.lock();
+            *remote_error = self.adopt(url).err();
         }
     }
 
@@ -288,13 +277,8 @@ impl Syncer {
     }
 
     fn git_for(&self, remote: Remote, settings: Settings) -> Git {
-        Git {
-            repository: self.repository(),
-            remote,
-            settings: settings.sync,
-            ssh_agent: self.client_environment.lock().ssh_agent.clone(),
-            stopping: self.stopping.clone(),
-        }
+        let target = Target { remote, branch: git::BRANCH.into(), repository: self.repository() };
+        self.environment.git(target, settings, &self.stopping)
     }
 
     pub(super) fn repository(&self) -> PathBuf {
@@ -305,8 +289,4 @@ impl Syncer {
 fn configured(settings: &Settings) -> Result<Option<Remote>> {
     let url = settings.sync.remote.as_deref().filter(|url| !url.trim().is_empty());
     Ok(url.map(Remote::parse).transpose()?)
-}
-
-pub(super) fn fetch_interval(git: &Git) -> Duration {
-    Duration::from_secs(git.settings.fetch_seconds.max(1))
 }

@@ -5,9 +5,6 @@ use serde::{Deserialize, Serialize};
 use super::{Kind, Pin, Share, Status};
 use crate::{Bound, EntryId, Place, ProjectRef, Time};
 
-/// The client's name in the calls of `broker`'s own commands.
-pub const TERMINAL_CLIENT: &str = "terminal";
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Request {
     pub caller: Caller,

@@ -7,7 +7,7 @@ mod text;
 
 use std::{fmt, sync::Arc};
 
-use protocol::{EntryId, ProjectId, Time};
+use protocol::{EntryId, ProjectId, TERMINAL_CLIENT, Time};
 use serde::{Deserialize, Serialize};
 pub use text::Role;
 
@@ -77,6 +77,15 @@ pub struct Entry {
     /// The fields that an amendment replaces. Its own hold the new values, and an empty one clears.
     #[serde(default, skip_serializing_if = "is_default")]
     pub changes: Vec<Field>,
+    /// Whether a filing was made without being asked for. Earlier releases did not say.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub automatic: Option<bool>,
+    /// The teammate's entry that this one wraps.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub copy: Option<Box<TeamCopy>>,
+    /// Whether a teammate corrected it before it was sent.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub amended: bool,
     /// Marks a tombstone: what remains of an entry whose text was destroyed.
     #[serde(default, skip_serializing_if = "is_default")]
     pub purged: bool,
@@ -108,6 +117,10 @@ pub enum Kind {
     Split,
     /// Corrects the entry that it `amends`, or restores it.
     Amendment,
+    /// Says that its project is shared with a team, or ends the sharings that it `undoes`.
+    Sharing,
+    /// Holds one version of a teammate's entry, which it `copies`.
+    TeamCopy,
     /// From a later release: kept and synced, never shown.
     #[serde(other)]
     Unknown,
@@ -200,7 +213,8 @@ pub enum Rel {
     Cites,
     Forgets,
     Files,
-    /// From a split to a merge or an adoption, and from an amendment to a forgetting.
+    /// From a split to a merge or an adoption, from an amendment to a forgetting, and from one
+    /// sharing to another.
     Undoes,
     /// From a reaffirming resolution to a decision that is to stand although its branch was abandoned.
     KeepsAbandoned,
@@ -214,6 +228,7 @@ pub enum Rel {
     /// From an import's amendment to the id that follows from the record's words. A tombstone keeps
     /// it, so that a purged wording is not imported again.
     Reads,
+    Copies,
     /// From a later release: it has no effect here.
     #[serde(other)]
     Unknown,
@@ -250,6 +265,16 @@ pub struct Reflection {
     pub truncated: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub context: String,
+}
+
+/// One version of an entry, as a team's remote gave it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TeamCopy {
+    /// The branch that it came from.
+    pub team: String,
+    pub revision: u64,
+    /// A tombstone when it was withdrawn.
+    pub entry: Arc<Entry>,
 }
 
 /// One version of a record in a file.
@@ -322,6 +347,9 @@ impl Entry {
             source: None,
             private: false,
             changes: Vec::new(),
+            automatic: None,
+            copy: None,
+            amended: false,
             purged: false,
         }
     }
@@ -339,6 +367,12 @@ impl Entry {
     /// Whether it is bookkeeping that follows a file, and so nobody's own correction.
     pub fn is_by_import(&self) -> bool {
         self.author.client == IMPORT_AUTHOR
+    }
+
+    /// Whether it is a filing that nobody asked for. Of those that do not say, only a command's
+    /// is taken as chosen, which errs towards keeping entries from a team.
+    pub fn is_automatic_filing(&self) -> bool {
+        self.automatic.unwrap_or(self.author.client != TERMINAL_CLIENT)
     }
 
     /// Whether it was written as a technique's question, for the calling model to answer.

@@ -52,7 +52,11 @@ macro_rules! texts {
             pin: _,
             private: _,
             changes: _,
+            automatic: _,
+            amended: _,
             purged: _,
+            // It is an entry itself, and is redacted before it is wrapped.
+            copy: _,
         } = $entry;
         let Author { client, conversation, device, branch, commit, checkout, person } =
             $unshare(author);

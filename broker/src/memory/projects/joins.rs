@@ -18,6 +18,8 @@ pub(super) struct Joins {
     pub groups: Groups,
     /// The entries that join, and are in force.
     pub in_force: HashSet<EntryId>,
+    /// The identities that had only a name, and that a repository has adopted.
+    pub adopted: HashSet<ProjectId>,
     /// The pairs that a person has split. Only a person joins them again.
     kept_apart: Vec<[ProjectId; 2]>,
 }
@@ -34,14 +36,13 @@ impl Joins {
             matches!(entry.kind, Kind::Merge | Kind::Adoption) && !undone.contains(&entry.id)
         });
         let (automatic, by_hand): (Vec<_>, Vec<_>) = standing.partition(|join| is_automatic(join));
-        let mut adopted = HashSet::default();
         for join in by_hand.into_iter().chain(automatic) {
             let Some([one, other]) = ends(join) else { continue };
             // A machine that had not heard of the split may have joined the two in another way.
             if joins.are_kept_apart(one, other) && is_automatic(join) {
                 continue;
             }
-            if join.kind == Kind::Merge || adopted.insert(other) {
+            if join.kind == Kind::Merge || joins.adopted.insert(other) {
                 joins.groups.join(one, other);
                 joins.in_force.insert(join.id);
             }

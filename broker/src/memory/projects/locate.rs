@@ -239,6 +239,12 @@ impl Located {
         std::iter::once(self.id).chain(self.joins.iter().map(|&(_, id)| id))
     }
 
+    /// Whether the next write will adopt this project, which has only a name.
+    pub fn will_adopt(&self, projects: &Projects, id: ProjectId) -> bool {
+        let mut adoptions = self.joins.iter().filter(|(kind, _)| *kind == Kind::Adoption);
+        adoptions.any(|&(_, other)| projects.root(other) == projects.root(id))
+    }
+
     /// Introduces the project, and files in it what its checkout wrote as a clone of a starter.
     pub fn settle(&self, memory: &Memory, draft: &mut Draft) {
         self.introduce(draft);
@@ -250,7 +256,7 @@ impl Located {
         };
         let own: Vec<Slot> = memory.slots().filter(is_own).collect();
         let cause = EntryId::derive(&["leaving", &self.id.to_string(), &starter.clone_label]);
-        draft.file(memory, cause, self.id, &own);
+        draft.claim(memory, cause, self.id, &own);
     }
 
     /// Adds what must be on record before an entry is written here. The ids are derived, so

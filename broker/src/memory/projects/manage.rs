@@ -69,6 +69,9 @@ pub fn plan(
                 slots.extend(to_file(memory, scope, wanted)?);
             }
             slots.retain(|&slot| memory[slot].project.is_none() || !scope.sees(&memory[slot]));
+            if let Some(&slot) = slots.iter().find(|&&slot| memory[slot].is_copy) {
+                return Err(Refusal::TeammatesEntry(memory[slot].entry.id));
+            }
             slots.sort();
             slots.dedup();
             draft.file(memory, id, project.id, &slots);
@@ -92,6 +95,9 @@ fn merge(
     let root = |project: &Located| memory.projects().root(project.id);
     if root(from) == root(into) {
         return Err(Refusal::MergeWithItself(into.name.clone()));
+    }
+    if [from, into].iter().all(|project| memory.projects().is_shared(project.id)) {
+        return Err(Refusal::MergeOfSharedProjects);
     }
     from.settle(memory, draft);
     let merge = draft.entry(id, Kind::Merge);
@@ -120,7 +126,7 @@ fn to_file(memory: &Memory, scope: &Scope, wanted: &str) -> Result<Vec<Slot>, Re
         holders.iter().flatten().copied().filter(|&id| !scope.includes(Some(id))).collect();
     match elsewhere[..] {
         _ if holders.contains(&None) => Ok(on_topic(None).collect()),
-        [project] => Ok(on_topic(Some(project)).collect()),
+        [project] => Ok(on_topic(Some(project)).filter(|&slot| !memory[slot].is_copy).collect()),
         [] if !holders.is_empty() => Ok(Vec::new()),
         [] => match lookup::find(memory, scope, "id", wanted, &Kind::SHOWN) {
             Ok(slot) => Ok(with_companions(memory, slot)),
@@ -139,7 +145,7 @@ fn to_file(memory: &Memory, scope: &Scope, wanted: &str) -> Result<Vec<Slot>, Re
 pub fn with_companions(memory: &Memory, slot: Slot) -> Vec<Slot> {
     let resolutions = [Rel::Resolves, Rel::Retires].map(|rel| memory.sources(slot, rel));
     let companions = memory.targets(slot, Rel::Raises).chain(resolutions.into_iter().flatten());
-    memory.visible(companions).chain([slot]).collect()
+    memory.visible(companions).filter(|&slot| !memory[slot].is_copy).chain([slot]).collect()
 }
 
 /// Every project, the most recently written first, and the unfiled entries when there are any.

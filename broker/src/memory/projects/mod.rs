@@ -5,6 +5,7 @@ mod joins;
 mod locate;
 pub mod manage;
 mod scope;
+mod sharing;
 mod split;
 
 use std::collections::BTreeMap;
@@ -19,6 +20,7 @@ use super::{
 use joins::Joins;
 pub use locate::{Located, clone_label, usable_name};
 pub use scope::{Newest, RECENTLY, Scope};
+pub use sharing::Sharing;
 
 /// The id that stands for a project after merges, or `None` for the unfiled entries.
 pub type ProjectKey = Option<ProjectId>;
@@ -32,6 +34,8 @@ pub struct Projects {
     /// The identities of each repository, by the key that the spellings of its remote share.
     by_repository: HashMap<String, Vec<ProjectId>>,
     by_root: BTreeMap<ProjectId, Project>,
+    /// Those in force, oldest first.
+    sharings: Vec<Sharing>,
 }
 
 #[derive(Clone, Default)]
@@ -51,7 +55,12 @@ impl Projects {
     pub(super) fn are_described_by(entry: &Entry) -> bool {
         matches!(
             entry.kind,
-            Kind::Project | Kind::Naming | Kind::Merge | Kind::Adoption | Kind::Split
+            Kind::Project
+                | Kind::Naming
+                | Kind::Merge
+                | Kind::Adoption
+                | Kind::Split
+                | Kind::Sharing
         )
     }
 
@@ -59,6 +68,7 @@ impl Projects {
         self.entries.extend(entries);
         self.entries.sort_by_key(Entry::order);
         self.joins = Joins::of(&self.entries);
+        self.sharings = sharing::in_force(&self.entries);
         self.describe();
     }
 

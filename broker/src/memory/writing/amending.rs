@@ -9,7 +9,7 @@ use super::{
 };
 use crate::memory::{
     Caller, Draft, Memory, Node, Refusal, Slot, corrections,
-    entry::{Entry, Field, Kind, Link, Rel},
+    entry::{Entry, Field, Kind, Link, Pin, Rel},
     lookup,
     projects::{Scope, manage},
     redaction,
@@ -53,6 +53,10 @@ pub fn plan(
     if node.entry.purged {
         return Err(Refusal::Purged(node.entry.id));
     }
+    let leaves_team = move_to.is_some() || amendment.private;
+    if node.is_copy && (leaves_team || amendment.pin == Some(Pin::Everywhere)) {
+        return Err(Refusal::TeammatesEntry(node.entry.id));
+    }
 
     let redacted = reword(caller, node, &mut amendment)?;
     if let Some(typed_ids) = supersedes {
@@ -85,6 +89,17 @@ pub fn plan(
         draft.notes.push("It reads like this already, so nothing changed.".into());
     }
     Ok(Amended { target: node.entry.id, redacted })
+}
+
+/// Lets entries go to the team that were filed automatically, as `private: false` does for one.
+pub fn confirm(memory: &Memory, cause: EntryId, entries: &[EntryId], draft: &mut Draft) {
+    let nodes = entries.iter().filter_map(|&id| memory.slot(id)).map(|slot| &memory[slot]);
+    // One may have been made private since it was listed.
+    for node in nodes.filter(|node| !node.entry.private) {
+        let id = EntryId::derive(&["confirming", &cause.to_string(), &node.entry.id.to_string()]);
+        let blank = Entry::new(id, Kind::Amendment, draft.time);
+        attach(Entry { changes: vec![Field::Private], ..blank }, node, draft);
+    }
 }
 
 /// An abandoned decision never replaced anything. Only a checkout can tell that, so retiring it

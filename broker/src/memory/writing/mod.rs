@@ -85,10 +85,13 @@ pub fn plan(
             draft.notes.push(format!("No project was called {name:?}, so this starts one."));
         }
         project.settle(memory, draft);
-        draft.file(memory, entry.id, project.id, &claimed);
+        draft.claim(memory, entry.id, project.id, &claimed);
         if !claimed.is_empty() {
             let entries = count(claimed.len(), "unfiled entry", "unfiled entries");
             draft.notes.push(format!("Filed {entries} on this topic under {name}."));
+            if memory.projects().is_shared(project.id) {
+                draft.notes.push("What is filed so is kept from the team until confirmed.".into());
+            }
         }
     }
     note_links_to_other_projects(memory, &destination, &linked, draft);

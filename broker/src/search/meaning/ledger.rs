@@ -45,7 +45,7 @@ impl Ledger {
             None => {
                 self.waiting.clear();
                 stale.extend(self.vectors.ids().filter(|&id| catalog.row(id).is_none()));
-                catalog.rows().iter().for_each(|row| self.review(row, &mut stale));
+                catalog.rows_and_copies().for_each(|row| self.review(row, &mut stale));
             }
         }
         drop(catalog);

@@ -29,6 +29,10 @@ const STATUSES: [(Status, wire::Status); 6] = [
     (Status::Resolved, wire::Status::Resolved),
 ];
 
+pub fn wire_kind(kind: Kind) -> wire::Kind {
+    to_wire(&KINDS, kind)
+}
+
 fn to_wire<C: PartialEq, W: Copy>(pairs: &[(C, W)], core: C) -> W {
     pairs.iter().find(|(own, _)| *own == core).expect("every value is paired").1
 }

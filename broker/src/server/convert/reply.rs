@@ -172,6 +172,6 @@ pub fn project(projects: &Projects, summary: Summary) -> wire::ProjectSummary {
         entries: entries as u32,
         latest,
         topics,
-        is_shared: false,
+        is_shared: id.is_some_and(|id| projects.is_shared(id)),
     }
 }

@@ -166,7 +166,7 @@ impl<'a> Viewer<'a> {
             }),
             source_file: entry.source.as_ref().map(|source| cutter.text(&source.path)),
             private: entry.private || resolves_private(memory, entry),
-            amended: history.is_some_and(History::is_reworded),
+            amended: entry.amended || history.is_some_and(History::is_reworded),
             earlier: match history {
                 Some(history) if extent == Extent::WHOLE => earlier_wordings(history),
                 _ => Vec::new(),
@@ -244,6 +244,7 @@ fn relations(rel: Rel) -> Option<(Relation, Relation)> {
         | Rel::AddsSupersedes
         | Rel::DropsSupersedes
         | Rel::Reads
+        | Rel::Copies
         | Rel::Forgets
         | Rel::Files
         | Rel::Undoes

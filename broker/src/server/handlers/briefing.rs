@@ -7,7 +7,7 @@ use protocol::{
     wire::{self, Brief, BriefingScope},
 };
 
-use super::{files, nudges, projects};
+use super::{files, nudges, projects, sharing};
 use crate::{
     checkout::spelling,
     memory::{
@@ -42,6 +42,9 @@ pub fn for_call(context: &mut RequestContext, asked: &Brief) -> Result<wire::Bri
 pub fn brief(context: &mut RequestContext, brief: &Brief) -> Result<wire::Briefing, Refusal> {
     let files = files::stored_forms(context, &brief.files)?;
     projects::note_if_unknown(context);
+    if brief.scope == BriefingScope::Current && files.is_empty() && brief.as_of.is_none() {
+        sharing::note_unconfirmed(context);
+    }
     let is_first = !context.session.is_briefed.swap(true, Relaxed);
     context.observe(if is_first { Patience::Long } else { Patience::Usual });
     let mut closeness = None;

@@ -8,6 +8,7 @@ mod nudges;
 mod projects;
 mod prompt;
 mod reads;
+mod sharing;
 mod status;
 mod syncing;
 mod thinking;
@@ -35,6 +36,9 @@ pub fn handle(service: &Service, session: &Session, request: Request) -> Result<
     let mut context =
         RequestContext { notes, ..RequestContext::new(service, session, caller, sync)? };
     session.describe(&context.caller.client, context.project.as_deref());
+    if trigger == SyncTrigger::Briefing {
+        syncing::wait_for_team(&mut context);
+    }
 
     let answer = answer(&mut context, request.call)?;
     trigger.after(session);
@@ -78,7 +82,7 @@ fn answer(context: &mut RequestContext, call: Call) -> Result<Answer, CallError>
         Call::Export { after } => transfer::export(context, after)?.into(),
         Call::Purge { ids } => syncing::purge(context, &ids)?.into(),
         Call::Sync { remote } => syncing::sync(context, remote.as_deref())?.into(),
-        Call::Share(_) => return Err(anyhow::anyhow!("sharing is not available").into()),
+        Call::Share(share) => sharing::handle(context, share)?,
         Call::Status => status::report(context).into(),
         Call::ReloadModel => {
             context.service.meaning.reload();

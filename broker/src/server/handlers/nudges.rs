@@ -3,7 +3,10 @@
 
 use std::path::Path;
 
-use protocol::wire::{Invitation, Nudge, TERMINAL_CLIENT};
+use protocol::{
+    TERMINAL_CLIENT,
+    wire::{Invitation, Nudge},
+};
 
 use crate::{
     import::discovery,

@@ -5,6 +5,7 @@ use protocol::{
     wire::{ProjectChange, ProjectChanged, ProjectSummary},
 };
 
+use super::sharing::Audiences;
 use crate::{
     memory::{entry::Kind, projects::manage},
     server::{context::RequestContext, convert, error::CallError},
@@ -26,12 +27,14 @@ pub fn change(
 ) -> Result<ProjectChanged, CallError> {
     context.include_everything();
     let store = &context.service.store;
+    let audiences = Audiences::of_all(context);
     let (moved, pending) = context.queue(|memory, scope, caller, draft| {
         let is_retry = store.catalog().get(id).is_some();
         let change = convert::request::project_change(change);
         if is_retry { Ok(0) } else { manage::plan(memory, scope, caller, id, change, draft) }
     })?;
     pending.wait()?;
+    audiences.note_changes(context);
     let split_off = store
         .catalog()
         .get(id)

@@ -1,6 +1,6 @@
 //! Where calls meet sync: what each sets going, and the two that ask for it outright.
 
-use protocol::wire::{Call, HookEvent, Purged, SyncOptions, Synced};
+use protocol::wire::{Call, HookEvent, Purged, Share, SyncOptions, Synced};
 
 use crate::{
     memory::lookup,
@@ -23,9 +23,10 @@ impl SyncTrigger {
             Call::Brief(_) | Call::Hook(HookEvent::Start { parent: None, .. }) => Self::Briefing,
             Call::Write(_)
             | Call::ChangeProject { .. }
+            | Call::Share(Share::Confirm { .. })
             | Call::Import { .. }
             | Call::ImportSources { .. } => Self::Write,
-            Call::Status | Call::Sync { .. } | Call::Purge { .. } => Self::Nothing,
+            Call::Status | Call::Sync { .. } | Call::Purge { .. } | Call::Share(_) => Self::Nothing,
             _ => Self::Read,
         }
     }
@@ -50,6 +51,14 @@ impl SyncTrigger {
         if let (Self::Write, Some(Some(client))) = (self, session.sync_client.get()) {
             client.after_write();
         }
+    }
+}
+
+/// A briefing waits only for its own project's team.
+pub fn wait_for_team(context: &mut RequestContext) {
+    if let Some(Some(client)) = context.session.sync_client.get() {
+        let project = context.scope.project.as_ref().map(|project| project.id);
+        context.notes.extend(client.before_team_briefing(project));
     }
 }
 

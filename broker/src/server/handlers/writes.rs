@@ -7,7 +7,7 @@ use protocol::{
     wire::{Write, Written},
 };
 
-use super::files;
+use super::{files, sharing::Audiences};
 use crate::{
     memory::{
         Memory, Refusal, Selection, Slot,
@@ -15,7 +15,7 @@ use crate::{
         projects::Scope,
         redaction,
         writing::{
-            self, NewEntry, Outcome,
+            self, Action, NewEntry, Outcome,
             amending::{self, Amended, Correction},
         },
     },
@@ -68,6 +68,8 @@ fn add(context: &mut RequestContext, mut new: NewEntry) -> Result<Written, CallE
     } else {
         context.recall_observation();
     }
+    let forgotten = new.references.iter().find(|(action, _)| *action == Action::Forget);
+    let audiences = forgotten.map(|(_, typed)| Audiences::of_entry(context, typed));
     let store = &context.service.store;
     let ((outcome, entry), pending) = context.queue(|memory, scope, caller, draft| {
         // A retry finds its entry stored, and must not be judged again by what that changed.
@@ -89,7 +91,8 @@ fn add(context: &mut RequestContext, mut new: NewEntry) -> Result<Written, CallE
         _ => Advice::default(),
     };
     pending.wait()?;
-    if entry.kind == Kind::Forgetting {
+    if let Some(audiences) = audiences {
+        audiences.note_changes(context);
         context.service.meaning.catch_up();
     }
 
@@ -123,6 +126,7 @@ fn amend(context: &mut RequestContext, mut correction: Correction) -> Result<Wri
     if correction.move_to.is_some() {
         context.include_everything();
     }
+    let audiences = Audiences::of_entry(context, &correction.target);
     let store = &context.service.store;
     let (amended, pending) = context.queue(|memory, scope, caller, draft| {
         // A retry must not undo what another writer has changed since.
@@ -133,6 +137,7 @@ fn amend(context: &mut RequestContext, mut correction: Correction) -> Result<Wri
         }
     })?;
     pending.wait()?;
+    audiences.note_changes(context);
     context.service.meaning.catch_up();
 
     let memory = context.partition.memory();

@@ -8,7 +8,7 @@ use std::{
 use protocol::{
     ClientError, Home,
     text::count,
-    wire::{ModelReport, Report, SyncReport},
+    wire::{ModelReport, Report, SyncReport, TeamReport},
 };
 
 use super::check::{Check, Subject};
@@ -20,6 +20,7 @@ const TRIAL_BYTES: usize = 256 << 10;
 const SETTINGS: Subject = Subject("settings");
 const STORE: Subject = Subject("store");
 const SYNC: Subject = Subject("sync");
+const TEAM: Subject = Subject("team");
 const MODEL: Subject = Subject("model");
 
 pub fn examine(home: &Home, status: &Result<Report, ClientError>) -> Vec<Check> {
@@ -34,6 +35,7 @@ pub fn examine(home: &Home, status: &Result<Report, ClientError>) -> Vec<Check> 
         Some(fault) => vec![SETTINGS.fault(fault, "correct the file; until then nothing syncs")],
         None => sync(&report.sync),
     });
+    checks.extend(report.teams.iter().flat_map(team));
     checks.push(model(&report.model));
     checks
 }
@@ -114,6 +116,25 @@ fn sync(report: &SyncReport) -> Vec<Check> {
     };
     let notes =
         report.notes.iter().map(|note| SYNC.note(note, "put that right, then `broker sync`"));
+    [state].into_iter().chain(notes).collect()
+}
+
+fn team(report: &TeamReport) -> Vec<Check> {
+    let remote = report.sync.remote.as_deref().unwrap_or_default();
+    let team = format!("{} on {remote}", report.project);
+    let waiting = count(report.sync.waiting as usize, "change waits", "changes wait");
+    let state = match &report.sync.last_error {
+        Some(error) => TEAM.fault(
+            format!("the last round for {team} failed, and {waiting}: {error}"),
+            "put that right, then run `broker sync`",
+        ),
+        None if report.is_read_only => TEAM.ok(format!("{team}, read-only")),
+        None if report.sync.waiting > 0 => {
+            TEAM.note(format!("{waiting} to be sent to {team}"), "run `broker sync`")
+        }
+        None => TEAM.ok(format!("{team} had everything at the last round")),
+    };
+    let notes = report.sync.notes.iter().map(|note| TEAM.note(note, "see docs/team.md"));
     [state].into_iter().chain(notes).collect()
 }
 

@@ -67,6 +67,8 @@ pub struct Oid(pub(super) String);
 pub struct Git {
     pub repository: PathBuf,
     pub remote: Remote,
+    /// The one branch that we push to.
+    pub branch: String,
     pub settings: settings::Sync,
     pub ssh_agent: Option<String>,
     /// Once set, the running command is ended and no other starts.

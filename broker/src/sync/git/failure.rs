@@ -4,7 +4,6 @@ use std::{io, time::Duration};
 
 use protocol::text::one_line;
 
-use super::repository::BRANCH;
 use crate::sync::remote::Remote;
 
 /// Introduces what git printed.
@@ -49,8 +48,7 @@ const KNOWN: &[(&[&str], &str)] = &[
     ),
     (
         &["does not appear to be a git repository", "repository not found", "' not found"],
-        "there is no repository at the remote's address; create it, or run `broker sync --remote \
-         URL` with another",
+        "there is no repository at the remote's address; create it, or give another with `--remote`",
     ),
     (
         &["failed to sign", "failed to write commit", "tell me who you are"],
@@ -59,13 +57,37 @@ const KNOWN: &[(&[&str], &str)] = &[
     ),
 ];
 
+/// What a remote says to someone who may fetch and not push, in lower case.
+const DENIALS: [&str; 12] = [
+    "authentication failed",
+    "could not read username",
+    "unable to get password",
+    "error: 401",
+    "error: 403",
+    "permission",
+    "denied",
+    "not allowed",
+    "not enabled",
+    "read only",
+    "read-only",
+    "write access",
+];
+
 /// Never holds credentials.
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct Failure {
     message: String,
-    /// False when the cause may be damage to our own repository.
-    pub is_explained: bool,
+    cause: Cause,
+}
+
+#[derive(Debug, PartialEq)]
+enum Cause {
+    /// The remote lets us fetch, and not push.
+    Denial,
+    Other,
+    /// It may be damage to our own repository.
+    Unknown,
 }
 
 impl Failure {
@@ -77,13 +99,27 @@ impl Failure {
             Some((_, meaning)) => format!("{meaning}{}", quote(stderr, remote)),
             None => format!("`git {command}` failed{}", quote(stderr, remote)),
         };
-        Self { message, is_explained: known.is_some() }
+        Self { message, cause: if known.is_some() { Cause::Other } else { Cause::Unknown } }
     }
 
-    pub fn refused(said: &str, remote: &Remote) -> Self {
+    /// A push comes after a fetch that worked.
+    pub fn of_push(stderr: &str, remote: &Remote) -> Self {
+        let (failure, lower) = (Self::of_command("push", stderr, remote), stderr.to_lowercase());
+        let is_denial = DENIALS.iter().any(|phrase| lower.contains(phrase));
+        if is_denial { Self { cause: Cause::Denial, ..failure } } else { failure }
+    }
+
+    pub fn is_denial(&self) -> bool {
+        self.cause == Cause::Denial
+    }
+
+    pub fn is_explained(&self) -> bool {
+        self.cause != Cause::Unknown
+    }
+
+    pub fn refused(said: &str, remote: &Remote, branch: &str) -> Self {
         Self::explained(format!(
-            "the remote refused the push; check its rules for the branch `{}`{}",
-            BRANCH,
+            "the remote refused the push; check its rules for the branch `{branch}`{}",
             quote(said, remote)
         ))
     }
@@ -111,7 +147,7 @@ impl Failure {
     }
 
     fn explained(message: String) -> Self {
-        Self { message, is_explained: true }
+        Self { message, cause: Cause::Other }
     }
 }
 

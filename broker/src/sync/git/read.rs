@@ -1,6 +1,9 @@
 //! Reads fetched commits: which files they hold, and what is in them.
 
-use std::io::{BufRead, BufReader, BufWriter, Read, Seek, Write};
+use std::{
+    fs::File,
+    io::{BufRead, BufReader, BufWriter, Read, Seek, Write},
+};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -76,11 +79,7 @@ impl Git {
         if files.is_empty() {
             return Ok(());
         }
-        let cat = self.command("cat-file", &["--batch", "--buffer"])?;
-        let mut names = BufWriter::new(tempfile::tempfile_in(&self.repository)?);
-        files.iter().try_for_each(|file| writeln!(names, "{}", file.oid.0))?;
-        names.rewind()?;
-        let mut output = BufReader::new(self.run(cat, Some(names.into_inner()?))?);
+        let mut output = self.cat("--batch", files)?;
         for file in files {
             let mut header = String::new();
             output.read_line(&mut header)?;
@@ -98,6 +97,23 @@ impl Git {
             output.read_exact(&mut [0])?;
         }
         Ok(())
+    }
+
+    /// How many bytes the files hold, without reading them.
+    pub fn total_size(&self, files: &[Blob]) -> Result<u64> {
+        if files.is_empty() {
+            return Ok(0);
+        }
+        let sizes = self.cat("--batch-check=%(objectsize)", files)?.lines();
+        Ok(sizes.filter_map(|size| size.ok()?.parse::<u64>().ok()).sum())
+    }
+
+    fn cat(&self, mode: &str, files: &[Blob]) -> Result<BufReader<File>> {
+        let cat = self.command("cat-file", &[mode, "--buffer"])?;
+        let mut names = BufWriter::new(tempfile::tempfile_in(&self.repository)?);
+        files.iter().try_for_each(|file| writeln!(names, "{}", file.oid.0))?;
+        names.rewind()?;
+        Ok(BufReader::new(self.run(cat, Some(names.into_inner()?))?))
     }
 }
 

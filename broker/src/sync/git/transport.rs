@@ -8,8 +8,8 @@ use anyhow::Result;
 use super::{
     command::{Git, Invocation, Oid},
     failure::Failure,
-    repository::BRANCH,
 };
+use crate::process::Ending;
 
 /// Git's meter stops once ssh or curl has buffered the end of an upload, which can be megabytes.
 /// So a push that has begun may be silent this many times longer than other commands.
@@ -24,11 +24,22 @@ pub enum Pushed {
 impl Git {
     /// The tip of one of the remote's branches, without fetching it.
     pub fn peek(&self, branch: &str) -> Result<Option<Oid>> {
-        let name = format!("refs/heads/{branch}");
-        let listing =
-            io::read_to_string(self.run(self.remote_command("ls-remote", &[], &name)?, None)?)?;
-        let mut refs = listing.lines().filter_map(|line| line.split_once('\t'));
-        Ok(refs.find(|&(_, listed)| listed == name).map(|(oid, _)| Oid(oid.into())))
+        let mut listed = self.branches(branch)?.into_iter();
+        Ok(listed.find(|(name, _)| name == branch).map(|(_, tip)| tip))
+    }
+
+    /// The remote's branches that match `pattern`, with their tips.
+    pub fn branches(&self, pattern: &str) -> Result<Vec<(String, Oid)>> {
+        let list = self.remote_command("ls-remote", &[], &format!("refs/heads/{pattern}"))?;
+        let listing = io::read_to_string(self.run(list, None)?)?;
+        let refs = listing.lines().filter_map(|line| line.split_once("\trefs/heads/"));
+        Ok(refs.map(|(tip, name)| (name.to_owned(), Oid(tip.into()))).collect())
+    }
+
+    /// Fetches our branch, without the history from before the first fetch.
+    pub fn fetch_latest(&self) -> Result<Option<Oid>> {
+        let has_fetched = self.repository.join("shallow").exists();
+        self.fetch(&self.branch, if has_fetched { &[] } else { &["--depth=1"] })
     }
 
     /// Fetches a branch and gives its tip, or nothing when the remote has no such branch.
@@ -45,7 +56,7 @@ impl Git {
 
     /// Moves the remote's branch to `commit`, provided that it still stands at `expected`.
     pub fn push(&self, commit: &Oid, expected: Option<&Oid>) -> Result<Pushed> {
-        let branch = format!("refs/heads/{BRANCH}");
+        let branch = format!("refs/heads/{}", self.branch);
         let lease = format!("--force-with-lease={branch}:{}", expected.map_or("", |oid| &oid.0));
         let verify = if self.settings.hooks { "--verify" } else { "--no-verify" };
         let refspec = format!("{}:{branch}", commit.0);
@@ -57,9 +68,12 @@ impl Git {
         if let Some(rejection) = report.lines().find(|line| line.starts_with('!')) {
             let reason = rejection.rsplit('\t').next().unwrap_or_default();
             let said = format!("{reason}\n{}", finished.stderr);
-            return Ok(Pushed::Rejected(Failure::refused(&said, &self.remote)));
+            return Ok(Pushed::Rejected(Failure::refused(&said, &self.remote, &self.branch)));
         }
-        self.check("push", finished).map(|_| Pushed::Accepted)
+        if finished.ending != Ending::Succeeded {
+            return Err(Failure::of_push(&finished.stderr, &self.remote).into());
+        }
+        Ok(Pushed::Accepted)
     }
 
     fn remote_command(

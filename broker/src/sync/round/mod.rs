@@ -7,21 +7,17 @@ mod receive;
 mod send;
 mod state;
 
-use std::{sync::atomic::Ordering, thread, time::Duration};
+use std::sync::atomic::Ordering;
 
 use anyhow::Result;
 use protocol::{Time, wire::Synced};
 
 pub use self::state::Round;
 use super::{
-    git::{self, Failure, History, Pushed},
+    git::{self, History, Pushed},
     plan::{Depth, RoundPlan},
+    retries::{Rejections, may_be_local_damage},
 };
-
-const MOST_PUSHES: u32 = 12;
-/// A push can be rejected while the branch has not moved, because another push holds its lock.
-/// Only this many such rejections in a row count as a refusal.
-const PUSHES_BEFORE_REFUSAL: u32 = 3;
 
 impl Round<'_> {
     /// Calls `received` as soon as the store has the remote's new entries.
@@ -71,26 +67,21 @@ impl Round<'_> {
     fn push_with_retries(&mut self, depth: Depth) -> Result<()> {
         let may_rewrite = depth == Depth::Full || self.progress.rewrite_refused.is_none();
         let mut history = if may_rewrite { History::Replace } else { History::Keep };
-        let (mut pushes, mut rejections_at_same_tip) = (0, 0);
+        let mut rejections = Rejections::default();
         loop {
             let tip = self.progress.tip.clone();
             let Pushed::Rejected(failure) = self.send(history)? else { return Ok(()) };
-            pushes += 1;
-            thread::sleep(jitter(pushes));
+            rejections.pause();
             self.receive(Depth::Incremental)?;
-            rejections_at_same_tip =
-                if self.progress.tip == tip { rejections_at_same_tip + 1 } else { 0 };
-            let was_rewrite = history == History::Replace && self.progress.must_rewrite;
-            if rejections_at_same_tip == PUSHES_BEFORE_REFUSAL && was_rewrite {
-                // The remote forbids force pushes. Send the tombstones and new entries anyway.
-                self.progress.rewrite_refused = Some(failure.to_string());
-                history = History::Keep;
-                rejections_at_same_tip = 0;
-            } else if rejections_at_same_tip == PUSHES_BEFORE_REFUSAL {
-                return Err(failure.into());
-            } else if pushes >= MOST_PUSHES {
-                anyhow::bail!("other machines kept pushing first; the next sync tries again");
+            if !rejections.is_refusal(tip.as_ref(), self.progress.tip.as_ref())? {
+                continue;
             }
+            if history == History::Keep || !self.progress.must_rewrite {
+                return Err(failure.into());
+            }
+            // The remote forbids force pushes. Send the tombstones and new entries anyway.
+            self.progress.rewrite_refused = Some(failure.to_string());
+            history = History::Keep;
         }
     }
 
@@ -101,15 +92,4 @@ impl Round<'_> {
         }
         Ok(())
     }
-}
-
-/// Git reports a stale lock or a damaged object in too many ways to list, so any failure that we
-/// do not recognise may be one.
-fn may_be_local_damage(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<Failure>().is_some_and(|failure| !failure.is_explained)
-}
-
-/// Keeps two machines from colliding again and again.
-fn jitter(pushes: u32) -> Duration {
-    Duration::from_millis(fastrand::u64(5..25)) * pushes
 }

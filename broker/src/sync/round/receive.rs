@@ -6,11 +6,12 @@ use anyhow::Result;
 use foldhash::{HashSet, quality::RandomState};
 use protocol::EntryId;
 
-use super::state::{PURGE_MESSAGE, Round, is_journal_file, is_verified};
+use super::state::{PURGE_MESSAGE, Round};
 use crate::{
     memory::record::Record,
     store::Source,
     sync::{
+        branch::{is_journal_file, is_verified, journal_files},
         git::{BRANCH, Blob},
         lines,
         plan::Depth,
@@ -65,7 +66,7 @@ impl Round<'_> {
                 files.retain(is_journal_file);
                 if depth == Depth::Full && !next.unreadable.is_empty() {
                     // Sending an original again can overwrite the edited file of the same name.
-                    let present = self.journal_files(tip.as_ref())?;
+                    let present = journal_files(self.git, tip.as_ref())?;
                     let earlier = next.unreadable.drain(..).map(|(file, _)| file);
                     files.extend(earlier.filter(|file| present.contains(file)));
                 }
@@ -81,7 +82,7 @@ impl Round<'_> {
                 if next.tip.is_some() {
                     next.conflicts.clear();
                 }
-                self.journal_files(tip.as_ref())?
+                journal_files(self.git, tip.as_ref())?
             }
         };
         let seen = self.absorb(&files, &mut next)?;

@@ -3,20 +3,18 @@
 
 use anyhow::Result;
 use foldhash::HashSet;
-use protocol::{EntryId, Time, text::count};
+use protocol::{EntryId, text::count};
 
-use super::state::{PURGE_MESSAGE, Round, is_verified};
+use super::state::{PURGE_MESSAGE, Round};
 use crate::{
-    memory::record::{Record, read_entry},
+    memory::record::Record,
     sync::{
+        branch::{self, Naming},
         git::{Draft, History, Pushed},
         lines,
         plan::Depth,
     },
 };
-
-/// Names a file by its contents. Unverified lines must never get a name that vouches for them.
-type Naming = fn(&[u8]) -> String;
 
 impl Round<'_> {
     /// `allowed` says whether the history may be replaced if it holds purged text.
@@ -86,49 +84,10 @@ impl Round<'_> {
         let purged: HashSet<EntryId> =
             catalog.entries().filter(|entry| entry.purged).map(|entry| entry.id).collect();
         drop(catalog);
-        let is_purged_text = |line: &[u8]| match read_entry(line) {
-            Ok(entry) => !entry.purged && purged.contains(&entry.id),
-            Err(_) => id_in_broken(line).is_some_and(|id| purged.contains(&id)),
-        };
-        let files = self.journal_files(self.progress.tip.as_ref())?;
-        self.git.read(&files, |file, contents| {
-            let contents = contents.unwrap_or_default();
-            let (gone, kept): (Vec<_>, Vec<_>) =
-                lines::split(contents).map(|(_, line)| line).partition(|line| is_purged_text(line));
-            if gone.is_empty() {
-                return Ok(());
-            }
-            let name =
-                if is_verified(file, contents) { lines::name } else { lines::unverified_name };
-            let mut contents = Vec::new();
-            kept.iter().for_each(|line| lines::append(&mut contents, line));
-            draft.remove(file)?;
-            add(draft, &contents, name)
-        })
+        branch::remove_text(self.git, self.progress.tip.as_ref(), draft, |id| purged.contains(&id))
     }
 }
 
 fn add_records(draft: &mut Draft, records: &[&Record], name: Naming) -> Result<()> {
-    let mut contents = Vec::new();
-    for record in records {
-        lines::append(&mut contents, &record.bytes);
-        if contents.len() >= lines::FILE_BYTES {
-            add(draft, &std::mem::take(&mut contents), name)?;
-        }
-    }
-    add(draft, &contents, name)
-}
-
-/// A directory for each day keeps the trees that a commit rewrites small. The date means nothing.
-fn add(draft: &mut Draft, contents: &[u8], name: Naming) -> Result<()> {
-    if contents.is_empty() {
-        return Ok(());
-    }
-    let day = Time::now().date().replace('-', "/");
-    draft.add(&format!("journal/{day}/{}", name(contents)), contents)
-}
-
-/// The id of a line that was cut off or mangled, which may still hold that entry's text.
-fn id_in_broken(line: &[u8]) -> Option<EntryId> {
-    String::from_utf8_lossy(line).split_once(r#""id":""#)?.1.split('"').next()?.parse().ok()
+    branch::add_lines(draft, records.iter().map(|record| record.bytes.as_slice()), name)
 }

@@ -2,7 +2,12 @@
 //! it is in, and whether it is hidden. This is all that projects share, so the work for each entry
 //! is a few lookups.
 
-use std::{ops::Index, sync::Arc};
+mod copies;
+
+use std::{
+    ops::{Index, IndexMut},
+    sync::Arc,
+};
 
 use foldhash::{HashMap, HashSet};
 use protocol::{EntryId, ProjectId, Time};
@@ -12,7 +17,7 @@ use super::{
     entry::{Author, Entry, Kind, Pin, Rel},
     id_index::IdIndex,
     incoming::IncomingLinks,
-    projects::Projects,
+    projects::{ProjectKey, Projects},
     status,
 };
 
@@ -20,6 +25,10 @@ use super::{
 pub struct Catalog {
     /// In order of arrival.
     rows: Vec<Row>,
+    /// Teammates' entries, unwrapped.
+    copies: Vec<Row>,
+    /// The copies that ask for a link to each id, whether or not it counts.
+    wanted: HashMap<EntryId, Vec<RowId>>,
     ids: IdIndex<RowId>,
     incoming: IncomingLinks<RowId>,
     /// The shown entries that were in each project at some time, before merges.
@@ -35,9 +44,25 @@ pub struct Catalog {
     epoch: u64,
 }
 
-/// A row's position. Those of earlier arrivals are lower.
+/// A row's position. Stored rows come first, in order of arrival, and then the copies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RowId(u32);
+
+impl RowId {
+    const FIRST_COPY: u32 = 1 << 31;
+
+    fn of_copy(position: usize) -> Self {
+        Self(Self::FIRST_COPY + position as u32)
+    }
+
+    fn is_copy(self) -> bool {
+        self.0 >= Self::FIRST_COPY
+    }
+
+    fn position(self) -> usize {
+        (self.0 % Self::FIRST_COPY) as usize
+    }
+}
 
 #[derive(Clone)]
 pub struct Row {
@@ -50,7 +75,10 @@ pub struct Row {
     pub project: Option<ProjectId>,
     /// When it was last filed.
     pub filed: Option<Time>,
+    pub is_filed_automatically: bool,
     pub forgotten: bool,
+    /// Whether it is a teammate's, and so is stored only inside a wrapper.
+    pub is_copy: bool,
     /// Whether it is the resolution whose text a provocation now shows.
     pub is_answer: bool,
 }
@@ -66,7 +94,8 @@ pub struct Version {
 impl Catalog {
     /// Takes entries in, by rising arrival number. One whose id is known replaces the old.
     pub fn add(&mut self, mut arrivals: Vec<(u64, Arc<Entry>)>) {
-        if arrivals.iter().any(|(_, entry)| self.ids.get(entry.id).is_some()) {
+        let upsets = |entry: &Entry| self.ids.get(entry.id).is_some() || self.upsets_copies(entry);
+        if arrivals.iter().any(|(_, entry)| upsets(entry)) {
             arrivals = self.start_over(arrivals);
         }
         let entries = arrivals.iter().map(|(_, entry)| &**entry);
@@ -80,15 +109,18 @@ impl Catalog {
         self.rows.reserve(arrivals.len());
         let new: Vec<RowId> =
             arrivals.into_iter().map(|(arrival, entry)| self.push(arrival, entry)).collect();
+        let copies: Vec<RowId> = new.iter().filter_map(|&row| self.admit_copy(row)).collect();
         self.sort_findings(sorted_findings);
+        let changes_before = self.changes.len();
         for row in new {
             if self[row].entry.kind.is_shown() {
                 self.apply_bookkeeping(row);
-            } else {
+            } else if self[row].entry.kind != Kind::TeamCopy {
                 let targets: Vec<RowId> = self.shown_targets(row).collect();
                 targets.into_iter().for_each(|target| self.apply_bookkeeping(target));
             }
         }
+        self.refresh_copies(copies, changes_before);
     }
 
     /// Empties the catalog, and returns what it held together with `arrivals`.
@@ -104,25 +136,21 @@ impl Catalog {
         if let Some(entry) = Arc::get_mut(&mut entry) {
             self.share_author(&mut entry.author);
         }
+        self.rows.push(Row::new(entry, arrival));
+        self.index(row);
+        row
+    }
+
+    fn index(&mut self, row: RowId) {
+        let (entry, project) = (self[row].entry.clone(), self[row].project);
         self.ids.insert(&entry, row);
         self.incoming.replace(row, &[], &entry.links);
         if entry.kind.is_shown() {
-            self.by_project.entry(entry.project).or_default().push(row);
+            self.by_project.entry(project).or_default().push(row);
         }
         if entry.kind == Kind::Finding {
             self.findings.push(row);
         }
-        let project = entry.project;
-        self.rows.push(Row {
-            entry,
-            history: None,
-            arrival,
-            project,
-            filed: None,
-            forgotten: false,
-            is_answer: false,
-        });
-        row
     }
 
     /// A conversation writes many entries, which need only one copy of its labels.
@@ -135,29 +163,35 @@ impl Catalog {
     }
 
     fn sort_findings(&mut self, already_sorted: usize) {
-        let order = |row: &RowId| self.rows[row.0 as usize].entry.order();
-        if !self.findings[already_sorted.saturating_sub(1)..].is_sorted_by_key(order) {
-            self.findings.sort_by_key(order);
+        let mut findings = std::mem::take(&mut self.findings);
+        let order = |&row: &RowId| self[row].entry.order();
+        if !findings[already_sorted.saturating_sub(1)..].is_sorted_by_key(order) {
+            findings.sort_by_key(order);
         }
+        self.findings = findings;
     }
 
-    /// Of several filings the latest wins.
+    /// Of several filings the latest wins. None moves a copy out of its team's project.
     fn apply_bookkeeping(&mut self, id: RowId) {
         let bookkeeping = |rel| {
             let sources = self.sources(id, rel).map(|source| &source.entry);
             sources.filter(|source| !source.kind.is_shown())
         };
-        let filing = bookkeeping(Rel::Files).max_by_key(|filing| filing.order());
-        let project = filing.unwrap_or(&self[id].entry).project;
+        let filings = bookkeeping(Rel::Files).filter(|_| !id.is_copy());
+        let filing = filings.max_by_key(|filing| filing.order());
+        let project = filing.map_or(self[id].project, |filing| filing.project);
         let filed = filing.map(|filing| filing.time);
+        let is_filed_automatically = filing.is_some_and(|filing| filing.is_automatic_filing());
         let amendments: Vec<_> = bookkeeping(Rel::Amends).cloned().collect();
         let forgettings: Vec<_> = bookkeeping(Rel::Forgets).map(|entry| entry.id).collect();
 
-        let row = &mut self.rows[id.0 as usize];
+        let rows = if id.is_copy() { &mut self.copies } else { &mut self.rows };
+        let row = &mut rows[id.position()];
         if row.project != project {
             self.by_project.entry(project).or_default().push(id);
         }
         (row.project, row.filed) = (project, filed);
+        row.is_filed_automatically = is_filed_automatically;
         if !amendments.is_empty() || !forgettings.is_empty() {
             let history = History::new(row.stored().clone(), amendments, forgettings);
             if !history.amendments.is_empty() {
@@ -201,12 +235,12 @@ impl Catalog {
         let usable = resolutions.iter().copied().filter(is_usable);
         let answer = usable.min_by_key(|&row| self[row].entry.order());
         let entry = answer.map(|row| self[row].entry.clone());
-        self.rows[provocation.0 as usize].set_answer(entry);
+        self[provocation].set_answer(entry);
         self.changes.push(provocation);
 
         let is_hidden = self[provocation].forgotten;
         for id in resolutions {
-            let row = &mut self.rows[id.0 as usize];
+            let row = &mut self[id];
             row.is_answer = Some(id) == answer;
             row.forgotten = row.has_forgetting() || (row.is_answer && is_hidden);
             self.changes.push(id);
@@ -243,12 +277,34 @@ impl Catalog {
         self.ids.get(id).map(|row| &self[row])
     }
 
-    /// The entry as it is stored, without its corrections.
-    pub fn get(&self, id: EntryId) -> Option<&Entry> {
-        self.row(id).map(|row| &**row.stored())
+    /// As [`Self::row`], but never a teammate's entry, which has no stored bytes of its own.
+    pub fn stored_row(&self, id: EntryId) -> Option<&Row> {
+        self.row(id).filter(|row| !row.is_copy)
     }
 
-    /// In order of arrival, hidden entries and bookkeeping too.
+    /// The entry as it is stored, without its corrections.
+    pub fn get(&self, id: EntryId) -> Option<&Entry> {
+        self.stored_row(id).map(|row| &**row.stored())
+    }
+
+    /// The project that a row is in, after merges.
+    pub fn root_of(&self, row: &Row) -> ProjectKey {
+        row.project.map(|project| self.projects.root(project))
+    }
+
+    /// The user's own shown entries in a project. One may come twice.
+    pub fn own_in(&self, project: ProjectId) -> impl Iterator<Item = &Row> {
+        let root = Some(self.projects.root(project));
+        let is_wanted = move |id: ProjectKey| id.map(|id| self.projects.root(id)) == root;
+        self.in_projects(is_wanted).filter(|row| !row.is_copy()).map(|row| &self[row])
+    }
+
+    /// The stored rows, and then teammates' entries.
+    pub fn rows_and_copies(&self) -> impl Iterator<Item = &Row> {
+        self.rows.iter().chain(&self.copies)
+    }
+
+    /// The stored rows in order of arrival, hidden entries and bookkeeping too.
     pub fn rows(&self) -> &[Row] {
         &self.rows
     }
@@ -274,9 +330,10 @@ impl Catalog {
         self.ids.named_by(typed).into_iter().map(|row| &self[row])
     }
 
-    /// In order of arrival.
     pub(super) fn shown(&self) -> impl Iterator<Item = RowId> {
-        (0..self.rows.len() as u32).map(RowId).filter(|&row| self[row].entry.kind.is_shown())
+        let stored = (0..self.rows.len() as u32).map(RowId);
+        let copies = (0..self.copies.len()).map(RowId::of_copy);
+        stored.filter(|&row| self[row].entry.kind.is_shown()).chain(copies)
     }
 
     /// The shown entries of the projects that `wanted` accepts. One may come twice.
@@ -298,7 +355,7 @@ impl Catalog {
     /// has not arrived are neighbours too, since they may be its rival successors.
     pub(super) fn neighbours(&self, row: RowId) -> impl Iterator<Item = RowId> {
         let entry = &self[row].entry;
-        let is_absent = |id: &EntryId| self.get(*id).is_none_or(|target| !target.kind.is_shown());
+        let is_absent = |id: &EntryId| self.row(*id).is_none_or(|to| !to.entry.kind.is_shown());
         let absent = entry.links.iter().map(|link| link.to).filter(is_absent);
         let links = absent.chain([entry.id]).flat_map(|id| self.incoming.to(id));
         let sources = links.map(|(_, source)| source);
@@ -334,11 +391,33 @@ impl Index<RowId> for Catalog {
     type Output = Row;
 
     fn index(&self, row: RowId) -> &Row {
-        &self.rows[row.0 as usize]
+        let rows = if row.is_copy() { &self.copies } else { &self.rows };
+        &rows[row.position()]
+    }
+}
+
+impl IndexMut<RowId> for Catalog {
+    fn index_mut(&mut self, row: RowId) -> &mut Row {
+        let rows = if row.is_copy() { &mut self.copies } else { &mut self.rows };
+        &mut rows[row.position()]
     }
 }
 
 impl Row {
+    fn new(entry: Arc<Entry>, arrival: u64) -> Self {
+        Self {
+            project: entry.project,
+            entry,
+            history: None,
+            arrival,
+            filed: None,
+            is_filed_automatically: false,
+            forgotten: false,
+            is_copy: false,
+            is_answer: false,
+        }
+    }
+
     pub fn stored(&self) -> &Arc<Entry> {
         self.history.as_ref().map_or(&self.entry, |history| &history.original)
     }
