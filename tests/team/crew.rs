@@ -5,6 +5,7 @@
 use std::{
     collections::BTreeMap,
     fs,
+    ops::Range,
     path::{Path, PathBuf},
 };
 
@@ -221,6 +222,15 @@ pub fn line(kind: &str, words: &str, person: &str) -> Value {
     let author = json!({"client": "claude-code", "person": person});
     let (id, time) = (EntryId::random(), Time::now().to_string());
     json!({"v": 1, "id": id, "kind": kind, "time": time, "author": author, "text": words})
+}
+
+/// The seeds and the number of steps of a seeded test: `FIRST_SEED,SEEDS,STEPS` in this variable,
+/// or else one seed of `steps`.
+pub fn plan(variable: &str, steps: usize) -> (Range<u64>, usize) {
+    let Ok(plan) = std::env::var(variable) else { return (1..2, steps) };
+    let plan: Vec<u64> = plan.split(',').map(|number| number.parse().unwrap()).collect();
+    let [first_seed, seeds, steps] = plan[..] else { panic!("give FIRST_SEED,SEEDS,STEPS") };
+    (first_seed..first_seed + seeds, steps as usize)
 }
 
 const ALL_OBJECTS: &[&str] = &["cat-file", "--batch-all-objects", "--batch"];
