@@ -110,7 +110,7 @@ fn measure_withdrawals(table: &mut Table, author: &Member, reviewer: &Member) {
         author.sync();
         reviewer.sync();
         let before = total(reviewer);
-        author.broker(&["forget", &id]).ok();
+        author.broker(&["forget", "--yes", &id]).ok();
         sent.push(time(|| author.sync()));
         received.push(time(|| reviewer.sync()));
         assert_eq!(total(reviewer), before - 1);

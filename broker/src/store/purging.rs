@@ -8,6 +8,7 @@ use protocol::{EntryId, ProjectId};
 use crate::memory::{
     Catalog,
     entry::{Entry, Kind, Rel},
+    team::PURGED_HERE,
 };
 
 /// The entries, stored or `arriving`, whose text must go once `arriving` is stored.
@@ -18,10 +19,15 @@ pub fn doomed_by(catalog: &Catalog, arriving: &[&Entry]) -> Vec<EntryId> {
     for held in withdrawals.filter(|held| held.copy.entry.purged) {
         let highest = purges.withdrawals.entry((held.copy.entry.id, held.project)).or_default();
         *highest = held.copy.revision.max(*highest);
+        if held.copy.revision == PURGED_HERE {
+            purges.arriving_as_copies.insert(held.copy.entry.id);
+        }
     }
     let targets = purges.arriving.iter().chain(purges.withdrawals.keys().map(|(id, _)| id));
     let stored = targets.flat_map(|&id| catalog.linking_to(id)).map(|(_, entry)| entry);
-    let doomed = stored.chain(arriving.iter().copied()).filter(|entry| purges.doom(entry));
+    let originals = purges.arriving_as_copies.iter().filter_map(|&id| catalog.get(id));
+    let doomed =
+        stored.chain(originals).chain(arriving.iter().copied()).filter(|entry| purges.doom(entry));
     doomed.map(|entry| entry.id).collect()
 }
 
@@ -34,13 +40,16 @@ pub fn left_behind(catalog: &Catalog) -> Vec<EntryId> {
 struct Purges<'a> {
     catalog: &'a Catalog,
     arriving: HashSet<EntryId>,
+    /// The entries whose purge is arriving from a machine that had only a team's copy.
+    arriving_as_copies: HashSet<EntryId>,
     /// The highest revision that is arriving of each entry's withdrawal from a project's team.
     withdrawals: HashMap<(EntryId, ProjectId), u64>,
 }
 
 impl<'a> Purges<'a> {
     fn in_store(catalog: &'a Catalog) -> Self {
-        Self { catalog, arriving: HashSet::default(), withdrawals: HashMap::default() }
+        let (arriving, arriving_as_copies) = Default::default();
+        Self { catalog, arriving, arriving_as_copies, withdrawals: HashMap::default() }
     }
 
     fn doom(&self, entry: &Entry) -> bool {
@@ -52,12 +61,21 @@ impl<'a> Purges<'a> {
                 let is_withdrawn = || self.withdrawn_at(id, held.project) > Some(revision);
                 !held.copy.entry.purged && (self.is_purged(id) || is_withdrawn())
             }),
-            _ => false,
+            kind => kind.is_shown() && self.is_purged_as_copy(entry.id),
         }
     }
 
     fn is_purged(&self, id: EntryId) -> bool {
-        self.arriving.contains(&id) || self.catalog.get(id).is_some_and(|entry| entry.purged)
+        self.arriving.contains(&id)
+            || self.catalog.get(id).is_some_and(|entry| entry.purged)
+            || self.is_purged_as_copy(id)
+    }
+
+    /// The user's own entry may reach another machine of theirs through the team first, and be
+    /// purged there before its original arrives.
+    fn is_purged_as_copy(&self, id: EntryId) -> bool {
+        self.arriving_as_copies.contains(&id)
+            || self.catalog.copies_of(id).any(|held| held.copy.revision == PURGED_HERE)
     }
 
     fn withdrawn_at(&self, id: EntryId, project: ProjectId) -> Option<u64> {

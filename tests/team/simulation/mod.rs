@@ -6,7 +6,7 @@
 
 mod outcome;
 
-use std::{collections::BTreeMap, fs, thread, time::Duration};
+use std::{collections::BTreeMap, fs, path::PathBuf, thread, time::Duration};
 
 use fastrand::Rng;
 use serde_json::{Value, json};
@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use super::crew::{Member, Team, plan};
 use crate::{
     support::{Ran, each, text},
-    sync::hub::Hub,
+    sync::hub::{BRANCH, Hub},
 };
 
 /// Whose each machine is. The first two people have two machines, and a remote of their own.
@@ -33,6 +33,31 @@ fn a_team_converges_with_nothing_lost() {
         (0..steps).for_each(|_| world.step());
         let checked = outcome::settle_and_check(&mut world);
         println!("  {} written, {checked}: {:?}", world.notes.len(), world.done);
+    }
+}
+
+#[test]
+fn a_purge_holds_when_ones_own_entry_had_come_only_through_the_team() {
+    for original_arrives_first in [true, false] {
+        let (team, own) = (Team::new(), Hub::new());
+        let [first, second] = [(); 2].map(|()| team.member_on("author", &own));
+        first.cut_off(&[&own.url()]);
+        let id = first.code().decide("<secret>");
+        first.join();
+        second.join();
+        second.broker(&["purge", "--yes", &id]).ok();
+        if original_arrives_first {
+            // The purge has not left the second machine when the original reaches it.
+            own.git(&["update-ref", "-d", &format!("refs/heads/{BRANCH}")]);
+        }
+        first.cut_off(&[]);
+        for member in [&first, &second, &first, &second] {
+            member.sync();
+        }
+        assert!(!team.remote.history().contains("<secret>") && !own.history().contains("<secret>"));
+        for member in [first, second] {
+            assert_eq!(member.traces("<secret>"), [] as [PathBuf; 0]);
+        }
     }
 }
 
@@ -252,7 +277,10 @@ impl World {
 
     fn set_private(&mut self, at: usize, private: bool) -> Option<()> {
         let id = self.pick(at, |entry, note| {
-            note.owner == OWNERS[at] && !note.is_resolution && (entry["private"] == true) != private
+            // Until its original arrives, an entry that came through the team counts as a teammate's.
+            entry["person"].is_null()
+                && !note.is_resolution
+                && (entry["private"] == true) != private
         })?;
         self.call(at, "amend", json!({"id": id, "private": private}))?;
         self.note(&id).is_private = private;

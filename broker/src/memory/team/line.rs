@@ -18,6 +18,8 @@ const MOST_TEXT_BYTES: usize = 256 << 10;
 const MOST_LABEL_BYTES: usize = 200;
 /// Leaves room to count on, and for [`withdrawn_here`] to stay above every line.
 const HIGHEST_REVISION: u64 = 1 << 53;
+/// The revision of [`withdrawn_here`]. Only the user's own purge can have it.
+pub const PURGED_HERE: u64 = u64::MAX;
 const NO_NAME: &str = "unnamed";
 
 #[derive(Clone, Serialize)]
@@ -163,7 +165,7 @@ pub fn unwrap(wrapper: &Entry) -> Option<&TeamCopy> {
 /// Withdraws a teammate's entry from this memory alone, above any revision that may follow.
 pub fn withdrawn_here(copy: &TeamCopy, project: ProjectId) -> Record {
     let entry = Arc::new(projection(Entry { purged: true, ..Entry::clone(&copy.entry) }));
-    wrapper(TeamCopy { team: copy.team.clone(), revision: u64::MAX, entry }, project)
+    wrapper(TeamCopy { team: copy.team.clone(), revision: PURGED_HERE, entry }, project)
 }
 
 /// The id follows from the contents, so a person's machines store one copy between them.

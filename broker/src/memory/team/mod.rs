@@ -11,7 +11,7 @@ mod outgoing;
 mod published;
 
 pub use audience::{audience, awaits_confirmation, travels};
-pub use line::{Line, Objection, person, unwrap, withdrawn_here};
+pub use line::{Line, Objection, PURGED_HERE, person, unwrap, withdrawn_here};
 pub use outgoing::{Authority, Outgoing, Own, Sender};
 pub use published::Published;
 
