@@ -197,7 +197,7 @@ fn one_remote_carries_the_code_a_persons_memory_and_two_projects_apart() {
     let mut author =
         team.member_with("Author", &format!("[sync]\nremote = '{origin}'\nauto = false"));
     let mut reviewer = team.member("Reviewer");
-    (author.url, reviewer.url) = (origin.into(), origin.into());
+    (author.url, reviewer.url) = (origin.into(), "origin".into());
     let main = || author.machine.git(&team.origin, &["rev-parse", "main"]);
     let before = main();
 
@@ -327,6 +327,23 @@ fn stopping_loses_nothing_and_sharing_again_catches_up() {
     author.sync();
     assert_eq!(author.texts(), ["First", "Fourth", "Second", "Third"]);
     assert_eq!(reviewer.texts(), author.texts());
+}
+
+#[test]
+fn ci_joins_and_checks_a_change_against_the_teams_decisions() {
+    let team = Team::new();
+    let author = team.joined("Author");
+    let about = json!({"alternatives": ["native-tls"], "files": ["Cargo.toml"]});
+    author.code().decide_with("Use rustls", about);
+    author.sync();
+
+    let (ci, tip) = (team.member("CI"), team.tip());
+    std::fs::write(ci.checkout.join("Cargo.toml"), "native-tls = \"0.2\"\n").unwrap();
+    ci.join();
+    let checked =
+        ci.broker(&["check", "--base", "origin/main", "--format", "markdown", "--strict"]);
+    assert_contains(&checked.stdout, "Use rustls");
+    assert_eq!((checked.code, team.tip()), (Some(1), tip));
 }
 
 #[test]

@@ -74,6 +74,14 @@ fn nothing_pushed_by_hand_reaches_further_than_a_teammate_may() {
         linking("resolution", "retires", &unfiled),
         linking("resolution", "resolves", &thought),
         linking("finding", "challenges", &other),
+    ]);
+    laptop.sync();
+    for attempt in
+        ["7 lines not a decision", "1 line pinned", "1 line naming", "6 lines with a link"]
+    {
+        assert_contains(&notes(&laptop), attempt);
+    }
+    team.push_lines(&[
         with(line("decision", "", "Stranger"), json!({"id": other["id"], "purged": true})),
         with(line("decision", "Reworded", "Stranger"), json!({"id": unfiled["id"]})),
     ]);
@@ -87,11 +95,6 @@ fn nothing_pushed_by_hand_reaches_further_than_a_teammate_may() {
     }
     let elsewhere = laptop.machine.code(&billing).call("get_context", json!({"scope": "all"}));
     assert!(!elsewhere.to_string().contains("By hand"), "{elsewhere}");
-    for attempt in
-        ["7 lines not a decision", "1 line pinned", "1 line naming", "6 lines with a link"]
-    {
-        assert_contains(&notes(&laptop), attempt);
-    }
     assert!(!team.objects().contains("Sleep") && !team.objects().contains("Bill"));
 }
 

@@ -27,7 +27,7 @@ const WHO_CAN_READ: &str = "Whoever can read that remote can read all of this. I
 #[derive(clap::Args)]
 #[group(id = "action", required = true, multiple = false, args = ["remote", "confirm", "stop"])]
 pub struct Args {
-    /// A git repository that the team can reach: a URL or a path. It may be the code's own
+    /// A git repository that the team can reach: a URL, a path, or a name such as origin
     #[arg(long, value_name = "URL")]
     remote: Option<String>,
     /// The project's name on a remote that holds others: one to join, or a new one
@@ -54,14 +54,14 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let mut broker = BrokerClient::open(&args.project)?;
     match &args.remote {
-        Some(url) => share(&mut broker, &args, from_here(url)?),
+        Some(url) => share(&mut broker, &args, url),
         None if args.confirm => confirm(&mut broker, &args),
         None => stop(&mut broker, &args),
     }
 }
 
-fn share(broker: &mut BrokerClient, args: &Args, remote: String) -> Result<ExitCode> {
-    let joining = describe_checkout(broker, remote, args.name.clone());
+fn share(broker: &mut BrokerClient, args: &Args, remote: &str) -> Result<ExitCode> {
+    let joining = describe_checkout(broker, remote, args.name.clone())?;
     let preview: SharePreview =
         call_with_sync(broker, "Looking", Call::Share(Share::Preview(joining.clone())))?;
     let project = text::headline(broker.project.as_deref().unwrap_or_default());
@@ -98,7 +98,7 @@ fn share(broker: &mut BrokerClient, args: &Args, remote: String) -> Result<ExitC
 }
 
 /// Git is asked here, because only this terminal is sure to see the user's configuration.
-fn describe_checkout(broker: &BrokerClient, remote: String, name: Option<String>) -> Joining {
+fn describe_checkout(broker: &BrokerClient, remote: &str, name: Option<String>) -> Result<Joining> {
     let place = match &broker.caller.named {
         Some(ProjectRef::Place(place)) => Some(place),
         _ => broker.caller.directory.as_ref(),
@@ -110,7 +110,9 @@ fn describe_checkout(broker: &BrokerClient, remote: String, name: Option<String>
     let is_whole = ask(&["rev-parse", "--is-shallow-repository"]).as_deref() == Some("false");
     let root = ["rev-list", "--first-parent", "--max-parents=0", "HEAD"];
     let root_commit = if is_whole { ask(&root) } else { None };
-    Joining { remote, name, person: ask(&["config", "user.name"]), root_commit }
+    let url = ask(&["config", &format!("remote.{remote}.url")]);
+    let remote = from_here(url.as_deref().unwrap_or(remote))?;
+    Ok(Joining { remote, name, person: ask(&["config", "user.name"]), root_commit })
 }
 
 fn describe(preview: &SharePreview, project: &str, person: Option<&str>, most: usize) -> String {

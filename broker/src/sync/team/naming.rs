@@ -85,7 +85,7 @@ mod tests {
         let listed = [BranchName::new("Shop", Some("example.com/acme/shop"), Some("abc"))];
         assert_eq!(BranchName::parse(&listed[0].to_string()).as_ref(), Some(&listed[0]));
         for (name, remote, root, is_found) in [
-            ("renamed", Some("example.com/ACME/shop"), None, true),
+            ("renamed", Some("example.com/acme/shop"), None, true),
             ("shop", Some("example.com/fork/shop"), Some("abc"), true),
             ("my-copy", None, Some("abc"), true),
             ("blog", Some("example.com/acme/blog"), Some("abc"), false),

@@ -222,11 +222,12 @@ impl Round<'_> {
             (self.save)(self.progress)?;
         }
         let history = if self.has_text_in_history() { allowed } else { History::Keep };
-        if new.is_empty() && history == History::Keep {
+        // A branch is started even with nothing on it, so that teammates find its name.
+        let tip = self.tip();
+        if new.is_empty() && history == History::Keep && tip.is_some() {
             return Ok(Pushed::Accepted);
         }
 
-        let tip = self.tip();
         let mut draft = Draft::new(self.git, tip.as_ref(), message(&new, self.membership))?;
         if !withdrawn.is_empty() {
             branch::remove_text(self.git, tip.as_ref(), &mut draft, |id| withdrawn.contains(&id))?;
