@@ -217,6 +217,20 @@ impl Member {
     }
 }
 
+pub fn pair() -> (Team, Member, Member) {
+    let team = Team::new();
+    let (author, reviewer) = (team.joined("Author"), team.joined("Reviewer"));
+    (team, author, reviewer)
+}
+
+/// The decision is with both when this returns.
+pub fn shared_decision(author: &Member, reviewer: &Member, decision: &str) -> String {
+    let id = author.code().decide(decision);
+    author.sync();
+    reviewer.sync();
+    id
+}
+
 /// A line of a team's branch, as `person`'s machine would have written it now.
 pub fn line(kind: &str, words: &str, person: &str) -> Value {
     let author = json!({"client": "claude-code", "person": person});

@@ -9,3 +9,4 @@ mod simulation;
 #[cfg(unix)]
 mod transports;
 mod trust;
+mod withdrawing;

@@ -2,25 +2,11 @@
 
 use serde_json::json;
 
-use super::crew::{Member, PROJECT, Team};
+use super::crew::{PROJECT, Team, pair, shared_decision};
 use crate::{
     support::{assert_contains, each, text, wait_until},
     sync::hub::{self, Hub},
 };
-
-fn pair() -> (Team, Member, Member) {
-    let team = Team::new();
-    let (author, reviewer) = (team.joined("Author"), team.joined("Reviewer"));
-    (team, author, reviewer)
-}
-
-/// The decision is with both when this returns.
-fn shared_decision(author: &Member, reviewer: &Member, decision: &str) -> String {
-    let id = author.code().decide(decision);
-    author.sync();
-    reviewer.sync();
-    id
-}
 
 #[test]
 fn it_shows_what_will_leave_and_asks_first() {
@@ -360,4 +346,36 @@ fn teammates_who_import_the_same_records_hold_one_copy_and_come_to_rest() {
     assert_eq!(author.texts(), reviewer.texts());
     assert_eq!(reviewer.team_status()["notes"], json!([]));
     assert_eq!(team.joined("Newcomer").texts(), author.texts());
+}
+
+#[test]
+fn an_export_that_is_imported_again_neither_travels_nor_displaces_a_teammates_entry() {
+    let (team, author, reviewer) = pair();
+    let id = shared_decision(&author, &reviewer, "Keep tracks in SQLite");
+    author.code().decide_with("Leave the job in May", json!({"private": true}));
+    let folder = author.machine.directory("records");
+    let folder = folder.to_str().unwrap();
+    author.broker(&["export", "--format", "markdown", "--out", folder]).ok();
+
+    let (late, tip) = (team.member("Newcomer"), team.tip());
+    for member in [&reviewer, &late] {
+        member.broker(&["import", folder, "--project", "."]).ok();
+        member.join();
+    }
+    assert_eq!(team.tip(), tip);
+    assert_eq!(reviewer.entries()[&id]["person"], "Author");
+}
+
+#[test]
+fn the_topic_of_a_purged_focus_stays_behind_and_a_chosen_one_goes() {
+    let team = Team::new();
+    let author = team.member("Author");
+    let mut code = author.code();
+    code.decide_with("Keep tracks in SQLite", json!({"topic": "storage"}));
+    code.call("set_focus", json!({"topic": "layoffs"}));
+    code.decide("Use one queue");
+    let focus = author.log().into_iter().find(|entry| entry["kind"] == "focus").unwrap();
+    author.broker(&["purge", "--yes", text(&focus["id"])]).ok();
+    author.join();
+    assert!(team.lines().contains("storage") && !team.objects().contains("layoffs"));
 }

@@ -105,6 +105,7 @@ fn a_forged_version_changes_nothing_for_the_author_and_is_put_right_for_the_team
     let forgeries = [
         json!({"text": "Forged"}),
         json!({"text": "Forged", "revision": 5}),
+        json!({"text": "Forged", "revision": 5, "source": {"path": "a.md"}, "author": {}}),
         json!({"purged": true}),
         json!({"purged": true, "revision": 5}),
     ];
@@ -142,6 +143,18 @@ fn a_forgery_that_claims_to_come_from_another_own_machine_is_reported_until_over
     reviewer.sync();
     assert_eq!(reviewer.texts(), author.texts());
     assert_eq!(notes(&author), "[]");
+}
+
+#[test]
+fn no_forger_can_take_the_last_revision() {
+    let (team, author, reviewer) = super::crew::pair();
+    author.code().decide("Keep tracks in SQLite");
+    author.sync();
+    let original = serde_json::from_str(&team.lines()).unwrap();
+    team.push_lines(&[with(original, json!({"purged": true, "revision": 1u64 << 53}))]);
+    reviewer.sync();
+    assert_eq!(reviewer.texts(), ["Keep tracks in SQLite"]);
+    assert_contains(&notes(&reviewer), "1 line unreadable");
 }
 
 #[test]

@@ -123,19 +123,19 @@ fn as_text(purged: &Purged) -> String {
 fn team_fault(team: &TeamReport) -> Option<String> {
     let name = teams::name(team);
     match &team.sync.last_error {
-        Some(cause) => Some(format!("{name} may have the text until a sync succeeds: {cause}")),
-        None if team.keeps_history && team.is_read_only => {
+        Some(cause) if team.sync.waiting > 0 => {
+            Some(format!("{name} has the text until a sync succeeds: {cause}"))
+        }
+        _ if team.sync.waiting > 0 && team.is_read_only => {
             Some(format!("{name} keeps the text, because you may not push there"))
         }
-        None if team.keeps_history => Some(format!(
+        _ if team.sync.waiting > 0 => Some(format!("{name} has the text until the next sync")),
+        _ if team.keeps_history => Some(format!(
             "the text is withdrawn from {name}, but stays in the branch's history. Allow force \
              pushes to `{}`, then run `broker sync`",
             team.branch
         )),
-        None if team.sync.waiting > 0 && !team.is_read_only => {
-            Some(format!("{name} may have the text until the next sync"))
-        }
-        None => None,
+        _ => None,
     }
 }
 

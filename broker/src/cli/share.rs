@@ -116,9 +116,14 @@ fn describe_checkout(broker: &BrokerClient, remote: &str, name: Option<String>) 
 }
 
 fn describe(preview: &SharePreview, project: &str, person: Option<&str>, most: usize) -> String {
-    let SharePreview { remote, branch, is_join, replaces, shared, kept, unconfirmed } = preview;
+    let SharePreview { remote, branch, is_join, replaces, neighbours, shared, kept, unconfirmed } =
+        preview;
     let action = if *is_join { "joins the team of" } else { "starts sharing" };
     let mut lines = vec![format!("This {action} {project} on {remote}, branch {branch}.")];
+    if !neighbours.is_empty() && !is_join {
+        let others = neighbours.join(", ");
+        lines.push(format!("That remote already holds {others}, whose members can read this."));
+    }
     lines.extend(replaces.iter().map(|old| format!("It stops syncing {project} with {old}.")));
 
     let of_kind = |kind| (kind, shared.iter().filter(|entry| entry.kind == kind).count() as u32);
@@ -163,7 +168,7 @@ fn list(entries: &[Mention], most: usize) -> Vec<String> {
 }
 
 fn list_json(entries: &[Mention]) -> Value {
-    let entry = |entry: &Mention| json!({"id": entry.id.short(), "kind": entry.kind.to_string(), "headline": entry.headline});
+    let entry = |Mention { id, kind, headline, .. }: &Mention| json!({"id": id.short(), "kind": kind.to_string(), "headline": headline});
     entries.iter().map(entry).collect()
 }
 
@@ -175,6 +180,7 @@ fn preview_json(preview: &SharePreview, broker: &BrokerClient, joining: &Joining
         "branch": preview.branch,
         "joins": preview.is_join,
         "replaces": preview.replaces,
+        "otherProjects": preview.neighbours,
         "person": joining.person,
         "shared": list_json(&preview.shared),
         "kept": Value::Object(kept.collect()),

@@ -72,13 +72,7 @@ fn is_fuller(new: &Record, stored: &Record) -> bool {
 
 /// The lowest rank always wins: a tombstone, then an original, then the transcripts of it.
 fn rank(record: &Record) -> (bool, u8) {
-    (!record.entry.purged, transcript_level(record).unwrap_or(0))
-}
-
-/// An entry that was read back from Markdown has `transcript` as its second key.
-fn transcript_level(record: &Record) -> Option<u8> {
-    let second_field = record.bytes.split(|&byte| byte == b',').nth(1)?;
-    str::from_utf8(second_field.strip_prefix(br#""transcript":"#)?).ok()?.parse().ok()
+    (!record.entry.purged, record.entry.transcript)
 }
 
 fn difference(one: &Record, other: &Record) -> Option<Difference> {
@@ -98,7 +92,7 @@ fn comparable(record: &Record) -> Value {
         if matches!(record.entry.kind, Kind::Project | Kind::Merge | Kind::Adoption) {
             // Each machine that meets a project writes its bookkeeping, under the same derived id.
             &["time", "author"]
-        } else if transcript_level(record).is_some() {
+        } else if record.entry.transcript > 0 {
             // An export names only the links that existed when it was made.
             &["links", "topic"]
         } else if record.entry.author.client == DECISION_RECORD_AUTHOR {

@@ -93,6 +93,9 @@ impl Batch {
                     continue;
                 }
                 self.replaced.push(arrival);
+            } else if is_transcript_of_copy(shared, &record, source) {
+                counts.count_known(&record, None);
+                continue;
             } else {
                 counts.count_new(&record);
             }
@@ -134,6 +137,13 @@ impl Batch {
         shared.commits.lock().push((Time::now(), through));
         Ok(())
     }
+}
+
+/// Importing our export of a teammate's entry must not freeze it as it read then.
+fn is_transcript_of_copy(shared: &Shared, record: &Record, source: Source) -> bool {
+    source == Source::Unverified
+        && record.entry.transcript > 0
+        && shared.catalog.read().row(record.entry.id).is_some()
 }
 
 /// Cleans up after the last failure, runs `commit`, and records whether it failed.

@@ -32,4 +32,5 @@ pub use self::{
     remote::Remote,
     syncer::Syncer,
     team::{Applicant, Offer},
+    teamwork::Parting,
 };

@@ -10,6 +10,8 @@ pub struct RoundPlan {
 pub enum Direction {
     FetchOnly,
     FetchAndPush,
+    /// Takes nothing from a team, and sends it only withdrawals.
+    WithdrawOnly,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -28,9 +30,11 @@ impl RoundPlan {
 
     /// Passes on what a requested round with another remote has just brought.
     pub const FOLLOW_UP: Self = Self { depth: Depth::Incremental, ..Self::REQUESTED };
+    pub const FETCH: Self = Self { direction: Direction::FetchOnly, ..Self::FOLLOW_UP };
+    pub const WITHDRAW: Self = Self { direction: Direction::WithdrawOnly, ..Self::REQUESTED };
     pub const OVERRULING: Self = Self { depth: Depth::Overruling, ..Self::REQUESTED };
 
     pub fn pushes(self) -> bool {
-        self.direction == Direction::FetchAndPush
+        self.direction != Direction::FetchOnly
     }
 }

@@ -1,16 +1,15 @@
 //! Destroys entries' text in every copy that we keep, and names the copies that we do not.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use anyhow::{Context, Result};
 use protocol::{
-    EntryId,
-    wire::{Purged, SyncOptions, TeamReport},
+    EntryId, ProjectId,
+    wire::{Purged, SyncOptions},
 };
 
 use super::{
-    git, lines, old_server, plan::RoundPlan, quotes, recovery, syncer::Syncer, team::Team,
-    teamwork::alongside,
+    git, lines, old_server, quotes, recovery, syncer::Syncer, team::Team, teamwork::with_teams,
 };
 use crate::{
     memory::{
@@ -28,7 +27,8 @@ impl Syncer {
         let answers: Vec<_> =
             ids.iter().filter_map(answer).filter(|id| !ids.contains(id)).collect();
         ids.extend(answers);
-        let teams = self.teams_that_may_have(&ids);
+        let projects = self.projects_that_have_had(&ids);
+        let teams = Vec::from_iter(projects.iter().flat_map(|&project| self.teams.of(project)));
         let (mut targets, mut tombstones) = (Vec::new(), Vec::new());
         for &id in &ids {
             let amendments = Vec::from_iter(self.store.catalog().amendments_of(id).cloned());
@@ -54,7 +54,7 @@ impl Syncer {
         let flushed = self.journal.flush();
         let reachable = if options.disabled { &[][..] } else { &teams };
         let own_round = || self.round_on_request(options).transpose();
-        let remote = alongside(reachable, RoundPlan::REQUESTED, own_round);
+        let remote = with_teams(reachable, own_round);
         let remote = remote.map(|round| match round {
             Ok((remote, _)) => Ok(remote.to_string()),
             Err(error) => Err(format!("{error:#}")),
@@ -65,27 +65,14 @@ impl Syncer {
         )?;
         let quoted_by = quotes::find(&targets, &self.store.catalog())?;
         let mut remaining_files = self.remaining_files();
-        let catalog = self.store.catalog();
-        let (theirs, own): (Vec<_>, Vec<_>) =
-            ids.iter().partition(|&&id| catalog.get(id).is_none());
-        drop(catalog);
-        if !theirs.is_empty() {
-            remaining_files.push(format!(
-                "the team's branch and teammates' memories, since only its author can withdraw {}",
-                lines::list_ids(theirs)
-            ));
-        }
-        let report = |team: &Arc<Team>| TeamReport {
-            keeps_history: team.history_holds(&own),
-            ..team.report()
-        };
-        let teams = if own.is_empty() { Vec::new() } else { teams.iter().map(report).collect() };
+        remaining_files.extend(self.teams_out_of_reach(&ids, &projects));
+        let had_it = |team: &&Arc<Team>| ids.iter().any(|&id| team.has_had(id));
+        let teams = teams.iter().filter(had_it).map(|team| team.report_on(&ids)).collect();
         Ok(Purged { ids, quoted_by, remaining_files, remote, teams })
     }
 
-    /// The teams of the projects that these entries are in, or have been in.
-    fn teams_that_may_have(&self, ids: &[EntryId]) -> Vec<Arc<Team>> {
-        let mut teams = self.teams.all();
+    /// The projects that these entries are in, or have been in.
+    fn projects_that_have_had(&self, ids: &[EntryId]) -> BTreeSet<ProjectId> {
         let catalog = self.store.catalog();
         let mut projects = Vec::new();
         for row in ids.iter().filter_map(|&id| catalog.row(id)) {
@@ -93,9 +80,28 @@ impl Syncer {
             projects.extend(filings.filter_map(|(_, filing)| filing.project));
             projects.extend(row.project.into_iter().chain(row.entry.project));
         }
-        let root = |project| catalog.projects().root(project);
-        teams.retain(|team| projects.iter().any(|&project| root(project) == root(team.project())));
-        teams
+        projects.into_iter().map(|project| catalog.projects().root(project)).collect()
+    }
+
+    fn teams_out_of_reach(&self, ids: &[EntryId], projects: &BTreeSet<ProjectId>) -> Vec<String> {
+        let known = self.store.catalog().projects().clone();
+        let mut places = Vec::new();
+        for &project in projects.iter().filter(|&&project| known.was_ever_shared(project)) {
+            let (name, teams) = (known.name(project), self.teams.of(project));
+            let not_ours = ids.iter().filter(|&&id| !teams.iter().any(|team| team.has_had(id)));
+            let not_ours = lines::list_ids(not_ours.copied());
+            if teams.is_empty() {
+                places.push(format!(
+                    "the team's memory of {name}, until a machine of yours that shares it syncs"
+                ));
+            } else if !not_ours.is_empty() {
+                places.push(format!(
+                    "the team's memory of {name}, if a teammate sent {not_ours}: only its author \
+                     can withdraw it"
+                ));
+            }
+        }
+        places
     }
 
     fn discard_repository(&self) -> Result<()> {

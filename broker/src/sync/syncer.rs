@@ -221,7 +221,7 @@ impl Syncer {
         });
     }
 
-    fn round(&self, git: &Git, plan: RoundPlan) -> Result<Synced> {
+    pub(super) fn round(&self, git: &Git, plan: RoundPlan) -> Result<Synced> {
         let _repository = self.repository_lock.lock();
         if self.stopping.load(Ordering::Relaxed) {
             bail!(git::Failure::halted());

@@ -1,6 +1,10 @@
 //! Rounds with teams on request: joining, leaving, and serving every remote at once.
 
-use std::{sync::Arc, thread};
+use std::{
+    sync::{Arc, mpsc},
+    thread,
+    time::Duration,
+};
 
 use anyhow::{Result, bail};
 use protocol::{
@@ -15,24 +19,38 @@ use super::{
 };
 use crate::memory::projects::Sharing;
 
+/// The user's own remote goes first, because it may know that an entry has become private. One
+/// that hangs delays the teams by no more than this.
+const HEAD_START: Duration = Duration::from_secs(3);
+
+/// What is left of a team that the user has given up.
+pub struct Parting {
+    pub remote: String,
+    /// How many withdrawals it has not had.
+    pub owed: usize,
+}
+
 impl Syncer {
-    /// Runs a round with the user's own remote and with each team's, side by side. Only the
-    /// outcome of the first is returned: the teams' are in their reports.
+    /// Runs a round with the user's own remote and with each team's. Only the outcome of the first
+    /// is returned: the teams' are in their reports.
     pub fn sync(&self, remote: Option<&str>, options: &SyncOptions) -> Result<Synced> {
         let teams = self.teams.all();
         if teams.is_empty() || options.disabled {
             return self.sync_own(remote, options);
         }
         self.apply_client_options(options);
-        let has_own = remote.is_some() || !matches!(self.git(), Ok(None));
+        let has_own = remote.is_some() || self.has_own_remote();
         let own = || if has_own { self.sync_own(remote, options) } else { Ok(Synced::default()) };
-        let mut synced = alongside(&teams, RoundPlan::REQUESTED, own);
+        let mut synced = with_teams(&teams, own);
 
         // What came from one remote goes on to the others.
         let mut behind = self.teams.all();
         behind.retain(|team| team.last_error().is_none() && team.has_backlog());
-        alongside(&behind, RoundPlan::FOLLOW_UP, || ());
-        if let (Ok(synced), true) = (&mut synced, has_own && self.has_backlog()) {
+        side_by_side(&behind, RoundPlan::FOLLOW_UP);
+        if has_own
+            && let Ok(synced) = &mut synced
+            && self.has_backlog()
+        {
             let again = self.sync_own(None, options)?;
             synced.received += again.received;
             synced.sent += again.sent;
@@ -42,47 +60,57 @@ impl Syncer {
         synced
     }
 
-    pub fn look_for_team(
-        &self,
-        url: &str,
-        applicant: &Applicant,
-        options: &SyncOptions,
-    ) -> Result<Offer> {
+    fn has_own_remote(&self) -> bool {
+        !matches!(self.git(), Ok(None))
+    }
+
+    /// Brings in what the user's other machines have done. False when that failed.
+    pub fn catch_up(&self, options: &SyncOptions) -> Result<bool> {
         if options.disabled {
             bail!(SWITCHED_OFF);
         }
         self.apply_client_options(options);
+        Ok(self.git()?.is_none_or(|git| self.round(&git, RoundPlan::FETCH).is_ok()))
+    }
+
+    pub fn look_for_team(&self, url: &str, applicant: &Applicant) -> Result<Offer> {
         self.teams.look(url, applicant)
     }
 
-    /// Joining a team again is how a person insists on their own versions of their entries.
+    /// Joining a team again is how a person insists on their own versions of their entries, which
+    /// only a machine that `is_caught_up` may do.
     pub fn join_team(
         &self,
         offer: Offer,
         sharing: Sharing,
         person: String,
-        options: &SyncOptions,
-    ) -> Result<TeamReport> {
-        let is_member = offer.replaces.is_none() && !self.teams.of(sharing.project).is_empty();
+        is_caught_up: bool,
+    ) -> Result<(TeamReport, Vec<Parting>)> {
+        let mut earlier = self.teams.of(sharing.project);
+        let insists = is_caught_up && offer.replaces.is_none() && !earlier.is_empty();
+        earlier.retain(|team| !team.is_at(&offer.remote, &offer.branch));
+        let partings = settle_withdrawals(&earlier);
         let team = self.teams.join(offer, sharing, person)?;
-        team.sync(if is_member { RoundPlan::OVERRULING } else { RoundPlan::REQUESTED });
+        team.sync(if insists { RoundPlan::OVERRULING } else { RoundPlan::REQUESTED });
         let report = team.report();
-        self.count_clients(0, !options.no_push);
-        Ok(report)
+        self.count_clients(0, false);
+        Ok((report, partings))
     }
 
-    /// Sends what waits for the team of `project`.
-    pub fn flush_teams_of(&self, project: ProjectId, options: &SyncOptions) -> Vec<TeamReport> {
-        let mut teams = self.teams.of(project);
-        teams.retain(|team| team.has_backlog());
-        if !options.disabled {
-            alongside(&teams, RoundPlan::REQUESTED, || ());
-        }
-        teams.iter().map(|team| team.report()).collect()
-    }
-
-    pub fn leave_ended_teams(&self) {
+    /// Follows the end of a sharing. A team that is owed a withdrawal stays until it has had it.
+    pub fn part_from_teams(&self, project: ProjectId, options: &SyncOptions) -> Vec<Parting> {
+        self.apply_client_options(options);
+        let teams = self.teams.of(project);
+        let partings = if options.disabled { owed_to(&teams) } else { settle_withdrawals(&teams) };
         self.teams.leave_ended();
+        partings
+    }
+
+    /// Leaves the project's teams whatever they are owed. False when there was none.
+    pub fn abandon_teams(&self, project: ProjectId) -> bool {
+        let teams = self.teams.of(project);
+        teams.iter().for_each(|team| team.leave());
+        !teams.is_empty()
     }
 
     pub fn team_reports(&self) -> Vec<TeamReport> {
@@ -95,12 +123,38 @@ impl Syncer {
     }
 }
 
-/// Runs a round with each team while `other` runs, so that no slow remote holds up the rest.
-pub(super) fn alongside<T>(teams: &[Arc<Team>], plan: RoundPlan, other: impl FnOnce() -> T) -> T {
+fn settle_withdrawals(teams: &[Arc<Team>]) -> Vec<Parting> {
+    let owed = teams.iter().filter(|team| !team.owed_withdrawals().is_empty());
+    side_by_side(&Vec::from_iter(owed.cloned()), RoundPlan::WITHDRAW);
+    owed_to(teams)
+}
+
+fn owed_to(teams: &[Arc<Team>]) -> Vec<Parting> {
+    let parting = |team: &Arc<Team>| Parting {
+        remote: team.remote().to_string(),
+        owed: team.owed_withdrawals().len(),
+    };
+    teams.iter().map(parting).filter(|parting| parting.owed > 0).collect()
+}
+
+/// Runs `own_round`, and a round with each team as soon as that has ended or had its head start.
+pub(super) fn with_teams<T>(teams: &[Arc<Team>], own_round: impl FnOnce() -> T) -> T {
+    let (running, ended) = mpsc::channel::<()>();
+    thread::scope(|scope| {
+        scope.spawn(move || {
+            let _ = ended.recv_timeout(HEAD_START);
+            side_by_side(teams, RoundPlan::REQUESTED);
+        });
+        let outcome = own_round();
+        drop(running);
+        outcome
+    })
+}
+
+fn side_by_side(teams: &[Arc<Team>], plan: RoundPlan) {
     thread::scope(|scope| {
         for team in teams {
             scope.spawn(move || team.sync(plan));
         }
-        other()
-    })
+    });
 }

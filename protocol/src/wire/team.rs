@@ -47,6 +47,8 @@ pub struct SharePreview {
     pub is_join: bool,
     /// The remote that the project is shared through now, if that is another.
     pub replaces: Option<String>,
+    /// The other projects that the remote holds.
+    pub neighbours: Vec<String>,
     /// The user's own entries that the team gets, newest first.
     pub shared: Vec<Mention>,
     /// How many of the project's entries of each kind stay behind.

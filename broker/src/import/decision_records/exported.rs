@@ -97,7 +97,7 @@ pub enum Fidelity {
 /// before `id` that sorts after it makes a transcript lose to it, and a quote lose to both.
 pub fn transcribe(mut entry: Entry, fidelity: Fidelity, collector: &mut Collector) {
     collector.redact(&mut entry);
-    let mut record = Record::new(entry);
+    let mut record = Record::new(Entry { transcript: fidelity as u8, ..entry });
     let second_key = record.bytes.iter().position(|&byte| byte == b',').unwrap_or_default() + 1;
     let mark = format!(r#""transcript":{},"#, fidelity as u8);
     record.bytes.splice(second_key..second_key, mark.bytes());

@@ -86,6 +86,9 @@ pub struct Entry {
     /// Whether a teammate corrected it before it was sent.
     #[serde(default, skip_serializing_if = "is_default")]
     pub amended: bool,
+    /// Above 0 when it was read back from our Markdown export, which writes this key itself.
+    #[serde(default, skip_serializing)]
+    pub transcript: u8,
     /// Marks a tombstone: what remains of an entry whose text was destroyed.
     #[serde(default, skip_serializing_if = "is_default")]
     pub purged: bool,
@@ -270,7 +273,7 @@ pub struct Reflection {
 /// One version of an entry, as a team's remote gave it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TeamCopy {
-    /// The branch that it came from.
+    /// The branch that it came from, for whoever reads the journal.
     pub team: String,
     pub revision: u64,
     /// A tombstone when it was withdrawn.
@@ -350,6 +353,7 @@ impl Entry {
             automatic: None,
             copy: None,
             amended: false,
+            transcript: 0,
             purged: false,
         }
     }

@@ -54,6 +54,7 @@ macro_rules! texts {
             changes: _,
             automatic: _,
             amended: _,
+            transcript: _,
             purged: _,
             // It is an entry itself, and is redacted before it is wrapped.
             copy: _,

@@ -41,6 +41,11 @@ impl Projects {
         self.sharings_of(project).next().is_some()
     }
 
+    pub fn was_ever_shared(&self, project: ProjectId) -> bool {
+        let mut sharings = self.entries.iter().filter(|entry| entry.kind == Kind::Sharing);
+        sharings.any(|entry| entry.project.map(|id| self.root(id)) == Some(self.root(project)))
+    }
+
     /// Whether this identity had only a name until a repository adopted it.
     pub fn is_adopted(&self, identity: ProjectId) -> bool {
         self.joins.adopted.contains(&identity)

@@ -1,6 +1,6 @@
 //! Which of the user's entries a team gets.
 
-use protocol::ProjectId;
+use protocol::{EntryId, ProjectId};
 
 use super::KINDS;
 use crate::memory::{
@@ -13,6 +13,11 @@ use crate::memory::{
 pub fn audience(catalog: &Catalog, row: &Row) -> Option<ProjectId> {
     let project = catalog.root_of(row)?;
     (catalog.projects().is_shared(project) && travels(catalog, row)).then_some(project)
+}
+
+/// Whether the entry goes to the team of `project`.
+pub fn travels_to(catalog: &Catalog, row: &Row, project: ProjectId) -> bool {
+    catalog.root_of(row) == Some(catalog.projects().root(project)) && travels(catalog, row)
 }
 
 /// Whether the entry goes to its project's team, provided that there is one.
@@ -47,8 +52,10 @@ pub fn awaits_confirmation(catalog: &Catalog, row: &Row) -> bool {
         && !is_confirmed()
 }
 
+/// A transcript may be of a private entry or of a teammate's, and does not say.
 fn may_travel(row: &Row) -> bool {
     !row.is_copy
+        && row.entry.transcript == 0
         && row.is_visible()
         && KINDS.contains(&row.entry.kind)
         && !row.entry.private
@@ -56,6 +63,6 @@ fn may_travel(row: &Row) -> bool {
 }
 
 /// What a resolution answers, reaffirms or retires.
-pub(super) fn resolved(entry: &Entry) -> impl Iterator<Item = protocol::EntryId> {
+pub(super) fn resolved(entry: &Entry) -> impl Iterator<Item = EntryId> {
     entry.linked(Rel::Resolves).chain(entry.linked(Rel::Retires))
 }

@@ -2,7 +2,7 @@
 
 use std::{hash::BuildHasher, sync::Arc};
 
-use protocol::{EntryId, ProjectId, is_object_name, text};
+use protocol::{DAY, EntryId, ProjectId, Time, is_object_name, text};
 use serde::{Deserialize, Serialize};
 
 use super::{KINDS, targets};
@@ -16,10 +16,10 @@ use crate::memory::{
 /// Four times what a tool takes, since an imported record may be longer.
 const MOST_TEXT_BYTES: usize = 256 << 10;
 const MOST_LABEL_BYTES: usize = 200;
-/// Leaves room to count on, and for [`withdrawn_here`] to stay above every line.
-const HIGHEST_REVISION: u64 = 1 << 53;
 /// The revision of [`withdrawn_here`]. Only the user's own purge can have it.
 pub const PURGED_HERE: u64 = u64::MAX;
+/// Revisions follow the clock, in milliseconds. A fixed limit would let a forger take the last one.
+const MOST_REVISIONS_AHEAD: u64 = 100 * 365 * DAY.as_millis() as u64;
 const NO_NAME: &str = "unnamed";
 
 #[derive(Clone, Serialize)]
@@ -70,24 +70,33 @@ impl Line {
     pub fn parse(bytes: &[u8]) -> Result<Self, Objection> {
         let entry = read_entry(bytes).map_err(|_| Objection::Unreadable)?;
         let version: Version = serde_json::from_slice(bytes).map_err(|_| Objection::Unreadable)?;
-        let is_forbidden =
-            |link: &Link| link.rel != Rel::Unknown && targets(entry.kind, link.rel).is_empty();
-        if version.revision > HIGHEST_REVISION {
-            Err(Objection::Unreadable)
+        let line = Self { entry, version };
+        match line.objection() {
+            Some(objection) => Err(objection),
+            None => Ok(Self { entry: projection(line.entry), ..line }),
+        }
+    }
+
+    pub(super) fn objection(&self) -> Option<Objection> {
+        let Self { entry, version } = self;
+        let now = Time::now().millis().max(0) as u64;
+        let is_forbidden = |link: &Link| link.rel != Rel::Unknown && !may_have(entry, link);
+        if version.revision > now + MOST_REVISIONS_AHEAD {
+            Some(Objection::Unreadable)
         } else if !KINDS.contains(&entry.kind) {
-            Err(Objection::WrongKind)
+            Some(Objection::WrongKind)
         } else if entry.project.is_some() {
-            Err(Objection::NamesProject)
+            Some(Objection::NamesProject)
         } else if entry.pin == Some(Pin::Everywhere) {
-            Err(Objection::PinnedEverywhere)
+            Some(Objection::PinnedEverywhere)
         } else if entry.private {
-            Err(Objection::Private)
+            Some(Objection::Private)
         } else if entry.links.iter().any(is_forbidden) {
-            Err(Objection::WrongLink)
+            Some(Objection::WrongLink)
         } else if entry.texts().map(|(_, text)| text.len()).sum::<usize>() > MOST_TEXT_BYTES {
-            Err(Objection::TooLong)
+            Some(Objection::TooLong)
         } else {
-            Ok(Self { entry: projection(entry), version })
+            None
         }
     }
 
@@ -105,8 +114,7 @@ impl Line {
 
 /// The fields that a team shares, and no others. It is applied on the way out and on the way in.
 pub(super) fn projection(entry: Entry) -> Entry {
-    let mut links = entry.links;
-    links.retain(|link| !targets(entry.kind, link.rel).is_empty());
+    let links = entry.links.iter().copied().filter(|link| may_have(&entry, link)).collect();
     let bare = Entry { links, ..Entry::new(entry.id, entry.kind, entry.time) };
     if entry.purged {
         return Entry { purged: true, ..bare };
@@ -114,7 +122,7 @@ pub(super) fn projection(entry: Entry) -> Entry {
     let label = |label: &str| text::one_line(label, MOST_LABEL_BYTES);
     let Author { client, branch, commit, person, .. } = &*entry.author;
     let author = Author {
-        client: label(client),
+        client: Some(label(client)).filter(|name| !name.is_empty()).unwrap_or(NO_NAME.into()),
         branch: label(branch),
         commit: if is_object_name(commit) { commit.clone() } else { String::new() },
         person: self::person(person),
@@ -135,6 +143,10 @@ pub(super) fn projection(entry: Entry) -> Entry {
         amended: entry.amended,
         ..bare
     }
+}
+
+pub(super) fn may_have(entry: &Entry, link: &Link) -> bool {
+    link.to != entry.id && !targets(entry.kind, link.rel).is_empty()
 }
 
 /// A name as the team gets it. It is never empty, since it marks an entry as a teammate's.

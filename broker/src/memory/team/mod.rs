@@ -9,10 +9,11 @@ mod line;
 mod local_paths;
 mod outgoing;
 mod published;
+pub mod topics;
 
-pub use audience::{audience, awaits_confirmation, travels};
+pub use audience::{audience, awaits_confirmation, travels, travels_to};
 pub use line::{Line, Objection, PURGED_HERE, person, unwrap, withdrawn_here};
-pub use outgoing::{Authority, Outgoing, Own, Sender};
+pub use outgoing::{Outgoing, Own, Resending, Sender};
 pub use published::Published;
 
 use super::entry::{Kind, Rel};

@@ -1,16 +1,18 @@
 //! The lines that make a team's branch agree with the user's own entries.
 //!
-//! Nothing is remembered of what was sent. Each line lists the bookkeeping that it reflects, and
-//! from that any of a person's machines can tell whether it is ahead of the branch or behind it.
-//! One that is behind never sends text, so it cannot bring back what another has withdrawn.
+//! Each line lists, as `seen`, the bookkeeping that it reflects. Say the laptop makes an entry
+//! private by the amendment `a`, and sends a withdrawal that has seen `a`. The desktop has not
+//! synced with it, and finds a line that differs from its entry. It does not know `a`, so it is
+//! behind, and leaves the line alone. Had the line seen nothing new, somebody else would have
+//! altered it, and the desktop would send its own version again.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use protocol::{EntryId, ProjectId, Time};
 
 use super::{
-    audience::{resolved, travels},
+    audience::{resolved, travels_to},
     line::{self, Line, Version},
     local_paths::LocalPaths,
     published::{Latest, Published},
@@ -19,7 +21,7 @@ use crate::memory::{
     Catalog,
     catalog::Row,
     corrections::History,
-    entry::{Author, Entry, Link, Rel, Role},
+    entry::{Author, DECISION_RECORD_AUTHOR, Entry, Kind, Link, Rel, Role},
     redaction,
 };
 
@@ -28,6 +30,8 @@ pub struct Sender<'a> {
     /// The identity under which the project was shared.
     project: ProjectId,
     person: &'a str,
+    /// The entries that this team has had from the user, on any branch.
+    ever_sent: &'a BTreeSet<EntryId>,
     local_paths: LocalPaths,
 }
 
@@ -36,60 +40,78 @@ pub struct Own {
     entry: Arc<Entry>,
     travels: bool,
     is_amended: bool,
-    /// The bookkeeping that has shaped it.
+    /// The bookkeeping that has shaped it, which its next line will have seen.
     causes: Vec<EntryId>,
-    /// Whether its line reflects bookkeeping that this store lacks. That is either on its way from
+    /// Whether its line has seen bookkeeping that this store lacks. That is either on its way from
     /// another machine, or made up.
     is_behind: bool,
 }
 
-/// How far the user's entries prevail over lines that differ for no known reason.
-pub enum Authority<'a> {
-    /// But for these, which were restored a short while ago. Machines that honestly differ must
-    /// not keep overwriting each other.
-    Except(&'a HashSet<EntryId>),
+/// When to send an entry again whose line differs for no reason that this store knows.
+pub enum Resending<'a> {
+    /// Unless this machine is behind, or has lately sent it again. Two machines that honestly
+    /// differ must not keep overwriting each other.
+    Cautiously { lately: &'a HashSet<EntryId> },
     /// A person has said so.
-    Full,
+    Always,
 }
 
 #[derive(Default)]
 pub struct Outgoing {
     pub lines: Vec<Line>,
-    /// Those whose lines somebody else had changed.
-    pub restored: Vec<EntryId>,
+    /// Those among them whose lines somebody else had altered.
+    pub resent: Vec<EntryId>,
     /// Those whose lines differ, and are left alone.
     pub contested: Vec<EntryId>,
+    /// Those that every reader would refuse, such as a huge one.
+    pub unsendable: Vec<EntryId>,
 }
 
-impl Published {
-    /// The user's entries that are in the project, or on its team's branch.
-    pub fn candidates(&self, catalog: &Catalog, project: ProjectId) -> Vec<EntryId> {
-        let in_project = catalog.own_in(project).map(|row| row.entry.id);
-        let mut ids: Vec<EntryId> = in_project.chain(self.own.iter().copied()).collect();
+/// How the user's entry compares with its line.
+enum Comparison {
+    Agreed,
+    /// It has changed since.
+    Ahead,
+    /// The line reflects changes that this store has not heard of.
+    Behind,
+    /// The line differs, and claims no change.
+    Altered,
+}
+
+impl<'a> Sender<'a> {
+    pub fn new(
+        catalog: &Catalog,
+        project: ProjectId,
+        person: &'a str,
+        ever_sent: &'a BTreeSet<EntryId>,
+        home: Option<&str>,
+    ) -> Self {
+        let local_paths = LocalPaths::of(catalog.projects(), project, home);
+        Self { project, person, ever_sent, local_paths }
+    }
+
+    /// The user's entries that are in the project, or that its team has had.
+    pub fn candidates(&self, catalog: &Catalog, published: &Published) -> Vec<EntryId> {
+        let in_project = catalog.own_in(self.project).map(|row| row.entry.id);
+        let elsewhere = published.own.iter().chain(self.ever_sent).copied();
+        let mut ids: Vec<EntryId> = in_project.chain(elsewhere).collect();
         ids.sort_unstable();
         ids.dedup();
         ids
     }
-}
 
-impl<'a> Sender<'a> {
-    pub fn new(catalog: &Catalog, project: ProjectId, person: &'a str, home: Option<&str>) -> Self {
-        Self { project, person, local_paths: LocalPaths::of(catalog.projects(), project, home) }
-    }
-
-    /// `None` when the entry is nothing to the team.
+    /// `None` when the entry is nothing to the team, or is somebody else's to send.
     pub fn own(&self, catalog: &Catalog, published: &Published, id: EntryId) -> Option<Own> {
-        let row = catalog.row(id).filter(|row| !row.is_copy)?;
-        let travels = self.sends(catalog, row);
+        let row = catalog.stored_row(id)?;
+        let travels = travels_to(catalog, row, self.project);
         let latest = published.latest.get(&id);
-        // Teammates who import one file all hold its original. It is left to the first of them.
-        let is_anothers =
-            |latest: &Latest| latest.importer.as_ref().is_some_and(|name| name != self.person);
-        if latest.map_or(!travels, is_anothers) {
+        let is_ours = self.ever_sent.contains(&id)
+            || latest.map_or(travels, |latest| !self.is_anothers(catalog, row, latest));
+        if !is_ours {
             return None;
         }
-        let targets = resolved(&row.entry).filter_map(|id| catalog.row(id));
-        let shaping = targets.filter(|target| !target.is_copy).chain([row]);
+        let targets = resolved(&row.entry).filter_map(|id| catalog.stored_row(id));
+        let shaping = targets.chain([row]);
         let mut causes: Vec<_> = shaping.flat_map(|row| self.causes(catalog, row)).collect();
         causes.sort_unstable();
         causes.dedup();
@@ -103,8 +125,18 @@ impl<'a> Sender<'a> {
         })
     }
 
-    fn sends(&self, catalog: &Catalog, row: &Row) -> bool {
-        catalog.root_of(row) == Some(catalog.projects().root(self.project)) && travels(catalog, row)
+    /// Teammates who import one file all hold its original, and it is left to the first who sends
+    /// it. A transcript is left to its author.
+    fn is_anothers(&self, catalog: &Catalog, row: &Row, latest: &Latest) -> bool {
+        let reads_a_file = |amendment: &Entry| amendment.linked(Rel::Reads).next().is_some();
+        let is_imported = row.entry.author.client == DECISION_RECORD_AUTHOR
+            || catalog.amendments_of(row.entry.id).any(reads_a_file);
+        // Each import files under an id of its own, which tells who sent it whatever their name.
+        let is_our_filing =
+            |&id: &EntryId| catalog.get(id).is_some_and(|entry| entry.kind == Kind::Filing);
+        let is_from_us =
+            latest.person == self.person || latest.version.seen.iter().any(is_our_filing);
+        row.entry.transcript > 0 || ((is_imported || row.entry.purged) && !is_from_us)
     }
 
     fn causes(&self, catalog: &Catalog, row: &Row) -> Vec<EntryId> {
@@ -121,68 +153,67 @@ impl<'a> Sender<'a> {
         causes
     }
 
-    pub fn plan(&self, own: &[Own], published: &mut Published, authority: &Authority) -> Outgoing {
+    pub fn plan(&self, own: &[Own], published: &mut Published, resending: &Resending) -> Outgoing {
         let going: HashSet<EntryId> =
             own.iter().filter(|own| own.travels).map(|own| own.entry.id).collect();
         let mut outgoing = Outgoing::default();
         for own in own {
             let id = own.entry.id;
-            let is_shared = |to: &EntryId| going.contains(to) || published.latest.contains_key(to);
             let mut links = own.entry.links.clone();
             links.retain(|link| {
-                is_shared(&link.to) && !super::targets(own.entry.kind, link.rel).is_empty()
+                (going.contains(&link.to) || published.latest.contains_key(&link.to))
+                    && line::may_have(&own.entry, link)
             });
-            let Some(latest) = published.latest.get_mut(&id) else {
-                outgoing.lines.push(self.line(own, links, None));
-                continue;
-            };
-            published.own.insert(id);
-            match (self.compare(own, &links, latest), authority) {
-                (Standing::Agreed, _) => continue,
-                (Standing::Ahead, _) => {}
-                (Standing::Altered, Authority::Except(recent)) if !recent.contains(&id) => {
-                    outgoing.restored.push(id);
+            let latest = published.latest.get_mut(&id);
+            let comparison =
+                latest.map_or(Comparison::Ahead, |line| self.compare(own, &links, line));
+            match (comparison, resending) {
+                (Comparison::Agreed, _) => continue,
+                (Comparison::Ahead, _) | (_, Resending::Always) => {}
+                (Comparison::Altered, Resending::Cautiously { lately })
+                    if !lately.contains(&id) =>
+                {
+                    outgoing.resent.push(id);
                 }
-                (Standing::Altered | Standing::Behind, Authority::Full) => {}
-                (Standing::Altered | Standing::Behind, Authority::Except(_)) => {
+                (Comparison::Altered | Comparison::Behind, Resending::Cautiously { .. }) => {
                     outgoing.contested.push(id);
                     continue;
                 }
             }
-            outgoing.lines.push(self.line(own, links, Some(latest)));
+            let line = self.line(own, links, published.latest.get(&id));
+            match line.objection() {
+                None => outgoing.lines.push(line),
+                Some(_) => outgoing.unsendable.push(id),
+            }
         }
-        // A line that every reader would refuse, such as a huge one, would be sent again for ever.
-        outgoing.lines.retain(|line| Line::parse(&line.bytes()).is_ok());
         outgoing.lines.sort_unstable_by_key(|line| line.entry.order());
         outgoing
     }
 
-    fn compare(&self, own: &Own, links: &[Link], latest: &mut Latest) -> Standing {
-        let has_news = own.causes.iter().any(|cause| !latest.version.seen.contains(cause));
-        if !own.travels {
+    fn compare(&self, own: &Own, links: &[Link], latest: &mut Latest) -> Comparison {
+        if !own.travels && !latest.has_text {
+            return Comparison::Agreed;
+        }
+        if own.causes.iter().any(|cause| !latest.version.seen.contains(cause)) {
             // Withdrawing is safe even for a machine that is behind.
-            return match (latest.has_text, has_news, own.is_behind) {
-                (false, ..) => Standing::Agreed,
-                (true, true, _) => Standing::Ahead,
-                (true, false, true) => Standing::Behind,
-                (true, false, false) => Standing::Altered,
+            return if own.is_behind && own.travels {
+                Comparison::Behind
+            } else {
+                Comparison::Ahead
             };
         }
-        if has_news {
-            return if own.is_behind { Standing::Behind } else { Standing::Ahead };
+        if own.travels && !latest.is_confirmed {
+            latest.is_confirmed = line::digest(&self.wording(own)) == latest.digest;
         }
-        latest.is_confirmed =
-            latest.is_confirmed || line::digest(&self.wording(own)) == latest.digest;
-        let is_intact = latest.is_confirmed
+        let is_intact = own.travels
+            && latest.is_confirmed
             && !latest.is_disputed
             && latest.links.iter().all(|link| links.contains(link));
-        let has_new_links = links.iter().any(|link| !latest.links.contains(link));
-        match (is_intact, own.is_behind) {
-            (true, false) if has_new_links => Standing::Ahead,
-            (true, _) => Standing::Agreed,
-            (false, true) => Standing::Behind,
-            (false, false) => Standing::Altered,
+        if !is_intact {
+            return if own.is_behind { Comparison::Behind } else { Comparison::Altered };
         }
+        let has_new_links = links.iter().any(|link| !latest.links.contains(link));
+        if has_new_links && !own.is_behind { Comparison::Ahead } else { Comparison::Agreed }
     }
 
     fn wording(&self, own: &Own) -> Entry {
@@ -201,15 +232,10 @@ impl<'a> Sender<'a> {
     }
 
     fn line(&self, own: &Own, links: Vec<Link>, latest: Option<&Latest>) -> Line {
-        let entry = match latest.filter(|_| !own.travels) {
-            None => Entry { links, ..self.wording(own) },
-            // A withdrawal says nothing that the branch did not. As in the author's own memory,
-            // what a purged entry superseded stays superseded.
-            Some(latest) => Entry {
-                links: if own.entry.purged { latest.links.clone() } else { Vec::new() },
-                purged: true,
-                ..Entry::new(own.entry.id, latest.kind, latest.time)
-            },
+        let entry = if own.travels {
+            Entry { links, ..self.wording(own) }
+        } else {
+            withdrawal(own, latest)
         };
         let mut seen = own.causes.clone();
         if let Some(latest) = latest.filter(|_| !own.is_behind) {
@@ -219,44 +245,24 @@ impl<'a> Sender<'a> {
         let now = Time::now().millis().max(0) as u64;
         let revision = match latest {
             Some(latest) => now.max(latest.version.revision + 1),
-            None if seen.is_empty() => 0,
+            None if seen.is_empty() && own.travels => 0,
             None => now,
         };
         Line { entry, version: Version { revision, seen } }
     }
-
-    /// Takes away each topic that an entry may have inherited from a focus, or from anything else
-    /// that stays behind. A topic goes only if the first entry that had it does.
-    pub fn withhold_topics(&self, catalog: &Catalog, lines: &mut [Line]) {
-        let topics = lines.iter().filter_map(|line| line.entry.topic.clone());
-        let mut first: HashMap<String, Option<&Row>> = topics.map(|topic| (topic, None)).collect();
-        if first.is_empty() {
-            return;
-        }
-        for row in catalog.rows().iter().filter(|row| row.entry.kind.is_shown()) {
-            let topics = [&row.entry, row.stored()].map(|entry| entry.topic.as_ref());
-            for topic in topics.into_iter().flatten() {
-                if let Some(first) = first.get_mut(topic)
-                    && first.is_none_or(|first| row.entry.order() < first.entry.order())
-                {
-                    *first = Some(row);
-                }
-            }
-        }
-        for line in lines {
-            let may_go = |topic: &String| first[topic].is_some_and(|row| self.sends(catalog, row));
-            line.entry.topic.take_if(|topic| !may_go(topic));
-        }
-    }
 }
 
-/// How the user's entry stands to its line.
-enum Standing {
-    Agreed,
-    /// It has changed since.
-    Ahead,
-    /// The line reflects changes that this store has not heard of.
-    Behind,
-    /// The line differs, and claims no change.
-    Altered,
+/// It says nothing that the team has not been told.
+fn withdrawal(own: &Own, latest: Option<&Latest>) -> Entry {
+    let (kind, time) =
+        latest.map_or((own.entry.kind, own.entry.time), |line| (line.kind, line.time));
+    // As in the author's own memory, what a purged entry superseded stays superseded.
+    let links = latest.filter(|_| own.entry.purged).map(|line| line.links.clone());
+    Entry { links: links.unwrap_or_default(), purged: true, ..Entry::new(own.entry.id, kind, time) }
+}
+
+impl Own {
+    pub fn id(&self) -> EntryId {
+        self.entry.id
+    }
 }

@@ -8,7 +8,7 @@ use protocol::{EntryId, ProjectId, Time};
 use super::line::{self, Line, Objection, Version};
 use crate::memory::{
     Catalog,
-    entry::{DECISION_RECORD_AUTHOR, Kind, Link},
+    entry::{Kind, Link},
 };
 
 #[derive(Default)]
@@ -26,24 +26,28 @@ pub(super) struct Latest {
     pub version: Version,
     pub kind: Kind,
     pub time: Time,
-    /// Who imported it, if it came from a file.
-    pub importer: Option<String>,
+    pub person: String,
     pub links: Vec<Link>,
     pub digest: u64,
-    pub is_withdrawn: bool,
     /// Whether this or any earlier line of the entry has text.
     pub has_text: bool,
     /// Whether another line claims the same revision.
     pub is_disputed: bool,
     /// Whether its wording was found to be the user's own.
     pub is_confirmed: bool,
-    is_verified: bool,
+    /// Of two lines, the one that ranks higher counts.
+    rank: (u64, bool, bool),
 }
 
 impl Published {
     /// How many entries the branch holds.
     pub fn count(&self) -> usize {
         self.latest.len()
+    }
+
+    /// Whether the branch has a line of `id`, and if so whether any has text.
+    pub fn has_text(&self, id: EntryId) -> Option<bool> {
+        self.latest.get(&id).map(|latest| latest.has_text)
     }
 
     /// `is_verified` says whether the line's file matches its hash, as it does until it is edited.
@@ -56,27 +60,26 @@ impl Published {
 
     fn take(&mut self, line: Line, is_verified: bool) {
         let entry = &line.entry;
-        let is_imported = entry.source.is_some() || entry.author.client == DECISION_RECORD_AUTHOR;
         let mut new = Latest {
             version: line.version.clone(),
             kind: entry.kind,
             time: entry.time,
-            importer: is_imported.then(|| entry.author.person.clone()),
+            person: entry.author.person.clone(),
             links: entry.links.clone(),
             digest: line::digest(entry),
-            is_withdrawn: entry.purged,
             has_text: !entry.purged,
             is_disputed: false,
             is_confirmed: false,
-            is_verified,
+            rank: (line.version.revision, is_verified, !entry.purged),
         };
         if let Some(old) = self.latest.get_mut(&entry.id) {
             let is_rival = old.version.revision == new.version.revision
                 && (old.digest, &old.links) != (new.digest, &new.links);
-            let has_text = old.has_text || new.has_text;
-            (old.has_text, new.has_text) = (has_text, has_text);
-            (old.is_disputed, new.is_disputed) = (old.is_disputed || is_rival, is_rival);
-            let is_later = new.rank() > old.rank();
+            old.has_text |= new.has_text;
+            old.is_disputed |= is_rival;
+            new.has_text = old.has_text;
+            new.is_disputed = is_rival;
+            let is_later = new.rank > old.rank;
             if is_rival {
                 self.object(Objection::SecondVersion);
             }
@@ -137,11 +140,5 @@ impl Published {
 
     fn object(&mut self, objection: Objection) {
         *self.objections.entry(objection).or_default() += 1;
-    }
-}
-
-impl Latest {
-    fn rank(&self) -> (u64, bool, bool) {
-        (self.version.revision, self.is_verified, !self.is_withdrawn)
     }
 }

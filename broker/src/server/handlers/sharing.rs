@@ -14,8 +14,8 @@ use crate::{
     memory::{
         Catalog, Refusal, catalog::Row, entry::Kind, projects::Located, team, writing::amending,
     },
-    server::{context::RequestContext, convert, error::CallError},
-    sync::{Applicant, Offer},
+    server::{context::RequestContext, convert, error::CallError, service::Service},
+    sync::{Applicant, Offer, Parting},
 };
 
 const MOST_IDS_NAMED: usize = 5;
@@ -24,6 +24,9 @@ const NAME_BYTES: usize = 60;
 const HOW_FAR: &str = "At the next sync the text leaves the team's branch and teammates' memories, and \
     the branch's history too unless force pushes are forbidden there. Whoever has read or cloned \
     it may keep a copy.";
+
+const OUT_OF_DATE: &str = "Your own remote could not be reached, so this machine may not know \
+    what you have made private on another.";
 
 pub fn handle(context: &mut RequestContext, share: Share) -> Result<Answer, CallError> {
     let project = context.scope.project.clone().ok_or(Refusal::NoProject)?;
@@ -55,19 +58,22 @@ fn look(context: &RequestContext, project: &Located, asked: &Joining) -> Result<
         checkout,
         root_commit: asked.root_commit.as_deref(),
     };
-    Ok(context.service.syncer.look_for_team(&asked.remote, &applicant, &context.sync)?)
+    Ok(context.service.syncer.look_for_team(&asked.remote, &applicant)?)
 }
 
 fn preview(
-    context: &RequestContext,
+    context: &mut RequestContext,
     project: &Located,
     joining: &Joining,
 ) -> Result<SharePreview, CallError> {
-    let Offer { remote, branch, is_join, replaces } = look(context, project, joining)?;
+    if !context.service.syncer.catch_up(&context.sync)? {
+        context.notes.push(OUT_OF_DATE.into());
+    }
+    let Offer { remote, branch, is_join, replaces, neighbours } = look(context, project, joining)?;
     let catalog = context.service.store.catalog();
     let (mut shared, mut kept) = (Vec::new(), BTreeMap::<Kind, u32>::new());
     let mut unconfirmed = 0;
-    for row in own_rows(&catalog, project).into_iter().filter(|row| row.is_visible()) {
+    for row in own_rows(&catalog, project, Row::is_visible) {
         // The first write adopts this one, which then waits like any other.
         let is_to_be_adopted =
             row.project.is_some_and(|id| project.will_adopt(catalog.projects(), id));
@@ -85,6 +91,7 @@ fn preview(
         branch,
         is_join,
         replaces,
+        neighbours,
         shared: mentions(context, shared),
         kept: kept.into_iter().map(|(kind, n)| (convert::wire_kind(kind), n)).collect(),
         unconfirmed,
@@ -97,35 +104,53 @@ fn start(
     id: EntryId,
     joining: Joining,
 ) -> Result<TeamReport, CallError> {
+    let syncer = &context.service.syncer;
+    let is_caught_up = syncer.catch_up(&context.sync)?;
     let offer = look(context, project, &joining)?;
     let (sharing, pending) =
         context.queue(|memory, _, _, draft| Ok(project.share(memory, id, draft)))?;
     pending.wait()?;
     let person = team::person(joining.person.as_deref().unwrap_or_default());
-    Ok(context.service.syncer.join_team(offer, sharing, person, &context.sync)?)
+    let (report, partings) = syncer.join_team(offer, sharing, person, is_caught_up)?;
+    for Parting { remote, owed } in partings {
+        let entries = count(owed, "entry", "entries");
+        context
+            .notes
+            .push(format!("{entries} could not be withdrawn from {remote}, and stay there."));
+    }
+    Ok(report)
 }
 
 fn stop(context: &mut RequestContext, project: &Located, id: EntryId) -> Result<(), CallError> {
-    let service = context.service;
-    // A withdrawal that has not been sent yet would otherwise never be.
-    for report in service.syncer.flush_teams_of(project.id, &context.sync) {
-        if report.sync.waiting > 0 {
-            let changes = count(report.sync.waiting as usize, "change", "changes");
-            context.notes.push(format!("{changes} could not be sent to the team first."));
-        }
+    let Service { store, syncer, .. } = context.service;
+    let is_retry = store.catalog().get(id).is_some();
+    let is_shared = project.sharings(store.catalog().projects()).next().is_some();
+    if !is_shared && !is_retry && syncer.abandon_teams(project.id) {
+        context.notes.push("The team keeps the entries that could not be withdrawn.".into());
+        return Ok(());
     }
     let ((), pending) = context.queue(|memory, _, _, draft| {
-        let is_retry = service.store.catalog().get(id).is_some();
         if is_retry { Ok(()) } else { project.stop_sharing(memory.projects(), id, draft) }
     })?;
     pending.wait()?;
-    service.syncer.leave_ended_teams();
+    for Parting { remote, owed } in syncer.part_from_teams(project.id, &context.sync) {
+        context.notes.push(format!(
+            "{} could not be withdrawn from {remote} yet. Sync keeps trying that and nothing else, \
+             until you run `broker share --stop` again.",
+            count(owed, "entry", "entries")
+        ));
+    }
     Ok(())
 }
 
 /// Newest first.
-fn own_rows<'a>(catalog: &'a Catalog, project: &Located) -> Vec<&'a Row> {
-    let mut rows: Vec<&Row> = project.identities().flat_map(|id| catalog.own_in(id)).collect();
+fn own_rows<'a>(
+    catalog: &'a Catalog,
+    project: &Located,
+    is_wanted: impl Fn(&Row) -> bool,
+) -> Vec<&'a Row> {
+    let rows = project.identities().flat_map(|id| catalog.own_in(id));
+    let mut rows: Vec<&Row> = rows.filter(|row| is_wanted(row)).collect();
     rows.sort_by_key(|row| Reverse(row.entry.order()));
     rows.dedup_by_key(|row| row.entry.id);
     rows
@@ -133,11 +158,8 @@ fn own_rows<'a>(catalog: &'a Catalog, project: &Located) -> Vec<&'a Row> {
 
 fn unconfirmed(context: &RequestContext, project: &Located) -> Vec<EntryId> {
     let catalog = context.service.store.catalog();
-    let waiting = catalog.own_in(project.id).filter(|row| team::awaits_confirmation(&catalog, row));
-    let mut waiting: Vec<_> = waiting.map(|row| Reverse(row.entry.order())).collect();
-    waiting.sort_unstable();
-    waiting.dedup();
-    waiting.into_iter().map(|Reverse((_, id))| id).collect()
+    let waiting = own_rows(&catalog, project, |row| team::awaits_confirmation(&catalog, row));
+    waiting.into_iter().map(|row| row.entry.id).collect()
 }
 
 fn mentions(context: &RequestContext, ids: Vec<EntryId>) -> Vec<Mention> {
@@ -198,6 +220,16 @@ impl Audiences {
         };
         let audience = |row: &Row| Some((row.entry.id, team::audience(catalog, row)?));
         rows.into_iter().filter_map(audience).collect()
+    }
+
+    /// For a correction of the one entry that is watched.
+    pub fn note_rewording(&self, context: &mut RequestContext) {
+        if !self.before.is_empty() {
+            context.notes.push(
+                "The team's branch keeps the earlier wording too, until the entry is withdrawn."
+                    .into(),
+            );
+        }
     }
 
     /// Says what the change has shared, and what it has withdrawn.

@@ -23,7 +23,7 @@ impl SyncTrigger {
             Call::Brief(_) | Call::Hook(HookEvent::Start { parent: None, .. }) => Self::Briefing,
             Call::Write(_)
             | Call::ChangeProject { .. }
-            | Call::Share(Share::Confirm { .. })
+            | Call::Share(Share::Confirm { .. } | Share::Start { .. } | Share::Stop { .. })
             | Call::Import { .. }
             | Call::ImportSources { .. } => Self::Write,
             Call::Status | Call::Sync { .. } | Call::Purge { .. } | Call::Share(_) => Self::Nothing,

@@ -10,7 +10,7 @@ use protocol::{
 use super::{files, sharing::Audiences};
 use crate::{
     memory::{
-        Memory, Refusal, Selection, Slot,
+        Memory, Refusal, Selection, Slot, corrections,
         entry::{Entry, Kind, Rel},
         projects::Scope,
         redaction,
@@ -127,6 +127,7 @@ fn amend(context: &mut RequestContext, mut correction: Correction) -> Result<Wri
         context.include_everything();
     }
     let audiences = Audiences::of_entry(context, &correction.target);
+    let rewords = corrections::rewords(&correction.amendment);
     let store = &context.service.store;
     let (amended, pending) = context.queue(|memory, scope, caller, draft| {
         // A retry must not undo what another writer has changed since.
@@ -137,6 +138,9 @@ fn amend(context: &mut RequestContext, mut correction: Correction) -> Result<Wri
         }
     })?;
     pending.wait()?;
+    if rewords {
+        audiences.note_rewording(context);
+    }
     audiences.note_changes(context);
     context.service.meaning.catch_up();
 

@@ -9,6 +9,8 @@ use super::{
     Team, Teams,
     member::Membership,
     naming::{BranchName, PREFIX},
+    progress::Progress,
+    sent::Sent,
 };
 use crate::{
     memory::projects::Sharing,
@@ -36,6 +38,8 @@ pub struct Offer {
     pub is_join: bool,
     /// The remote that the project is shared through now, if that is another.
     pub replaces: Option<String>,
+    /// The other projects that the remote holds.
+    pub neighbours: Vec<String>,
 }
 
 impl Teams {
@@ -67,21 +71,26 @@ impl Teams {
         }
         let replaced = current.iter().find(|team| !uses_it(team));
         let replaces = replaced.map(|team| team.remote().to_string());
-        Ok(Offer { remote, branch, is_join, replaces })
+        let others = listed.iter().filter(|other| other.to_string() != branch);
+        let neighbours = others.take(MOST_PROJECTS_NAMED).map(|other| other.name.clone()).collect();
+        Ok(Offer { remote, branch, is_join, replaces, neighbours })
     }
 
     /// Takes the place of the project's present team, if it has one.
     pub fn join(&self, offer: Offer, sharing: Sharing, person: String) -> Result<Arc<Team>> {
         let Offer { remote, branch, .. } = offer;
-        let mut progress = None;
-        for team in self.of(sharing.project) {
+        let (mut progress, mut sent) = (Progress::default(), Sent::default());
+        let earlier = self.of(sharing.project);
+        for team in &earlier {
             if team.is_at(&remote, &branch) {
-                progress = Some(team.progress());
+                progress = team.progress();
             }
-            team.leave();
+            sent = team.sent();
+            team.stop();
         }
         let membership = Membership { remote: remote.url().into(), branch, sharing, person };
-        let team = Team::create(self, membership, progress.unwrap_or_default())?;
+        let team = Team::create(self, membership, progress, &sent)?;
+        earlier.iter().for_each(|team| team.leave());
         let mut joined = self.joined.lock();
         joined.retain(|team| !team.has_left());
         joined.push(team.clone());

@@ -23,6 +23,7 @@ use super::{
     Teams,
     progress::Progress,
     round::{Branch, Round},
+    sent::Sent,
 };
 use crate::{
     files,
@@ -32,7 +33,7 @@ use crate::{
     sync::{
         environment::{Environment, Target},
         git::{self, Failure, Git},
-        plan::RoundPlan,
+        plan::{Direction, RoundPlan},
         remote::Remote,
         worker::Worker,
     },
@@ -70,13 +71,15 @@ impl Team {
         teams: &Teams,
         membership: Membership,
         progress: Progress,
+        sent: &Sent,
     ) -> Result<Arc<Self>> {
         let folder = teams.folder().join(EntryId::random().short());
         let create = || {
             fs::create_dir_all(&folder)?;
             files::replace(&folder.join(PROGRESS), &serde_json::to_vec(&progress)?)?;
+            sent.save(&folder)?;
             files::replace(&folder.join(MEMBERSHIP), &serde_json::to_vec(&membership)?)?;
-            Self::open(teams, &folder)
+            anyhow::Ok(Self::open(teams, &folder)?)
         };
         create().with_context(|| format!("cannot write in {}", folder.display()))
     }
@@ -114,7 +117,7 @@ impl Team {
         &self.membership.branch
     }
 
-    pub(super) fn is_at(&self, remote: &Remote, branch: &str) -> bool {
+    pub fn is_at(&self, remote: &Remote, branch: &str) -> bool {
         self.remote.key() == remote.key() && self.branch() == branch
     }
 
@@ -135,9 +138,12 @@ impl Team {
     }
 
     /// Runs one round. Its outcome is in the report.
-    pub fn sync(&self, plan: RoundPlan) {
-        if self.has_ended() {
+    pub fn sync(&self, mut plan: RoundPlan) {
+        if self.is_finished() {
             return self.leave();
+        }
+        if self.has_ended() && plan.pushes() {
+            plan.direction = Direction::WithdrawOnly;
         }
         let mut branch = self.branch.lock();
         let mut progress = self.progress();
@@ -180,6 +186,7 @@ impl Team {
             git: &git,
             store: &self.store,
             membership: &self.membership,
+            folder: &self.folder,
             branch,
             progress,
             save: &|progress| self.save(progress),
@@ -196,6 +203,20 @@ impl Team {
         let path = self.folder.join(PROGRESS);
         files::replace(&path, &serde_json::to_vec(progress)?)
             .with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    pub(super) fn sent(&self) -> Sent {
+        Sent::load(&self.folder)
+    }
+
+    /// The entries that the team has, and should no longer.
+    pub fn owed_withdrawals(&self) -> Vec<EntryId> {
+        let sent = self.sent();
+        sent.to_withdraw(&self.store.catalog(), self.project())
+    }
+
+    pub fn has_had(&self, id: EntryId) -> bool {
+        self.sent().ever.contains(&id)
     }
 
     pub fn last_error(&self) -> Option<String> {
@@ -223,16 +244,27 @@ impl Team {
                 auto: Settings::load(&self.home).unwrap_or_default().sync.auto,
                 last_success: progress.last_success,
                 waiting: (progress.unsent + changes) as u64,
-                notes: progress.notes(),
+                notes: progress.notes().into_iter().chain(self.ending_note()).collect(),
                 last_error: progress.last_error,
             },
         }
     }
 
-    /// Whether the branch's history may still hold the text of any of these.
-    pub fn history_holds(&self, ids: &[EntryId]) -> bool {
-        let progress = self.progress.lock();
-        ids.iter().any(|id| progress.in_history.contains(id))
+    fn ending_note(&self) -> Option<String> {
+        self.has_ended().then(|| {
+            "The sharing has ended, and this remote is kept only until it has had your \
+             withdrawals. `broker share --stop` gives up on them."
+                .into()
+        })
+    }
+
+    /// As [`Self::report`], with what waits and what the history keeps of these entries alone.
+    pub fn report_on(&self, ids: &[EntryId]) -> TeamReport {
+        let (mut report, in_history) = (self.report(), self.progress().in_history);
+        report.keeps_history = ids.iter().any(|id| in_history.contains(id));
+        let owed = self.owed_withdrawals();
+        report.sync.waiting = owed.iter().filter(|id| ids.contains(id)).count() as u64;
+        report
     }
 
     pub fn discard_cache(&self) -> Result<()> {
@@ -241,7 +273,12 @@ impl Team {
         git::discard(&self.folder.join(CACHE))
     }
 
-    pub(super) fn has_ended(&self) -> bool {
+    /// Whether the sharing has ended, and no withdrawal is owed.
+    pub(super) fn is_finished(&self) -> bool {
+        self.has_ended() && self.owed_withdrawals().is_empty()
+    }
+
+    fn has_ended(&self) -> bool {
         let (catalog, sharing) = (self.store.catalog(), self.membership.sharing);
         catalog.get(sharing.id).is_some() && !catalog.projects().sharings().contains(&sharing)
     }
@@ -258,7 +295,7 @@ impl Team {
     }
 
     /// Every entry stays, the user's and the team's.
-    pub(super) fn leave(&self) {
+    pub fn leave(&self) {
         self.stop();
         // The membership goes first, so that a folder which is left half deleted counts as none.
         let removed =

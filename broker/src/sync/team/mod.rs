@@ -6,6 +6,7 @@ mod member;
 mod naming;
 mod progress;
 mod round;
+mod sent;
 
 use std::{fs, io, sync::Arc};
 
@@ -60,9 +61,10 @@ impl Teams {
         teams
     }
 
-    /// Leaves the teams whose sharing has ended, here or on another of the user's machines.
+    /// Leaves the teams whose sharing has ended, here or on another of the user's machines, and
+    /// that are owed nothing.
     pub fn leave_ended(&self) {
-        self.all().iter().filter(|team| team.has_ended()).for_each(|team| team.leave());
+        self.all().iter().filter(|team| team.is_finished()).for_each(|team| team.leave());
     }
 
     fn folder(&self) -> std::path::PathBuf {

@@ -19,9 +19,9 @@ use crate::{
     sync::{git::Oid, lines},
 };
 
-/// An entry is restored in the background, so its note must wait for someone to look.
-const RESTORED_NOTE_LIFETIME: Duration = DAY.saturating_mul(7);
-const PAUSE_BETWEEN_RESTORINGS: Duration = Duration::from_secs(60 * 60);
+/// An entry is sent again in the background, so its note must wait for someone to look.
+const RESENT_NOTE_LIFETIME: Duration = DAY.saturating_mul(7);
+const PAUSE_BETWEEN_RESENDINGS: Duration = Duration::from_secs(60 * 60);
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -39,8 +39,9 @@ pub struct Progress {
     /// Whether the cache may hold withdrawn text.
     pub must_discard: bool,
     /// The user's entries that somebody had changed on the branch, and when each was sent again.
-    pub restored: BTreeMap<EntryId, Time>,
+    pub resent: BTreeMap<EntryId, Time>,
     pub contested: Vec<EntryId>,
+    pub unsendable: Vec<EntryId>,
     objections: Vec<String>,
     pub received: u32,
     pub sent: u32,
@@ -81,13 +82,13 @@ impl Progress {
         Synced { received: self.received, sent: self.sent }
     }
 
-    pub fn lately_restored(&self) -> HashSet<EntryId> {
-        self.restored_within(PAUSE_BETWEEN_RESTORINGS).collect()
+    pub fn lately_resent(&self) -> HashSet<EntryId> {
+        self.resent_within(PAUSE_BETWEEN_RESENDINGS).collect()
     }
 
-    pub fn note_restored(&mut self, ids: &[EntryId]) {
-        self.restored.retain(|_, &mut time| Time::now().since(time) < RESTORED_NOTE_LIFETIME);
-        self.restored.extend(ids.iter().map(|&id| (id, Time::now())));
+    pub fn note_resent(&mut self, ids: &[EntryId]) {
+        self.resent.retain(|_, &mut time| Time::now().since(time) < RESENT_NOTE_LIFETIME);
+        self.resent.extend(ids.iter().map(|&id| (id, Time::now())));
     }
 
     pub fn note_objections(&mut self, objections: BTreeMap<Objection, usize>) {
@@ -104,10 +105,10 @@ impl Progress {
                 self.objections.join("; ")
             ));
         }
-        let restored = lines::list_ids(self.restored_within(RESTORED_NOTE_LIFETIME));
-        if !restored.is_empty() {
+        let resent = lines::list_ids(self.resent_within(RESENT_NOTE_LIFETIME));
+        if !resent.is_empty() {
             notes.push(format!(
-                "An attempt to change or withdraw {restored} on the team's branch was refused, \
+                "An attempt to change or withdraw {resent} on the team's branch was refused, \
                  and your version was sent again."
             ));
         }
@@ -119,13 +120,17 @@ impl Progress {
                 lines::list_ids(self.contested.iter().copied())
             ));
         }
+        if !self.unsendable.is_empty() {
+            let ids = lines::list_ids(self.unsendable.iter().copied());
+            notes.push(format!("A team takes no entry as long as {ids}. Shorten it with `amend`."));
+        }
         if let Some(refusal) = &self.read_only {
             notes.push(format!(
-                "Access is read-only: teammates' entries arrive, and yours wait. The push failed \
-                 because {refusal}."
+                "Access is read-only: teammates' entries arrive, and yours wait, withdrawals \
+                 too. The push failed because {refusal}."
             ));
-        }
-        if let Some(refusal) = self.rewrite_refused.as_ref().filter(|_| !self.in_history.is_empty())
+        } else if let Some(refusal) =
+            self.rewrite_refused.as_ref().filter(|_| !self.in_history.is_empty())
         {
             notes.push(format!(
                 "The branch's history still holds the text of {}, because {refusal}. Allow force \
@@ -136,8 +141,8 @@ impl Progress {
         notes
     }
 
-    fn restored_within(&self, period: Duration) -> impl Iterator<Item = EntryId> {
-        let recent = self.restored.iter().filter(move |&(_, &at)| Time::now().since(at) < period);
+    fn resent_within(&self, period: Duration) -> impl Iterator<Item = EntryId> {
+        let recent = self.resent.iter().filter(move |&(_, &at)| Time::now().since(at) < period);
         recent.map(|(&id, _)| id)
     }
 }

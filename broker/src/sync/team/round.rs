@@ -2,6 +2,8 @@
 //!
 //! Every step may be repeated, so a round that is killed anywhere is finished by the next.
 
+use std::path::Path;
+
 use anyhow::{Result, bail};
 use foldhash::HashSet;
 use indicatif::HumanBytes;
@@ -10,15 +12,16 @@ use protocol::{EntryId, text::count, user_home, with_slashes};
 use super::{
     member::Membership,
     progress::{Compared, Progress},
+    sent::Sent,
 };
 use crate::{
-    memory::team::{Authority, Line, Outgoing, Published, Sender},
+    memory::team::{Line, Outgoing, Own, Published, Resending, Sender, topics},
     store::{Source, Store},
     sync::{
         branch,
         git::{self, Draft, Failure, Git, History, Oid, Pushed},
         lines,
-        plan::{Depth, RoundPlan},
+        plan::{Depth, Direction, RoundPlan},
         retries::{Rejections, may_be_local_damage},
     },
 };
@@ -41,6 +44,7 @@ pub struct Round<'a> {
     pub git: &'a Git,
     pub store: &'a Store,
     pub membership: &'a Membership,
+    pub folder: &'a Path,
     pub branch: &'a mut Option<Branch>,
     pub progress: &'a mut Progress,
     pub save: &'a dyn Fn(&Progress) -> Result<()>,
@@ -75,14 +79,14 @@ impl Round<'_> {
             received();
             return Ok(());
         }
-        self.receive(tip)?;
+        self.receive(tip, plan)?;
         received();
         let mut history = if may_rewrite { History::Replace } else { History::Keep };
         let mut rejections = Rejections::default();
         loop {
             let tip = self.tip();
             let compared = Compared::now(tip.clone(), self.store);
-            let outgoing = self.compare(plan.depth);
+            let outgoing = self.compare(plan)?;
             (self.progress.compared, self.progress.unsent) = (Some(compared), outgoing.lines.len());
             if !may_push {
                 return Ok(());
@@ -93,7 +97,7 @@ impl Round<'_> {
                 Err(error) => return self.note_if_read_only(error),
             };
             rejections.pause();
-            self.receive(self.git.fetch_latest()?)?;
+            self.receive(self.git.fetch_latest()?, plan)?;
             if !rejections.is_refusal(tip.as_ref(), self.tip().as_ref())? {
                 continue;
             }
@@ -118,7 +122,7 @@ impl Round<'_> {
         }
     }
 
-    fn receive(&mut self, tip: Option<Oid>) -> Result<()> {
+    fn receive(&mut self, tip: Option<Oid>, plan: RoundPlan) -> Result<()> {
         let last_seen = self.progress.compared.as_ref().and_then(|then| then.tip.clone());
         let added = match (self.tip().or(last_seen), &tip) {
             (old, new) if old == *new => Some(Vec::new()),
@@ -141,8 +145,10 @@ impl Round<'_> {
             lines::split(contents).for_each(|(_, line)| branch.published.read(line, is_verified));
             self.check_limit(&branch, 0)
         })?;
-        self.store_new(&mut branch)?;
-        self.progress.note_objections(branch.published.objections());
+        if plan.direction != Direction::WithdrawOnly {
+            self.store_new(&mut branch)?;
+            self.progress.note_objections(branch.published.objections());
+        }
         *self.branch = Some(Branch { tip, ..branch });
         Ok(())
     }
@@ -189,30 +195,43 @@ impl Round<'_> {
     }
 
     /// Finds the lines that the branch lacks.
-    fn compare(&mut self, depth: Depth) -> Outgoing {
-        let Membership { sharing, person, .. } = self.membership;
+    fn compare(&mut self, plan: RoundPlan) -> Result<Outgoing> {
+        let (project, person) = (self.membership.sharing.project, &self.membership.person);
         let published = &mut self.branch.get_or_insert_default().published;
-        let home = user_home().map(|home| with_slashes(&home));
-        let sender = Sender::new(&self.store.catalog(), sharing.project, person, home.as_deref());
-        let candidates = published.candidates(&self.store.catalog(), sharing.project);
+        let (home, sent) = (user_home().map(|home| with_slashes(&home)), Sent::load(self.folder));
+        let catalog = self.store.catalog();
+        let sender = Sender::new(&catalog, project, person, &sent.ever, home.as_deref());
+        let candidates = sender.candidates(&catalog, published);
+        drop(catalog);
         let mut own = Vec::new();
         for ids in candidates.chunks(LOOKUPS_AT_ONCE) {
             let catalog = self.store.catalog();
             own.extend(ids.iter().filter_map(|&id| sender.own(&catalog, published, id)));
         }
-        let recent = self.progress.lately_restored();
-        let authority =
-            if depth == Depth::Overruling { Authority::Full } else { Authority::Except(&recent) };
-        let mut outgoing = sender.plan(&own, published, &authority);
-        sender.withhold_topics(&self.store.catalog(), &mut outgoing.lines);
-        // What could not be sent is as good as contested until it has been.
-        self.progress.contested = [&outgoing.contested[..], &outgoing.restored].concat();
-        outgoing
+        let lately = &self.progress.lately_resent();
+        let resending = match plan.depth {
+            Depth::Overruling => Resending::Always,
+            Depth::Incremental | Depth::Full => Resending::Cautiously { lately },
+        };
+        let mut outgoing = sender.plan(&own, published, &resending);
+        if plan.direction == Direction::WithdrawOnly {
+            outgoing.lines.retain(|line| line.entry.purged);
+        }
+        topics::withhold(&self.store.catalog(), project, &mut outgoing.lines);
+
+        // Another of the user's machines may have sent or withdrawn some.
+        let on_branch =
+            own.iter().map(Own::id).filter_map(|id| Some((id, published.has_text(id)?)));
+        sent.record(on_branch, self.folder)?;
+        // What is to be sent again is as good as contested until it has been.
+        self.progress.contested = [&outgoing.contested[..], &outgoing.resent].concat();
+        self.progress.unsendable = std::mem::take(&mut outgoing.unsendable);
+        Ok(outgoing)
     }
 
     /// `allowed` says whether the history may be replaced if it holds withdrawn text.
     fn send(&mut self, outgoing: Outgoing, allowed: History) -> Result<Pushed> {
-        let Outgoing { lines: new, restored, contested } = outgoing;
+        let Outgoing { lines: new, resent, contested, .. } = outgoing;
         let withdrawn = new.iter().filter(|line| line.entry.purged).map(|line| line.entry.id);
         let withdrawn: HashSet<EntryId> = withdrawn.collect();
         if !withdrawn.is_empty() {
@@ -240,10 +259,12 @@ impl Round<'_> {
             return Ok(pushed);
         }
 
+        let on_branch = new.iter().map(|line| (line.entry.id, !line.entry.purged));
+        Sent::load(self.folder).record(on_branch, self.folder)?;
         let progress = &mut *self.progress;
         progress.sent += new.len() as u32;
         (progress.unsent, progress.read_only, progress.contested) = (0, None, contested);
-        progress.note_restored(&restored);
+        progress.note_resent(&resent);
         progress.compared.iter_mut().for_each(|compared| compared.tip = Some(commit.clone()));
         if history == History::Replace {
             progress.in_history.clear();
