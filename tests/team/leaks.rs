@@ -41,7 +41,6 @@ fn nothing_that_must_stay_behind_reaches_the_teams_remote() {
 }
 
 #[test]
-#[ignore = "fails: another machine's home is known only when a checkout lies in it"]
 fn the_home_of_a_machine_that_has_not_joined_stays_behind_wherever_its_checkout_is() {
     let (team, own_remote) = (Team::new(), Hub::new());
     let [joined, other] = [(); 2].map(|()| team.member_on("author", &own_remote));
@@ -54,7 +53,6 @@ fn the_home_of_a_machine_that_has_not_joined_stays_behind_wherever_its_checkout_
 }
 
 #[test]
-#[ignore = "fails: only the main worktree's root is known"]
 fn the_root_of_a_linked_worktree_stays_behind() {
     let team = Team::new();
     let author = team.joined("author");

@@ -12,7 +12,7 @@ use crate::{
         entry::Author,
         projects::{Scope, clone_label},
         record::Record,
-        redaction,
+        redaction, team,
     },
     search::Searcher,
     store::Pending,
@@ -110,6 +110,10 @@ impl<'a> RequestContext<'a> {
         let planned = plan(&memory, &self.scope, &self.caller, &mut draft)?;
         *time = draft.time;
         self.notes.append(&mut draft.notes);
+        let worktree = self.caller.worktree().map(|place| place.root.as_str());
+        for entry in &mut draft.entries {
+            team::label_local_paths(entry, worktree, self.service.user_home.as_deref());
+        }
         let records = draft.entries.into_iter().map(Record::new).collect();
         Ok((planned, self.service.store.insert(records)))
     }
@@ -131,7 +135,7 @@ impl<'a> RequestContext<'a> {
             branch: branch.map(label).unwrap_or_default(),
             commit: dirs.and_then(|dirs| dirs.head_commit()).unwrap_or_default(),
             checkout: checkout.and_then(clone_label).unwrap_or_default(),
-            person: String::new(),
+            ..Author::default()
         }
     }
 }

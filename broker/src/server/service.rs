@@ -33,6 +33,7 @@ pub struct Service {
     pub conversations: Mutex<Conversations>,
     pub clock: Clock,
     pub device: String,
+    pub user_home: Option<String>,
     /// Fires after each commit.
     pub arrivals: watch::Sender<()>,
     pub stop_request: Notify,
@@ -64,6 +65,7 @@ impl Service {
             store,
             syncer,
             device,
+            user_home: protocol::user_home().map(|home| protocol::with_slashes(&home)),
             arrivals,
             stop_request: Notify::new(),
             gate: RwLock::new(()),

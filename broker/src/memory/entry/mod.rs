@@ -179,6 +179,12 @@ pub struct Author {
     /// Tells the clones of one remote apart, in case they become repositories of their own.
     #[serde(skip_serializing_if = "is_default")]
     pub checkout: String,
+    /// The writer's worktree and home directory, when the text names them. Another machine could
+    /// not know to take them out of what it sends to a team.
+    #[serde(skip_serializing_if = "is_default")]
+    pub worktree: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub home: String,
     /// Git's `user.name`. Only what a team gets has it, so it marks a teammate's entry.
     #[serde(skip_serializing_if = "is_default")]
     pub person: String,

@@ -59,8 +59,17 @@ macro_rules! texts {
             // It is an entry itself, and is redacted before it is wrapped.
             copy: _,
         } = $entry;
-        let Author { client, conversation, device, branch, commit, checkout, person } =
-            $unshare(author);
+        let Author {
+            client,
+            conversation,
+            device,
+            branch,
+            commit,
+            checkout,
+            worktree,
+            home,
+            person,
+        } = $unshare(author);
         let thought = thought.$unbox().into_iter().flat_map(|thought| {
             let Thought {
                 assumption,
@@ -96,7 +105,7 @@ macro_rules! texts {
             .chain(each(Role::Topic, topic))
             .chain(each(Role::Label, to))
             .chain(each(Role::Provenance, [client, conversation, device, branch, commit, checkout]))
-            .chain(each(Role::Provenance, [person]))
+            .chain(each(Role::Provenance, [worktree, home, person]))
             .chain(each(Role::Provenance, alias))
             .chain(each(Role::Provenance, place))
             .chain(each(Role::Provenance, source))

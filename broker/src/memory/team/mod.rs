@@ -13,6 +13,7 @@ pub mod topics;
 
 pub use audience::{audience, awaits_confirmation, travels, travels_to};
 pub use line::{Line, Objection, PURGED_HERE, person, unwrap, withdrawn_here};
+pub use local_paths::label as label_local_paths;
 pub use outgoing::{Outgoing, Own, Resending, Sender};
 pub use published::Published;
 

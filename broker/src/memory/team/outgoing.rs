@@ -40,6 +40,8 @@ pub struct Own {
     entry: Arc<Entry>,
     travels: bool,
     is_amended: bool,
+    /// Its own, and those of its amendments.
+    authors: Vec<Arc<Author>>,
     /// The bookkeeping that has shaped it, which its next line will have seen.
     causes: Vec<EntryId>,
     /// Whether its line has seen bookkeeping that this store lacks. That is either on its way from
@@ -116,7 +118,9 @@ impl<'a> Sender<'a> {
         causes.sort_unstable();
         causes.dedup();
         let is_unknown = |id: &EntryId| !causes.contains(id) && catalog.get(*id).is_none();
+        let versions = catalog.amendments_of(id).chain([&*row.entry]);
         Some(Own {
+            authors: versions.map(|version| version.author.clone()).collect(),
             entry: row.entry.clone(),
             travels,
             is_amended: row.history.as_deref().is_some_and(History::is_reworded),
@@ -221,9 +225,10 @@ impl<'a> Sender<'a> {
         let entry = Entry::clone(&own.entry);
         let mut entry =
             line::projection(Entry { author: author.into(), amended: own.is_amended, ..entry });
+        let local_paths = self.local_paths.clone().with_those_of(&own.authors);
         for (role, text) in entry.texts_mut() {
             if role != Role::Provenance {
-                self.local_paths.remove_from(text);
+                local_paths.remove_from(text);
             }
         }
         // The rules may have grown since it was stored.
