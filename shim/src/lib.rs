@@ -4,7 +4,7 @@
 //! Imports run downwards:
 //!
 //! - `mcp` and `hook` speak the clients' protocols.
-//! - `tools` holds each tool, and `toolkit` what tools are built from.
+//! - `tools` holds each tool, and `toolkit` what tools are built from. `page` serves the live page.
 //! - `results` shapes what tools return, and `model` asks a model for an answer.
 //! - `connection` talks to the broker, and `peer` to the MCP client.
 //! - `quoting`, `lenient_json` and `runtime` are plain helpers.
@@ -15,6 +15,7 @@ mod lenient_json;
 mod mcp;
 mod model;
 mod nudges;
+mod page;
 mod peer;
 mod quoting;
 mod results;

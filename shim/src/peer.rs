@@ -13,6 +13,9 @@ use rmcp::{
 use serde_json::Value;
 use tokio::sync::watch;
 
+/// What a client that shows MCP Apps declares.
+const APP_EXTENSION: &str = "io.modelcontextprotocol/ui";
+pub const APP_MIME_TYPE: &str = "text/html;profile=mcp-app";
 const ROOTS_LIMIT: Duration = Duration::from_secs(1);
 
 /// The short names that results show, by how the client's own name starts.
@@ -101,6 +104,12 @@ impl Peer {
 
     pub fn offers_sampling(&self) -> bool {
         self.context.client_capabilities().is_some_and(|offers| offers.sampling.is_some())
+    }
+
+    pub fn shows_apps(&self) -> bool {
+        let extensions = self.context.client_capabilities().and_then(|offers| offers.extensions);
+        let types = extensions.as_ref().and_then(|all| all.get(APP_EXTENSION)?.get("mimeTypes"));
+        types.and_then(Value::as_array).is_some_and(|types| types.contains(&APP_MIME_TYPE.into()))
     }
 
     /// Returns the reply unchecked, as a stateless client's replies are.

@@ -19,7 +19,9 @@ fn the_page_holds_every_project_whole_and_nothing_forgotten() {
     let (html, data) = view(&sandbox, &shop, &[]);
     assert_eq!(each(&data["entries"], "text"), ["Write posts in Markdown", markup.trim_end()]);
     assert_eq!(each(&data["entries"], "device"), ["", ""]);
-    assert_eq!(data["selected"], "shop");
+    assert_eq!(each(&data["projects"], "name"), ["blog", "shop"]);
+    assert_eq!(data["selected"], data["projects"][1]["id"]);
+    assert_eq!(data["selected"], data["entries"][1]["project"]);
     assert!(!html.contains("<!--") && !html.contains("regretted"));
 }
 
@@ -53,6 +55,8 @@ fn unrelated_projects_of_one_name_stay_apart() {
     let projects = each(&data["entries"], "project");
     assert_eq!(projects.iter().collect::<HashSet<_>>().len(), 2, "{projects:?}");
     assert_eq!(data["selected"], projects[1]);
+    let names = Vec::from_iter(projects.iter().map(|key| format!("api ({key})")));
+    assert_eq!(each(&data["projects"], "name"), names);
 }
 
 #[test]

@@ -12,8 +12,8 @@ use protocol::{
     wire::{Call, Exported, Kind, ProjectRef, Search},
 };
 
-use super::{args::ProjectArg, client::BrokerClient, terminal, view};
-use crate::{export::markdown, sync};
+use super::{args::ProjectArg, client::BrokerClient, terminal};
+use crate::{export::markdown, memory::Refusal, sync};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -86,7 +86,7 @@ fn write_lines(broker: &mut BrokerClient, out: impl Write) -> Result<()> {
 fn write_markdown(broker: &mut BrokerClient, folder: &Path) -> Result<ExitCode> {
     broker.ensure_exportable()?;
     if !matches!(broker.caller.named, None | Some(ProjectRef::All)) {
-        view::entries_of_named_project(broker)?;
+        ensure_has_entries(broker)?;
     }
     let kinds = vec![Kind::Decision, Kind::Finding, Kind::Question, Kind::Resolution];
     let mut entries = broker.all_entries(Search { kinds, ..Search::default() })?;
@@ -119,4 +119,12 @@ fn write_markdown(broker: &mut BrokerClient, folder: &Path) -> Result<ExitCode> 
         text::count(outcome.written, "file", "files"),
         outcome.unchanged
     )))
+}
+
+/// A named project without any is probably mistyped.
+fn ensure_has_entries(broker: &mut BrokerClient) -> Result<()> {
+    if broker.all_entries(Search::default())?.iter().all(|entry| entry.project.is_none()) {
+        return Err(Refusal::EmptyProject(broker.project.clone().unwrap_or_default()).into());
+    }
+    Ok(())
 }

@@ -41,30 +41,39 @@ impl Draft {
 
     /// Moves entries into `project`. The filings' ids follow from `cause`, so a retry adds none.
     pub fn file(&mut self, memory: &Memory, cause: EntryId, project: ProjectId, slots: &[Slot]) {
-        self.add_filings(memory, cause, project, slots, Some(false));
+        self.add_filings(memory, cause, Some(project), slots, Some(false));
+    }
+
+    /// As [`Self::file`], to take entries out of any project.
+    pub fn unfile(&mut self, memory: &Memory, cause: EntryId, slots: &[Slot]) {
+        self.add_filings(memory, cause, None, slots, Some(false));
+    }
+
+    /// The id of one of the filings that `cause` makes, counted from 0.
+    pub fn filing_id(cause: EntryId, part: usize) -> EntryId {
+        EntryId::derive(&["filing", &cause.to_string(), &part.to_string()])
     }
 
     /// As [`Self::file`], when nobody asked for it. The entries are kept from a team until a
     /// person confirms them.
     pub fn claim(&mut self, memory: &Memory, cause: EntryId, project: ProjectId, slots: &[Slot]) {
-        self.add_filings(memory, cause, project, slots, Some(true));
+        self.add_filings(memory, cause, Some(project), slots, Some(true));
     }
 
     fn add_filings(
         &mut self,
         memory: &Memory,
         cause: EntryId,
-        project: ProjectId,
+        project: Option<ProjectId>,
         slots: &[Slot],
         automatic: Option<bool>,
     ) {
         for (part, slots) in slots.chunks(MOST_IDS_IN_A_FILING).enumerate() {
-            let id = EntryId::derive(&["filing", &cause.to_string(), &part.to_string()]);
-            let mut filing = self.entry(id, Kind::Filing);
+            let mut filing = self.entry(Self::filing_id(cause, part), Kind::Filing);
             // The latest filing wins, so this one must follow those from a clock that ran ahead.
             let earlier = slots.iter().filter_map(|&slot| memory[slot].filed);
             filing.time = earlier.map(Time::next).fold(filing.time, Time::max);
-            (filing.project, filing.automatic) = (Some(project), automatic);
+            (filing.project, filing.automatic) = (project, automatic);
             filing.links = slots.iter().map(|&slot| Rel::Files.to(memory[slot].entry.id)).collect();
             self.entries.push(filing);
         }

@@ -20,6 +20,7 @@ pub struct Filter {
     pub kinds: Vec<Kind>,
     pub statuses: Vec<Status>,
     pub topic: Option<TopicKey>,
+    pub client: Option<String>,
     /// A path as entries store it.
     pub file: Option<String>,
     /// What has become of entries' files, so that `file` finds them by their new names too.
@@ -45,13 +46,24 @@ pub struct Page {
 
 impl Filter {
     pub fn admits(&self, node: &Node) -> bool {
-        let Self { kinds, statuses, topic, file, code, since, until, thought, without_scaffolding } =
-            self;
+        let Self {
+            kinds,
+            statuses,
+            topic,
+            client,
+            file,
+            code,
+            since,
+            until,
+            thought,
+            without_scaffolding,
+        } = self;
         let is_dated = node.time.precision() != Precision::Undated;
         (kinds.is_empty() || kinds.contains(&node.kind))
             && !(*without_scaffolding && node.is_scaffolding())
             && (statuses.is_empty() || statuses.contains(&node.status))
             && topic.is_none_or(|topic| node.topic == Some(topic))
+            && client.as_ref().is_none_or(|client| node.entry.author.client == *client)
             && since.is_none_or(|start| start.is_reached_by(node.time))
             && until.is_none_or(|end| is_dated && !end.is_passed_by(node.time))
             && file.as_ref().is_none_or(|wanted| code.is_tied_to(&node.entry, wanted))
@@ -60,13 +72,14 @@ impl Filter {
     }
 
     /// Whether the kinds alone decide, scaffolding aside, so that a list's length gives the count.
-    fn is_by_kind_alone(&self) -> bool {
+    pub fn is_by_kind_alone(&self) -> bool {
         let Self {
             kinds: _,
             code: _,
             without_scaffolding: _,
             statuses,
             topic,
+            client,
             file,
             since,
             until,
@@ -74,6 +87,7 @@ impl Filter {
         } = self;
         statuses.is_empty()
             && topic.is_none()
+            && client.is_none()
             && file.is_none()
             && since.is_none()
             && until.is_none()

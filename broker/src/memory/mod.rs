@@ -26,6 +26,7 @@ pub mod paths;
 pub mod patterns;
 pub mod projects;
 pub mod provocation;
+pub mod reading_order;
 pub mod record;
 pub mod redaction;
 mod refusal;

@@ -38,6 +38,11 @@ pub enum Refusal {
     )]
     FindingNotResolvable { id: EntryId, challenged: Vec<EntryId> },
 
+    #[error("No project has the key {0:?}. Choose another from the page's menu.")]
+    UnknownProjectKey(String),
+    #[error("the project {0:?} has no entries; `broker project list` shows those that do")]
+    EmptyProject(String),
+
     #[error("No id was given. Name the entry to resolve.")]
     NothingToResolve,
     #[error("Nothing was given to change. Give the fields that should read otherwise.")]

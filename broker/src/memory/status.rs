@@ -108,6 +108,8 @@ impl Successors {
             .max_by_key(|&end| (memory[end].in_force(), memory[end].order()));
         if is_one_line {
             self.0.extend(visited.into_iter().filter(|&old| !is_last(old)).map(|old| (old, best)));
+        } else {
+            self.0.insert(slot, best);
         }
         best
     }

@@ -3,12 +3,14 @@
 //! Bincode is positional, so any change to these types needs a new [`crate::hello::WIRE`] number.
 
 mod briefing;
+mod page;
 mod reply;
 mod request;
 mod team;
 mod view;
 
 pub use briefing::*;
+pub use page::*;
 pub use reply::*;
 pub use request::*;
 pub use team::*;

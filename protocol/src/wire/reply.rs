@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Briefing, EntryView, Mention, Pattern, Reminder, SharePreview, TeamReport};
+use super::{
+    Briefing, Document, EntryView, Mention, Opening, Pattern, Reminder, SharePreview, TeamReport,
+};
 use crate::{EntryId, ProjectId, Time};
 
 pub type Response = Result<Reply, Failure>;
@@ -85,6 +87,8 @@ answers! {
     Team(TeamReport),
     Mentions(Vec<Mention>),
     Report(Report),
+    Document(Document),
+    Opening(Opening),
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Kind, Pin, Share, Status};
+use super::{Kind, PageCall, Pin, Share, Status};
 use crate::{Bound, EntryId, Place, ProjectRef, Time};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -113,6 +113,7 @@ pub enum Call {
     /// Looks again at which embedding model is installed.
     ReloadModel,
     Status,
+    Page(PageCall),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

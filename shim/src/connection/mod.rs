@@ -1,6 +1,7 @@
 //! One client's connection to the broker. The shim outlives any broker, so what must survive a
 //! restart is kept here and travels with each request.
 
+mod page_notes;
 mod working_directory;
 
 use std::{
@@ -19,6 +20,7 @@ use protocol::{
 };
 
 use crate::runtime;
+use page_notes::PageNotes;
 pub use working_directory::WorkingDirectory;
 
 const TIMEOUT_VARIABLE: &str = "THINKING_PARTNER_TIMEOUT_MS";
@@ -33,6 +35,7 @@ pub struct Connection {
     pub pinned: Option<String>,
     pub directory: WorkingDirectory,
     pub conversation: String,
+    pub page_notes: PageNotes,
     timeout: Duration,
     sync: SyncOptions,
     own_foci: Vec<EntryId>,
@@ -63,6 +66,8 @@ pub struct ReplyMeta {
     pub project: Option<String>,
     pub news: Option<News>,
     pub notes: Vec<String>,
+    /// What the user did in the page since the model's last result.
+    pub page_notes: Vec<String>,
     /// The arrival number that the answer is no older than.
     pub arrival: u64,
 }
@@ -105,6 +110,7 @@ impl Connection {
             pinned,
             directory: WorkingDirectory::at(std::env::current_dir().ok()),
             conversation: session.unwrap_or_else(|| EntryId::random().short()),
+            page_notes: PageNotes::default(),
             timeout: runtime::timeout_from_env(TIMEOUT_VARIABLE, DEFAULT_TIMEOUT),
             sync: SyncOptions::from_env(),
             own_foci: Vec::new(),
@@ -155,6 +161,7 @@ impl Connection {
             project: reply.project,
             news: reply.news,
             notes: reply.notes,
+            page_notes: if options.wants_news { self.page_notes.take() } else { Vec::new() },
             arrival: reply.heard,
         };
         Ok((reply.answer.try_into().map_err(ClientError::from)?, meta))

@@ -1,6 +1,6 @@
 //! What rmcp calls. The handshake and the lists are answered here, with no broker.
 
-use std::{collections::HashMap, panic::AssertUnwindSafe, time::Instant};
+use std::{collections::HashMap, fmt::Display, panic::AssertUnwindSafe, time::Instant};
 
 use futures_util::FutureExt;
 use protocol::{Place, Time};
@@ -16,7 +16,8 @@ use tokio::{
 
 use super::{prompts, resources, subscriptions::Subscription};
 use crate::{
-    connection::{Connection, WorkingDirectory},
+    connection::{Connection, RequestOptions, WorkingDirectory},
+    page::{self, PageTool},
     peer::Peer,
     toolkit::{Completed, Group, ToolCall, ToolError},
     tools,
@@ -77,6 +78,29 @@ impl Handler {
         connection
     }
 
+    /// Asked at every request, since a stateless client declares itself anew in each.
+    fn offers_page(&self, peer: &Peer) -> bool {
+        self.groups.contains(&Group::Memory) && peer.shows_apps()
+    }
+
+    async fn call_from_page(
+        &self,
+        tool: PageTool,
+        arguments: JsonObject,
+        peer: &Peer,
+    ) -> CallToolResult {
+        let options = RequestOptions::without_news(&peer.name());
+        let call = async { tool.run(arguments, &mut *self.turn(peer).await, &options).await };
+        let refuse = |cause: &dyn Display| {
+            CallToolResult::error(vec![ContentBlock::text(format!("Error: {cause}"))])
+        };
+        match AssertUnwindSafe(call).catch_unwind().await {
+            Ok(Ok(json)) => CallToolResult::success(vec![ContentBlock::text(json)]),
+            Ok(Err(error)) => refuse(&error),
+            Err(_) => refuse(&ToolError::Panicked),
+        }
+    }
+
     async fn subscription(&self, peer: &Peer, uri: &str) -> Result<Subscription, ErrorData> {
         Subscription::start(&mut *self.turn(peer).await, uri).await
     }
@@ -105,7 +129,12 @@ impl ServerHandler for Handler {
     ) -> Result<ListToolsResult, ErrorData> {
         let peer = self.peer(context);
         let tools = tools::offered(&self.groups).map(|tool| tool.describe(&peer));
-        Ok(ListToolsResult::with_all_items(tools.collect()))
+        let mut tools: Vec<_> = tools.collect();
+        if self.offers_page(&peer) {
+            tools.push(page::attach_to(tools::SHOW_MEMORY.describe(&peer)));
+            tools.extend(PageTool::ALL.map(PageTool::describe));
+        }
+        Ok(ListToolsResult::with_all_items(tools))
     }
 
     async fn call_tool(
@@ -114,19 +143,27 @@ impl ServerHandler for Handler {
         context: Context,
     ) -> Result<CallToolResponse, ErrorData> {
         let received = Instant::now();
-        let Some(tool) = tools::offered(&self.groups).find(|tool| tool.info.name == request.name)
-        else {
-            let names: Vec<_> = tools::offered(&self.groups).map(|tool| tool.info.name).collect();
+        let peer = Peer {
+            responses: request.input_responses,
+            state: request.request_state,
+            ..self.peer(context)
+        };
+        let offers_page = self.offers_page(&peer);
+        if offers_page
+            && let Some(tool) = PageTool::ALL.into_iter().find(|tool| tool.name() == request.name)
+        {
+            let arguments = request.arguments.unwrap_or_default();
+            return Ok(self.call_from_page(tool, arguments, &peer).await.into());
+        }
+        let offered =
+            || tools::offered(&self.groups).chain(offers_page.then_some(&tools::SHOW_MEMORY));
+        let Some(tool) = offered().find(|tool| tool.info.name == request.name) else {
+            let names: Vec<_> = offered().map(|tool| tool.info.name).collect();
             let name = protocol::text::headline(&request.name);
             return Err(ErrorData::invalid_params(
                 format!("No tool is called {name:?}. There are: {}.", names.join(", ")),
                 None,
             ));
-        };
-        let peer = Peer {
-            responses: request.input_responses,
-            state: request.request_state,
-            ..self.peer(context)
         };
         let call = async {
             let mut call = ToolCall::new(self.turn(&peer).await, &peer, received);
@@ -183,7 +220,13 @@ impl ServerHandler for Handler {
         request: ReadResourceRequestParams,
         context: Context,
     ) -> Result<ReadResourceResponse, ErrorData> {
-        let mut connection = self.turn(&self.peer(context)).await;
+        let peer = self.peer(context);
+        let mut connection = self.turn(&peer).await;
+        if request.uri.starts_with(page::URI_START) {
+            let options = RequestOptions::without_news(&peer.name());
+            let page = page::resource(&mut connection, &options, &request.uri).await;
+            return Ok(page.map_err(resources::failed)?.into());
+        }
         Ok(resources::read(&mut connection, &request.uri).await?.into())
     }
 

@@ -206,6 +206,6 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn failed(error: RequestError) -> ErrorData {
+pub fn failed(error: RequestError) -> ErrorData {
     ErrorData::internal_error(error.to_string(), None)
 }

@@ -62,7 +62,7 @@ impl Envelope {
     }
 
     pub fn new(message: &str, meta: ReplyMeta, ignored: Vec<String>) -> Self {
-        let notes = meta.notes.iter().take(MOST_NOTES);
+        let notes = meta.notes.iter().take(MOST_NOTES).chain(&meta.page_notes);
         Self {
             success: true,
             message: message.to_owned(),

@@ -15,7 +15,7 @@ use crate::{
 
 /// A script may close our stdin as soon as it has sent its request.
 const HANG_UP_GRACE: Duration = Duration::from_secs(2);
-const REDACTED_NOTE: &str = "A secret was redacted before storage. If it was real, rotate it.";
+pub const REDACTED_NOTE: &str = "A secret was redacted before storage. If it was real, rotate it.";
 const UNFILED_NOTE: &str =
     "This is unfiled. Pass `project` to file it; set_focus with one covers later entries.";
 

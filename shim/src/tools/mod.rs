@@ -16,6 +16,7 @@ mod resolve;
 mod search_context;
 mod search_thoughts;
 mod set_focus;
+mod show_memory;
 mod thoughts;
 
 use crate::toolkit::{AnyTool, Group};
@@ -39,6 +40,9 @@ static TOOLS: &[AnyTool] = &[
     AnyTool::of::<search_thoughts::SearchThoughts>(),
     AnyTool::of::<reflect::Reflect>(),
 ];
+
+/// Offered beside the memory's tools, and only to a client that can show the page.
+pub static SHOW_MEMORY: AnyTool = AnyTool::of::<show_memory::ShowMemory>();
 
 pub fn all() -> impl Iterator<Item = &'static AnyTool> {
     TOOLS.iter()

@@ -1,127 +1,191 @@
-//! The JSON that the page reads. `scripts/memory.js` declares the same shapes.
-
-use std::collections::{HashMap, HashSet};
+//! The JSON that the page reads, whether it is embedded or fetched.
 
 use protocol::{
-    EntryId, Time, text,
-    wire::{EntryView, Kind, Mention, PatternKind, ReflectionView, Relation, Status, ThoughtView},
+    EntryId,
+    wire::{
+        self, BranchState, EntryView, Kind, PatternKind, Pin, ReflectionView, Relation,
+        ReviewReason, Status, ThoughtView,
+    },
 };
 use serde::Serialize;
 
-/// The patterns found in one project or, without one, across all of them.
-pub struct ProjectPatterns {
-    pub project: Option<String>,
-    pub patterns: Vec<protocol::wire::Pattern>,
+/// All that the static page knows.
+#[derive(Serialize)]
+pub struct Snapshot {
+    pub written: i64,
+    /// The key of the project to open at.
+    pub selected: Option<String>,
+    pub projects: Vec<Project>,
+    /// Newest first.
+    pub entries: Vec<Entry>,
+    pub patterns: Vec<Pattern>,
 }
 
 #[derive(Serialize)]
-struct Data<'a> {
-    written: i64,
-    selected: Option<&'a str>,
-    /// Newest first. Links and patterns name entries by their place in this list.
-    entries: Vec<Entry<'a>>,
-    patterns: Vec<Pattern<'a>>,
+pub struct Project {
+    /// Its key.
+    pub id: String,
+    pub name: String,
+}
+
+/// What the page knows of an entry beyond its view.
+pub struct Placement {
+    /// Its project's key.
+    pub project: String,
+    pub links: Vec<(Relation, EntryId)>,
+    /// How many links are not listed. Nothing else is told of them.
+    pub outside: usize,
+    /// What stands in a superseded entry's place, or the root of a thought's tree.
+    pub lead: Option<EntryId>,
+    pub forgotten: bool,
 }
 
 #[derive(Serialize)]
-struct Entry<'a> {
-    id: String,
+#[serde(rename_all = "camelCase")]
+pub struct Entry {
+    id: EntryId,
     kind: Kind,
     status: Status,
     time: i64,
-    /// Empty when unfiled.
-    project: &'a str,
-    topic: &'a str,
-    client: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    person: Option<&'a str>,
-    device: &'a str,
-    branch: &'a str,
-    text: &'a str,
-    detail: &'a str,
-    alternatives: &'a [String],
-    files: &'a [String],
-    to: &'a str,
-    links: Vec<(Relation, usize)>,
-    /// How many links lead out of the page. Nothing else is told of them.
+    project: String,
+    topic: String,
+    client: String,
+    device: String,
+    branch: String,
+    text: String,
+    detail: String,
+    alternatives: Vec<String>,
+    files: Vec<String>,
+    to: String,
+    thought: Option<ThoughtView>,
+    reflection: Option<ReflectionView>,
+    links: Vec<(Relation, EntryId)>,
     outside: usize,
-    thought: Option<&'a ThoughtView>,
-    reflection: Option<&'a ReflectionView>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lead: Option<EntryId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    person: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    review: Option<ReviewReason>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    branch_state: Option<BranchState>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    files_gone: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    gone_in: Option<String>,
+    #[serde(skip_serializing_if = "is_false")]
+    still_governs: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pin: Option<Pin>,
+    #[serde(skip_serializing_if = "is_false")]
+    private: bool,
+    #[serde(skip_serializing_if = "is_false")]
+    amended: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    earlier: Vec<Wording>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source_file: Option<String>,
+    #[serde(skip_serializing_if = "is_false")]
+    forgotten: bool,
+    #[serde(skip_serializing_if = "is_false")]
+    clipped: bool,
 }
 
 #[derive(Serialize)]
-struct Pattern<'a> {
-    project: Option<&'a str>,
+struct Wording {
+    until: i64,
+    client: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    person: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    detail: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    alternatives: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    files: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    topic: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Pattern {
+    /// A key, or none when it was found across all projects.
+    project: Option<String>,
     kind: PatternKind,
-    summary: &'a str,
-    entries: Vec<usize>,
+    summary: String,
+    pub entries: Vec<EntryId>,
     total: u32,
 }
 
-type Places = HashMap<EntryId, usize>;
-
-/// JSON that is safe inside a `script` element.
-pub fn json(entries: &[EntryView], patterns: &[ProjectPatterns], selected: Option<&str>) -> String {
-    let mut entries: Vec<&EntryView> = entries.iter().collect();
-    entries.sort_unstable_by_key(|entry| std::cmp::Reverse((entry.time, entry.id)));
-    let places: Places = entries.iter().zip(0..).map(|(entry, place)| (entry.id, place)).collect();
-    // Pages get passed around, so a machine is named only where that tells it from another.
-    let devices: HashSet<&str> = entries.iter().map(|entry| entry.device.as_str()).collect();
-    let mut shown: Vec<Entry> = entries.iter().map(|view| entry(view, &places)).collect();
-    if devices.iter().filter(|device| !device.is_empty()).count() <= 1 {
-        shown.iter_mut().for_each(|entry| entry.device = "");
+impl Entry {
+    pub fn new(view: EntryView, placement: Placement) -> Self {
+        let Placement { project, links, outside, lead, forgotten } = placement;
+        Self {
+            id: view.id,
+            kind: view.kind,
+            status: view.status,
+            time: view.time.millis(),
+            project,
+            topic: view.topic.unwrap_or_default(),
+            client: view.client,
+            device: view.device,
+            branch: view.branch,
+            text: view.text,
+            detail: view.detail,
+            alternatives: view.alternatives,
+            files: view.files,
+            to: view.to.unwrap_or_default(),
+            thought: view.thought,
+            reflection: view.reflection,
+            links,
+            outside,
+            lead,
+            person: view.person,
+            review: view.review,
+            branch_state: view.branch_state,
+            files_gone: view.files_gone,
+            gone_in: view.gone_in,
+            still_governs: view.still_governs,
+            pin: view.pin,
+            private: view.private,
+            amended: view.amended,
+            earlier: view.earlier.into_iter().map(Wording::new).collect(),
+            source_file: view.source_file,
+            forgotten,
+            clipped: view.clipped,
+        }
     }
-    let data = Data {
-        written: Time::now().millis(),
-        selected,
-        entries: shown,
-        patterns: patterns.iter().flat_map(|found| patterns_of(found, &places)).collect(),
-    };
-    let json = serde_json::to_string(&data).expect("the page's data has only string keys");
-    // Without `<`, no text can close the element or open a comment in it.
-    text::printable(&json).replace('<', "\\u003c")
-}
 
-fn entry<'a>(view: &'a EntryView, places: &Places) -> Entry<'a> {
-    let links = view.links.iter();
-    let links: Vec<_> =
-        links.filter_map(|(how, other)| Some((*how, *places.get(&other.id)?))).collect();
-    Entry {
-        id: view.id.short(),
-        kind: view.kind,
-        status: view.status,
-        time: view.time.millis(),
-        project: view.project.as_deref().unwrap_or_default(),
-        topic: view.topic.as_deref().unwrap_or_default(),
-        client: &view.client,
-        person: view.person.as_deref(),
-        device: &view.device,
-        branch: &view.branch,
-        text: &view.text,
-        detail: &view.detail,
-        alternatives: &view.alternatives,
-        files: &view.files,
-        to: view.to.as_deref().unwrap_or_default(),
-        outside: view.links.len() - links.len(),
-        links,
-        thought: view.thought.as_ref(),
-        reflection: view.reflection.as_ref(),
+    /// Drops the older half of its earlier wordings. False when it has none.
+    pub fn shorten_history(&mut self) -> bool {
+        let had_any = !self.earlier.is_empty();
+        self.earlier.truncate(self.earlier.len() / 2);
+        had_any
     }
 }
 
-fn patterns_of<'a>(
-    found: &'a ProjectPatterns,
-    places: &Places,
-) -> impl Iterator<Item = Pattern<'a>> {
-    // A summary quotes the entry that leads its evidence, so it goes where that entry goes.
-    let is_held = |first: &Mention| places.contains_key(&first.id);
-    let held =
-        found.patterns.iter().filter(move |pattern| pattern.entries.first().is_some_and(is_held));
-    held.map(|pattern| Pattern {
-        project: found.project.as_deref(),
-        kind: pattern.kind,
-        summary: &pattern.summary,
-        entries: pattern.entries.iter().filter_map(|one| places.get(&one.id).copied()).collect(),
-        total: pattern.total,
-    })
+impl Wording {
+    fn new(wording: wire::Wording) -> Self {
+        let wire::Wording { until, client, person, text, detail, alternatives, files, topic } =
+            wording;
+        Self { until: until.millis(), client, person, text, detail, alternatives, files, topic }
+    }
+}
+
+impl Pattern {
+    pub fn new(project: Option<String>, pattern: wire::Pattern) -> Self {
+        let wire::Pattern { kind, summary, entries, total } = pattern;
+        let entries = entries.iter().map(|entry| entry.id).collect();
+        Self { project, kind, summary, entries, total }
+    }
+}
+
+pub fn json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("the page's data has only string keys")
+}
+
+fn is_false(flag: &bool) -> bool {
+    !flag
 }

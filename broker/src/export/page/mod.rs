@@ -4,27 +4,23 @@
 //! they ever slip, the page's policy lets nothing run, load or parse as markup but what is here.
 
 mod assets;
-mod data;
+pub mod data;
 
 use base64::{Engine, engine::general_purpose::STANDARD};
-use protocol::wire::EntryView;
+use protocol::text;
 use sha2::{Digest, Sha256};
 
-pub use self::data::ProjectPatterns;
-
-/// A page that holds `entries` and no others, and opens at `selected_project` if it has any.
-pub fn render(
-    entries: &[EntryView],
-    patterns: &[ProjectPatterns],
-    selected_project: Option<&str>,
-) -> String {
+/// A page that holds `snapshot`, the JSON of a [`data::Snapshot`]. Without one it is the live
+/// page, which asks its host for what it shows.
+pub fn render(snapshot: Option<&str>) -> String {
     let (style, script) = (assets::style(), assets::script());
     format!(
         include_str!("page.html"),
         policy = policy(&style, &script),
         style = style,
         script = script,
-        data = data::json(entries, patterns, selected_project),
+        // Without `<`, no text can close the element or open a comment in it.
+        data = text::printable(snapshot.unwrap_or("null")).replace('<', "\\u003c"),
     )
 }
 

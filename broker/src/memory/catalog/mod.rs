@@ -292,6 +292,20 @@ impl Catalog {
         row.project.map(|project| self.projects.root(project))
     }
 
+    /// The projects that hold an entry, forgotten or not. The one written to last comes first.
+    pub fn projects_by_last_write(&self) -> Vec<ProjectKey> {
+        let last_write = |(&project, rows): (&Option<ProjectId>, &Vec<RowId>)| {
+            let mut rows = rows.iter().rev().map(|&row| &self[row]);
+            let last = rows.find(|row| row.project == project && row.entry.is_shown())?;
+            Some((last.arrival, self.root_of(last)))
+        };
+        let mut writes: Vec<_> = self.by_project.iter().filter_map(last_write).collect();
+        writes.sort_unstable();
+        let mut listed = HashSet::default();
+        let roots = writes.into_iter().rev().map(|(_, root)| root);
+        roots.filter(|&root| listed.insert(root)).collect()
+    }
+
     /// The user's own shown entries in a project. One may come twice.
     pub fn own_in(&self, project: ProjectId) -> impl Iterator<Item = &Row> {
         let root = Some(self.projects.root(project));

@@ -19,7 +19,7 @@ const CLOCK_SKEW: Duration = Duration::from_secs(5 * 60);
 
 #[derive(Clone)]
 pub struct Scope {
-    /// Absent when the reader sees all projects.
+    /// Absent when the reader sees all projects, or only the unfiled entries.
     pub project: Option<Located>,
     /// Sorted. Empty when the reader sees all projects.
     keys: Vec<ProjectKey>,
@@ -38,6 +38,17 @@ impl Scope {
         Self { project, keys, code: Code::default() }
     }
 
+    pub fn unfiled() -> Self {
+        Self { project: None, keys: vec![None], code: Code::default() }
+    }
+
+    /// Narrows a project's scope to its own entries. Any other scope stays as it is.
+    pub fn leave_out_unfiled(&mut self) {
+        if self.project.is_some() {
+            self.keys.retain(Option::is_some);
+        }
+    }
+
     /// The least that a memory must hold to serve this scope.
     pub fn selection(&self, projects: &Projects) -> Selection {
         match &self.project {
@@ -50,7 +61,7 @@ impl Scope {
     }
 
     pub fn includes(&self, project: ProjectKey) -> bool {
-        self.project.is_none() || self.keys.contains(&project)
+        self.keys.is_empty() || self.keys.contains(&project)
     }
 
     pub fn sees(&self, node: &Node) -> bool {
@@ -67,7 +78,7 @@ impl Scope {
         &self,
         by_project: &'a BTreeMap<ProjectKey, T>,
     ) -> impl Iterator<Item = (&'a ProjectKey, &'a T)> {
-        let all = self.project.is_none().then(|| by_project.iter()).into_iter().flatten();
+        let all = self.keys.is_empty().then(|| by_project.iter()).into_iter().flatten();
         all.chain(self.keys.iter().filter_map(|key| by_project.get_key_value(key)))
     }
 

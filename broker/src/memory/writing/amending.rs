@@ -11,7 +11,7 @@ use crate::memory::{
     Caller, Draft, Memory, Node, Refusal, Slot, corrections,
     entry::{Entry, Field, Kind, Link, Pin, Rel},
     lookup,
-    projects::{Scope, manage},
+    projects::{ProjectKey, Scope, manage},
     redaction,
 };
 
@@ -22,8 +22,15 @@ pub struct Correction {
     pub amendment: Entry,
     /// Replaces the list of what the entry supersedes.
     pub supersedes: Option<Vec<String>>,
-    pub move_to: Option<ProjectRef>,
+    pub move_to: Option<Destination>,
     pub restore: bool,
+}
+
+pub enum Destination {
+    /// As a caller names it. It is put on record if need be.
+    Named(ProjectRef),
+    /// A project as it is on record, or the unfiled entries.
+    Known(ProjectKey),
 }
 
 pub struct Amended {
@@ -120,14 +127,38 @@ pub(super) fn release_predecessors(
                 .partition(|&old| scope.code.is_set_aside(memory, old));
             unvisited.extend(own.into_iter().filter(|&old| visited.insert(old)));
             if !outside.is_empty() {
-                let parts = [resolution.id, memory[slot].entry.id].map(|id| id.to_string());
-                let id = EntryId::derive(&["releasing", &parts[0], &parts[1]]);
+                let id = release_id(resolution.id, memory[slot].entry.id);
                 let links = memory.ids(outside).into_iter().map(|old| Rel::DropsSupersedes.to(old));
                 let blank = Entry::new(id, Kind::Amendment, resolution.time);
                 attach(Entry { links: links.collect(), ..blank }, &memory[slot], draft);
             }
         }
     }
+}
+
+/// When `forgetting` hides a retirement, gives back the links that [`release_predecessors`] took.
+pub(super) fn undo_releases(memory: &Memory, forgetting: &Entry, draft: &mut Draft) {
+    let Some(resolution) = forgetting.linked(Rel::Forgets).find_map(|id| memory.slot(id)) else {
+        return;
+    };
+    let mut unvisited: Vec<Slot> = memory.targets(resolution, Rel::Retires).collect();
+    let mut visited = HashSet::from_iter(unvisited.iter().copied());
+    while let Some(slot) = unvisited.pop() {
+        unvisited.extend(memory.targets(slot, Rel::Supersedes).filter(|&old| visited.insert(old)));
+        let node = &memory[slot];
+        let release = release_id(memory[resolution].entry.id, node.entry.id);
+        let mut amendments = node.history.iter().flat_map(|history| &history.amendments);
+        if let Some(release) = amendments.find(|amendment| amendment.id == release) {
+            let links = release.linked(Rel::DropsSupersedes).map(|old| Rel::AddsSupersedes.to(old));
+            let id = release_id(forgetting.id, node.entry.id);
+            let blank = Entry::new(id, Kind::Amendment, forgetting.time);
+            attach(Entry { links: links.collect(), ..blank }, node, draft);
+        }
+    }
+}
+
+fn release_id(cause: EntryId, decision: EntryId) -> EntryId {
+    EntryId::derive(&["releasing", &cause.to_string(), &decision.to_string()])
 }
 
 /// Adds `amendment` to the draft, later than every amendment that `target` has.
@@ -264,16 +295,27 @@ fn move_entry(
     memory: &Memory,
     caller: &Caller,
     slot: Slot,
-    to: &ProjectRef,
+    to: &Destination,
     cause: EntryId,
     draft: &mut Draft,
 ) -> Result<(), Refusal> {
-    let project = memory.projects().locate(to, caller.directory.as_ref())?;
-    let project = project.ok_or(Refusal::MoveToAllProjects)?;
+    let project = match to {
+        Destination::Named(named) => {
+            let project = memory.projects().locate(named, caller.directory.as_ref())?;
+            project.ok_or(Refusal::MoveToAllProjects)?
+        }
+        Destination::Known(Some(id)) => memory.projects().known(*id),
+        Destination::Known(None) => {
+            if memory[slot].project.is_some() {
+                draft.unfile(memory, cause, &manage::with_companions(memory, slot));
+            }
+            return Ok(());
+        }
+    };
     if memory[slot].project == Some(memory.projects().root(project.id)) {
         return Ok(());
     }
-    if project.is_new && matches!(to, ProjectRef::Name(_)) {
+    if project.is_new && matches!(to, Destination::Named(ProjectRef::Name(_))) {
         draft.notes.push(format!("No project was called {:?}, so this starts one.", project.name));
     }
     project.settle(memory, draft);

@@ -24,6 +24,8 @@ pub struct NewEntry {
     pub questions: Vec<String>,
     /// Whether the caller said nothing of a pin, so that a decision keeps that of what it replaces.
     pub inherits_pin: bool,
+    /// The page offers an undo, so its writes file nothing and take no topic from a focus.
+    pub is_from_page: bool,
 }
 
 /// Completes `new.entry`, but for its project and an inherited topic.

@@ -55,10 +55,13 @@ pub fn plan(
         return Err(Refusal::WriteToAllProjects);
     }
     compose::compose(memory, scope, caller, &mut new, draft)?;
-    let NewEntry { mut entry, mut questions, .. } = new;
+    let NewEntry { mut entry, mut questions, is_from_page, .. } = new;
     let (linked, now) = (linked_entries(memory, &entry), entry.time);
     if entry.kind == Kind::Forgetting {
         entry.project = linked.first().and_then(|&slot| memory[slot].project);
+        if is_from_page {
+            amending::undo_releases(memory, &entry, draft);
+        }
         draft.entries.push(entry);
         return Ok(Outcome::default());
     }
@@ -68,8 +71,13 @@ pub fn plan(
     entry.project = project.as_ref().map(|project| project.id);
     let mut destination = Scope::new(memory.projects(), project);
     destination.code = scope.code.clone();
-    settle_topic(memory, &destination, caller, &mut entry, &linked)?;
-    let claimed = filing::claimed(memory, &destination, &entry, &linked, now);
+    let claimed = if is_from_page {
+        entry.topic = linked.iter().find_map(|&slot| memory[slot].entry.topic.clone());
+        Vec::new()
+    } else {
+        settle_topic(memory, &destination, caller, &mut entry, &linked)?;
+        filing::claimed(memory, &destination, &entry, &linked, now)
+    };
     if entry.kind == Kind::Focus {
         keep_context(memory, &destination, caller, &mut entry);
         end_earlier_foci(memory, &destination, &mut entry, &claimed);

@@ -13,7 +13,10 @@ use crate::memory::{
     listing::{Filter, ThoughtFilter},
     projects::manage::Change,
     provocation::Direction,
-    writing::{Action, NewEntry, amending::Correction},
+    writing::{
+        Action, NewEntry,
+        amending::{Correction, Destination},
+    },
 };
 
 pub fn caller(caller: wire::Caller) -> (Caller, SyncOptions, Option<NewsCursor>) {
@@ -34,6 +37,7 @@ pub fn writing(write: wire::Write) -> Writing {
         references: Vec::new(),
         questions: Vec::new(),
         inherits_pin: false,
+        is_from_page: false,
     };
     new.entry = match write.body {
         Body::Focus { context } => Entry { kind: Kind::Focus, detail: context, ..blank },
@@ -119,6 +123,7 @@ fn correction(given: wire::Amendment, blank: Entry) -> Correction {
         private: private.unwrap_or_default(),
         ..blank
     };
+    let move_to = move_to.map(Destination::Named);
     Correction { target: of, amendment, supersedes, move_to, restore }
 }
 
@@ -187,6 +192,7 @@ pub fn filter(search: &wire::Search, file: Option<String>, code: Code) -> Filter
         kinds: search.kinds.iter().map(|&kind| from_wire(&KINDS, kind)).collect(),
         statuses: search.statuses.iter().map(|&status| from_wire(&STATUSES, status)).collect(),
         topic: search.topic.as_deref().map(TopicKey::of),
+        client: None,
         file,
         code,
         since: search.since,

@@ -39,6 +39,16 @@ impl Extent {
     pub const RESULT: Self = Self { text_bytes: 9000, list_items: 100, links: 20 };
     /// Enough for a list of headlines.
     pub const GLANCE: Self = Self { text_bytes: 300, list_items: 0, links: 0 };
+    /// Whole, for a reader that takes [`Viewer::links`] by itself.
+    pub const WITHOUT_LINKS: Self = Self::of_texts(usize::MAX, usize::MAX);
+
+    pub const fn of_texts(text_bytes: usize, list_items: usize) -> Self {
+        Self { text_bytes, list_items, links: 0 }
+    }
+
+    fn is_uncut(self) -> bool {
+        self.text_bytes == usize::MAX
+    }
 }
 
 pub fn mention(node: &Node) -> Mention {
@@ -141,7 +151,7 @@ impl<'a> Viewer<'a> {
                 headline: cutter.text(&memory[question].entry.text),
                 ..mention(&memory[question])
             }),
-            links: if extent.links == 0 { Vec::new() } else { links(self, slot, extent.links) },
+            links: if extent.links == 0 { Vec::new() } else { self.mentions(slot, extent.links) },
             thought: entry.thought.as_ref().map(|thought| ThoughtView {
                 origin: thought.origin.clone(),
                 rebellion: thought.rebellion,
@@ -159,7 +169,7 @@ impl<'a> Viewer<'a> {
                 truncated: reflection.truncated,
                 context: cutter.text(&reflection.context),
             }),
-            cues: if extent == Extent::WHOLE { entry.cues.clone() } else { Vec::new() },
+            cues: if extent.is_uncut() { entry.cues.clone() } else { Vec::new() },
             pin: entry.pin.map(|pin| match pin {
                 Pin::Project => wire::Pin::Project,
                 Pin::Everywhere => wire::Pin::Everywhere,
@@ -168,11 +178,43 @@ impl<'a> Viewer<'a> {
             private: entry.private || resolves_private(memory, entry),
             amended: entry.amended || history.is_some_and(History::is_reworded),
             earlier: match history {
-                Some(history) if extent == Extent::WHOLE => earlier_wordings(history),
+                Some(history) if extent.is_uncut() => earlier_wordings(history),
                 _ => Vec::new(),
             },
             clipped: cutter.clipped,
         }
+    }
+
+    fn mentions(self, slot: Slot, most: usize) -> Vec<(Relation, Mention)> {
+        let links = self.links(slot).into_iter().take(most);
+        links.map(|(how, other)| (how, mention(&self.memory[other]))).collect()
+    }
+
+    /// Those that decide its status come first, so that a cut spares them.
+    pub fn links(self, slot: Slot) -> Vec<(Relation, Slot)> {
+        let Self { memory, code } = self;
+        let entry = &memory[slot].entry;
+        let under_review = memory[slot].status == Status::Challenged;
+        let (mut live, mut rivals) = (Vec::new(), Vec::new());
+        if under_review {
+            live.extend(status::challenges(memory, slot));
+            rivals.extend(status::rivals(memory, slot).map(|rival| (Relation::Rival, rival)));
+        }
+        let outward = entry
+            .links
+            .iter()
+            .filter_map(|link| Some((relations(link.rel)?.0, memory.slot(link.to)?)));
+        let inward = memory.links_to(entry.id).filter_map(|(rel, source)| match rel {
+            Rel::Challenges if live.contains(&source) => Some((Relation::ChallengedBy, source)),
+            _ => Some((relations(rel)?.1, source)),
+        });
+        let conflicts =
+            code.in_conflict_with(memory, slot).map(|other| (Relation::ConflictsWith, other));
+        let all = outward.chain(inward).chain(rivals).chain(conflicts);
+        let mut links: Vec<_> = all.filter(|&(_, other)| memory[other].is_visible()).collect();
+        links.sort_by_key(|&(relation, other)| (relation, memory[other].order()));
+        links.dedup();
+        links
     }
 }
 
@@ -198,31 +240,6 @@ fn earlier_wordings(history: &History) -> Vec<Wording> {
         }
     };
     history.earlier_wordings().into_iter().rev().map(replaced).collect()
-}
-
-/// Those that decide its status come first, so that a cut spares them.
-fn links(viewer: Viewer, slot: Slot, most: usize) -> Vec<(Relation, Mention)> {
-    let Viewer { memory, code } = viewer;
-    let entry = &memory[slot].entry;
-    let under_review = memory[slot].status == Status::Challenged;
-    let (mut live, mut rivals) = (Vec::new(), Vec::new());
-    if under_review {
-        live.extend(status::challenges(memory, slot));
-        rivals.extend(status::rivals(memory, slot).map(|rival| (Relation::Rival, rival)));
-    }
-    let outward =
-        entry.links.iter().filter_map(|link| Some((relations(link.rel)?.0, memory.slot(link.to)?)));
-    let inward = memory.links_to(entry.id).filter_map(|(rel, source)| match rel {
-        Rel::Challenges if live.contains(&source) => Some((Relation::ChallengedBy, source)),
-        _ => Some((relations(rel)?.1, source)),
-    });
-    let conflicts =
-        code.in_conflict_with(memory, slot).map(|other| (Relation::ConflictsWith, other));
-    let all = outward.chain(inward).chain(rivals).chain(conflicts);
-    let mut links: Vec<_> = all.filter(|&(_, other)| memory[other].is_visible()).collect();
-    links.sort_by_key(|&(relation, other)| (relation, memory[other].order()));
-    links.dedup();
-    links.into_iter().take(most).map(|(how, other)| (how, mention(&memory[other]))).collect()
 }
 
 /// How a link reads from its source, and from its target.

@@ -119,6 +119,11 @@ pub fn patterns(context: &mut RequestContext) -> Vec<wire::Pattern> {
     find_patterns(context, &context.memory(), Depth::REPORT)
 }
 
+/// The findings of all projects that say the same thing, in groups, as deep as a report looks.
+pub fn alike_findings(context: &RequestContext, memory: &Memory) -> Vec<Vec<Node>> {
+    context.searcher().recurring(&newest_findings(context, memory, Depth::REPORT.findings))
+}
+
 fn find_patterns(context: &RequestContext, memory: &Memory, depth: Depth) -> Vec<wire::Pattern> {
     let alike = context.searcher().recurring(&newest_findings(context, memory, depth.findings));
     let patterns = patterns::find(memory, &context.scope, &alike, now(memory), depth);

@@ -5,6 +5,7 @@ mod files;
 mod grounding;
 mod hooks;
 mod nudges;
+mod page;
 mod projects;
 mod prompt;
 mod reads;
@@ -83,6 +84,7 @@ fn answer(context: &mut RequestContext, call: Call) -> Result<Answer, CallError>
         Call::Purge { ids } => syncing::purge(context, &ids)?.into(),
         Call::Sync { remote } => syncing::sync(context, remote.as_deref())?.into(),
         Call::Share(share) => sharing::handle(context, share)?,
+        Call::Page(call) => page::handle(context, call)?,
         Call::Status => status::report(context).into(),
         Call::ReloadModel => {
             context.service.meaning.reload();

@@ -1,6 +1,6 @@
 //! Where calls meet sync: what each sets going, and the two that ask for it outright.
 
-use protocol::wire::{Call, HookEvent, Purged, Share, SyncOptions, Synced};
+use protocol::wire::{Call, HookEvent, PageCall, Purged, Share, SyncOptions, Synced};
 
 use crate::{
     memory::lookup,
@@ -13,7 +13,7 @@ pub enum SyncTrigger {
     Briefing,
     Write,
     Read,
-    /// It starts nothing: `status` only looks, and the others run their own round.
+    /// It starts nothing: `status` and the page's polling only look, and the others run their own round.
     Nothing,
 }
 
@@ -22,11 +22,13 @@ impl SyncTrigger {
         match call {
             Call::Brief(_) | Call::Hook(HookEvent::Start { parent: None, .. }) => Self::Briefing,
             Call::Write(_)
+            | Call::Page(PageCall::Act { .. })
             | Call::ChangeProject { .. }
             | Call::Share(Share::Confirm { .. } | Share::Start { .. } | Share::Stop { .. })
             | Call::Import { .. }
             | Call::ImportSources { .. } => Self::Write,
             Call::Status | Call::Sync { .. } | Call::Purge { .. } | Call::Share(_) => Self::Nothing,
+            Call::Page(PageCall::Html | PageCall::Version) => Self::Nothing,
             _ => Self::Read,
         }
     }

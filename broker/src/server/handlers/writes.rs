@@ -10,7 +10,7 @@ use protocol::{
 use super::{files, sharing::Audiences};
 use crate::{
     memory::{
-        Memory, Refusal, Selection, Slot, corrections,
+        Draft, Memory, Refusal, Selection, Slot, corrections,
         entry::{Entry, Kind, Rel},
         projects::Scope,
         redaction,
@@ -56,7 +56,7 @@ pub fn write(context: &mut RequestContext, write: Write) -> Result<Written, Call
     }
 }
 
-fn add(context: &mut RequestContext, mut new: NewEntry) -> Result<Written, CallError> {
+pub fn add(context: &mut RequestContext, mut new: NewEntry) -> Result<Written, CallError> {
     let redacted_in_files = tidy_files(context, &mut new.entry)?;
     context.include_projects_of(new.references.iter().map(|(_, typed)| typed));
     if writing::gets_suggestions(&context.scope, &context.caller) {
@@ -120,7 +120,10 @@ fn add(context: &mut RequestContext, mut new: NewEntry) -> Result<Written, CallE
     })
 }
 
-fn amend(context: &mut RequestContext, mut correction: Correction) -> Result<Written, CallError> {
+pub fn amend(
+    context: &mut RequestContext,
+    mut correction: Correction,
+) -> Result<Written, CallError> {
     let redacted_in_files = tidy_files(context, &mut correction.amendment)?;
     context.include_projects_of(correction.supersedes.iter().flatten().chain([&correction.target]));
     if correction.move_to.is_some() {
@@ -131,8 +134,11 @@ fn amend(context: &mut RequestContext, mut correction: Correction) -> Result<Wri
     let store = &context.service.store;
     let (amended, pending) = context.queue(|memory, scope, caller, draft| {
         // A retry must not undo what another writer has changed since.
-        let stored = store.catalog().get(correction.amendment.id).cloned();
-        match stored.and_then(|amendment| amendment.linked(Rel::Amends).next()) {
+        let id = correction.amendment.id;
+        let target_of = |id, rel| store.catalog().get(id)?.linked(rel).last();
+        // A move alone stores only a filing, which names the entry after its companions.
+        let moved = || target_of(Draft::filing_id(id, 0), Rel::Files);
+        match target_of(id, Rel::Amends).or_else(moved) {
             Some(target) => Ok(Amended { target, redacted: Vec::new() }),
             None => amending::plan(memory, scope, caller, correction, draft),
         }

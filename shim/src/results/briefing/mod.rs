@@ -10,8 +10,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use self::items::{ChangeItem, PatternItem, Review};
-pub use self::packer::pack;
+use self::items::{ChangeItem, PatternItem};
+pub use self::{items::Review, packer::pack};
 use super::{
     budget::{Fitted, size},
     envelope::Envelope,
