@@ -40,6 +40,22 @@ fn welcome() {
 }
 
 #[test]
+fn page_tools() {
+    let mut transcript = Transcript::new();
+    let apps = json!({"mimeTypes": ["text/html;profile=mcp-app"]});
+    let offer = json!({"extensions": {"io.modelcontextprotocol/ui": apps}});
+    let mut host =
+        Client::start_as(&mut transcript.sandbox.shim_command(), "editor", LATEST, offer);
+    let usual = tools_of(&mut client_of(&transcript, LATEST)).len();
+    let added = format!("{:#}", json!(tools_of(&mut host)[usual..]));
+    let added = added.replace(&*protocol::hello::version(), "VERSION");
+    transcript.record("> tools/list, with MCP Apps", &added);
+    let shown = host.call("show_memory", json!({}));
+    transcript.record("> show_memory {}", &format!("{shown:#}"));
+    transcript.assert_matches("mcp-page-tools");
+}
+
+#[test]
 fn tool_list() {
     let mut transcript = Transcript::new();
     for revision in [OLDEST, LATEST] {

@@ -4,6 +4,7 @@ mod arguments;
 mod grounding;
 mod ideas;
 mod mcp;
+mod page;
 mod reflection;
 mod secrets;
 mod thoughts;
