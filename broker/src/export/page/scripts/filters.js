@@ -2,78 +2,103 @@
 
 import { button, html } from "./dom.js";
 import { icon } from "./icons.js";
-import { ALL_PROJECTS, groupBy, memory, valuesOf } from "./memory.js";
+import { ALL_PROJECTS } from "./memory.js";
 import { emptyState } from "./parts.js";
 import { NO_FILTERS, go } from "./route.js";
-import { matching } from "./search.js";
-import { KINDS, STATUSES, count, opening } from "./words.js";
+import { source } from "./source.js";
+import { KINDS, STATUSES_OF, count, opening } from "./words.js";
 /** @import { Child } from "./dom.js" */
-/** @import { Entry } from "./memory.js" */
 /** @import { Route } from "./route.js" */
+/** @import { Outline } from "./source.js" */
 /** @import { Kind } from "./words.js" */
 
 /**
- * Menus of the statuses, clients and topics that occur in `entries`.
- * @param {Entry[]} entries
+ * What a route asks of a list.
  * @param {Route} route
  */
-export function filterMenus(entries, route) {
-  const occurring = new Set(entries.map((entry) => String(entry.status)));
-  const statuses = Object.keys(STATUSES).filter((status) => occurring.has(status));
+export function filtersOf({ project, q, status, client, topic }) {
+  return { project, q: q.trim(), status, client, topic };
+}
+
+/**
+ * The kinds that the project has.
+ * @param {Outline} outline
+ */
+export function kindsIn(outline) {
+  return /** @type {Kind[]} */ (Object.keys(KINDS)).filter((kind) => outline.counts[kind]);
+}
+
+/**
+ * How many entries of these kinds the project has.
+ * @param {Outline} outline
+ * @param {Kind[]} kinds
+ */
+export function numberOf(outline, kinds = kindsIn(outline)) {
+  return kinds.reduce((sum, kind) => sum + (outline.counts[kind] ?? 0), 0);
+}
+
+/**
+ * @param {Route} route
+ * @param {Outline} outline
+ * @param {Kind[]} kinds
+ */
+export function filterMenus(route, outline, kinds) {
+  const statuses = [...new Set(kinds.flatMap((kind) => STATUSES_OF[kind]))];
   return html(
     "div",
     "filters",
     filterMenu("status", statuses, route),
-    filterMenu("client", valuesOf(entries, "client"), route),
-    filterMenu("topic", valuesOf(entries, "topic"), route),
+    filterMenu("client", outline.clients, route),
+    filterMenu("topic", outline.topics, route),
   );
 }
 
 /**
- * A switch for each kind in `entries`, with the number that the other filters leave of it.
- * @param {Entry[]} entries
+ * A switch for each kind. It has a number only while no other filter would make that wrong.
  * @param {Route} route
+ * @param {Outline} outline
  */
-export function kindChips(entries, route) {
-  const occurring = new Set(entries.map((entry) => entry.kind));
-  const left = groupBy(matching(entries, { ...route, kind: "" }), (entry) => entry.kind);
-  const kinds = /** @type {Kind[]} */ (Object.keys(KINDS)).filter((kind) => occurring.has(kind));
-  const chips = kinds.map((kind) => {
+export function kindChips(route, outline) {
+  const chips = kindsIn(outline).map((kind) => {
     const on = route.kind === kind;
     return button(
       { id: `filter-${kind}`, class: "chip", "data-kind": kind, "aria-pressed": String(on) },
       () => go({ kind: on ? "" : kind }),
       icon(kind),
       KINDS[kind],
-      html("span", "number", (left.get(kind)?.length ?? 0).toLocaleString()),
+      !isNarrowed(route) && html("span", "number", numberOf(outline, [kind]).toLocaleString()),
     );
   });
   return html("div", { class: "filters", role: "group", "aria-label": "Kind" }, chips);
 }
 
+/** @param {Route} route */
+export function isNarrowed({ q, status, client, topic }) {
+  return Boolean(q.trim() || status || client || topic);
+}
+
 /**
  * `12 decisions`, or `3 of 12 decisions`.
- * @param {Entry[]} found
- * @param {Entry[]} all
+ * @param {number} found
+ * @param {number} all
  * @param {string} one
  * @param {string} [many]
  */
 export function tally(found, all, one, many) {
-  const part = found.length < all.length ? `${found.length.toLocaleString()} of ` : "";
-  return part + count(all.length, one, many);
+  return (found < all ? `${found.toLocaleString()} of ` : "") + count(all, one, many);
 }
 
 /** @param {Route} route */
-export function nothingMatches(route) {
-  const everywhere = { ...NO_FILTERS, q: route.q, view: "timeline", project: ALL_PROJECTS };
-  const elsewhere = route.q ? matching(memory.entries, { ...route, ...everywhere }).length : 0;
-  const offer = `Show ${count(elsewhere, "match", "matches")} in the whole page`;
+export async function nothingMatches({ q }) {
+  const elsewhere = q.trim() && (await source.list({ project: ALL_PROJECTS, q, limit: 1 })).total;
+  const everywhere = { ...NO_FILTERS, q, view: "timeline", project: ALL_PROJECTS };
+  const offer = `Show ${count(elsewhere || 0, "match", "matches")} in the whole page`;
   return emptyState(
     "finding",
-    route.q ? `Nothing here matches “${opening(route.q, 60)}”` : "Nothing passes these filters",
-    "An entry must hold every word and pass every filter.",
+    q ? `Nothing here matches “${opening(q, 60)}”` : "Nothing passes these filters",
+    "An entry must fit the search and pass every filter.",
     button("button", () => go(NO_FILTERS), "Clear search and filters"),
-    elsewhere > 0 && button("button", () => go(everywhere), offer),
+    Boolean(elsewhere) && button("button", () => go(everywhere), offer),
   );
 }
 

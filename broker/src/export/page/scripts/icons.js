@@ -17,6 +17,8 @@ const ICONS = {
   timeline: `${RING}M8 4.5V8l2.5 1.5`,
   patterns: "M1.5 8h2.5l2-5 4 10 2-5h2.5",
   review: "M8 2 14.5 13.5h-13ZM8 6.5v3M8 11.5v.1",
+  pin: "M5.5 2h5l-.7 4.5L12.5 9.5h-9L6.2 6.5ZM8 9.5v5",
+  forgotten: "M2 2.5h12v3H2ZM3 5.5v8h10v-8M6.5 8.5h3",
   close: "M3.5 3.5l9 9M12.5 3.5l-9 9",
   theme: `${RING}M8 2v12M8 5l3-2M8 8.5l5.3-3.5M8 12l6-4`,
 };

@@ -1,16 +1,15 @@
-// The entries and patterns that the page holds. `data.rs` writes the same shapes.
+// The entries that the page has been given so far. `data.rs` writes the same shapes.
 
-import { byId } from "./dom.js";
 import { RELATIONS } from "./words.js";
-/** @import { Kind, Relation, Status } from "./words.js" */
+/** @import { Kind, Reason, Relation, Status } from "./words.js" */
 
 /**
  * @typedef {object} Entry
- * @property {string} id
+ * @property {string} id In full.
  * @property {Kind} kind
  * @property {Status} status
  * @property {number} time
- * @property {string} project
+ * @property {string} project Its id.
  * @property {string} topic
  * @property {string} client
  * @property {string} [person] The teammate who wrote it.
@@ -21,10 +20,35 @@ import { RELATIONS } from "./words.js";
  * @property {string[]} alternatives
  * @property {string[]} files
  * @property {string} to
- * @property {[Relation, number][]} links
- * @property {number} outside
+ * @property {[Relation, string][]} links
+ * @property {number} outside How many more links it has.
  * @property {Thought | null} thought
  * @property {Reflection | null} reflection
+ * @property {string} [lead] What stands in its place now, or the root of its tree of thoughts.
+ * @property {Reason} [review]
+ * @property {"unmerged" | "abandoned"} [branchState]
+ * @property {string[]} [filesGone]
+ * @property {string} [goneIn] The commit that removed them.
+ * @property {boolean} [stillGoverns] Whether it is superseded only on another branch.
+ * @property {"project" | "everywhere"} [pin]
+ * @property {boolean} [private]
+ * @property {boolean} [amended]
+ * @property {Wording[]} [earlier] Newest first.
+ * @property {string} [sourceFile]
+ * @property {boolean} [forgotten]
+ * @property {string} [excerpt] Why the broker's search found it.
+ */
+
+/**
+ * What one correction replaced.
+ * @typedef {object} Wording
+ * @property {number} until
+ * @property {string} client
+ * @property {string} [text]
+ * @property {string} [detail]
+ * @property {string[]} [alternatives]
+ * @property {string[]} [files]
+ * @property {string} [topic]
  */
 
 /**
@@ -43,45 +67,61 @@ import { RELATIONS } from "./words.js";
  * @property {string | null} project Null when it was found across all projects.
  * @property {"recurring_finding" | "reversed_decision" | "troubled_file" | "stale_question"} kind
  * @property {string} summary
- * @property {number[]} entries
+ * @property {string[]} entries
  * @property {number} total
  */
+
+/** @typedef {{ id: string, name: string }} Project */
 
 export const ALL_PROJECTS = "*";
 export const UNFILED = "";
 
-/** @type {{ written: number, selected: string | null, entries: Entry[], patterns: Pattern[] }} */
-export const memory = JSON.parse(byId("data", HTMLScriptElement).text);
-
-/** Each project's entries. The project with the newest entry comes first. */
-export const projects = groupBy(memory.entries, (entry) => entry.project);
+export const memory = {
+  /** @type {Map<string, Entry>} */
+  entries: new Map(),
+  /** @type {Project[]} */
+  projects: [],
+  /** When it was read. */
+  written: 0,
+};
 
 /**
- * Newest first.
- * @param {string} project
+ * An entry that is known already keeps its object, because diagrams compare entries by identity.
+ * @param {Entry[]} entries
  */
-export function entriesOf(project) {
-  return project === ALL_PROJECTS ? memory.entries : (projects.get(project) ?? []);
+export function remember(entries) {
+  for (const entry of entries) {
+    const known = memory.entries.get(entry.id);
+    if (!known) {
+      memory.entries.set(entry.id, entry);
+      continue;
+    }
+    for (const field of Object.keys(known)) Reflect.deleteProperty(known, field);
+    Object.assign(known, entry);
+  }
 }
 
 /**
- * Those that cite one of its entries. Unfiled entries have no search for patterns of their own.
- * @param {string} project
+ * Those of `ids` that the page has.
+ * @param {(string | undefined)[]} ids
  */
-export function patternsOf(project) {
-  const found = memory.patterns.filter(
-    (one) => (one.project ?? ALL_PROJECTS) === (project || ALL_PROJECTS),
-  );
-  if (project === ALL_PROJECTS) return found;
-  return found.filter(({ entries }) =>
-    entries.some((at) => memory.entries[at].project === project),
-  );
+export function lookUp(ids) {
+  return ids.flatMap((id) => memory.entries.get(id ?? "") ?? []);
 }
 
 /** @param {string} project */
 export function projectName(project) {
   if (project === ALL_PROJECTS) return "All projects";
-  return project === UNFILED ? "Unfiled" : project;
+  if (project === UNFILED) return "Unfiled";
+  return memory.projects.find(({ id }) => id === project)?.name ?? project;
+}
+
+/**
+ * @param {Entry} entry
+ * @param {...Relation} relations
+ */
+export function linkedIds(entry, ...relations) {
+  return entry.links.filter(([relation]) => relations.includes(relation)).map(([, id]) => id);
 }
 
 /**
@@ -89,8 +129,7 @@ export function projectName(project) {
  * @param {...Relation} relations
  */
 export function linked(entry, ...relations) {
-  const links = entry.links.filter(([relation]) => relations.includes(relation));
-  return links.map(([, place]) => memory.entries[place]);
+  return lookUp(linkedIds(entry, ...relations));
 }
 
 /**
@@ -103,15 +142,9 @@ export function linksOf(entry) {
     .filter(({ others }) => others.length > 0);
 }
 
-/**
- * @param {Entry[]} entries
- * @param {Kind} kind
- * @param {...Status} statuses None for any.
- */
-export function only(entries, kind, ...statuses) {
-  return entries.filter(
-    (entry) => entry.kind === kind && (statuses.length === 0 || statuses.includes(entry.status)),
-  );
+/** @param {Entry} entry */
+export function isInForce({ status }) {
+  return status === "standing" || status === "challenged" || status === "open";
 }
 
 /**
@@ -130,14 +163,4 @@ export function groupBy(items, keyOf) {
     else groups.set(key, [item]);
   }
   return groups;
-}
-
-/**
- * The values that `field` takes, the commonest first.
- * @param {Entry[]} entries
- * @param {"client" | "topic"} field
- */
-export function valuesOf(entries, field) {
-  const groups = [...groupBy(entries, (entry) => entry[field])].filter(([value]) => value);
-  return groups.sort(([, a], [, b]) => b.length - a.length).map(([value]) => value);
 }

@@ -2,10 +2,11 @@
 
 import { html } from "./dom.js";
 import { icon } from "./icons.js";
+import { plainText } from "./markdown.js";
 import { ALL_PROJECTS, memory, projectName } from "./memory.js";
 import { address, currentRoute } from "./route.js";
-import { excerpt } from "./search.js";
-import { DATES, KINDS, STATUSES, localDate } from "./words.js";
+import { excerpt, matchReasons, supportLine } from "./search.js";
+import { DATES, KINDS, REASONS, STATUSES, localDate, shortId } from "./words.js";
 /** @import { Child } from "./dom.js" */
 /** @import { IconName } from "./icons.js" */
 /** @import { Entry } from "./memory.js" */
@@ -17,7 +18,7 @@ import { DATES, KINDS, STATUSES, localDate } from "./words.js";
  * @param {...(Child | Child[])} children
  */
 export function entryLink(entry, look, ...children) {
-  const { id, kind, status } = entry;
+  const [id, { kind, status }] = [shortId(entry.id), entry];
   const labels = { "data-entry": id, "data-kind": kind, "data-status": status };
   return html("a", { class: look, href: address({ entry: id }), ...labels }, ...children);
 }
@@ -28,14 +29,30 @@ export function entryLink(entry, look, ...children) {
  * @param {{ status?: boolean }} show
  */
 export function mention(entry, { status = true } = {}) {
-  const body = html("span", "body", headline(entry), byline(entry, status && statusPill(entry)));
+  const body = html(
+    "span",
+    "body",
+    headline(entry),
+    byline(entry, status && statusPill(entry), ...marks(entry)),
+  );
   return html("li", "", entryLink(entry, "mention", kindBadge(entry), body));
 }
 
 /** @param {Entry} entry */
 export function headline(entry, query = "") {
-  const text = entry.text.trim() ? excerpt(entry.text, query) : "No text";
+  const text = entry.text.trim() ? excerpt(plainText(entry, entry.text), query) : "No text";
   return html("span", { class: "headline", dir: "auto" }, text);
+}
+
+/**
+ * What stands under a headline: why the entry fits `query`, or else its detail.
+ * @param {Entry} entry
+ * @param {string} query
+ */
+export function support(entry, query) {
+  const reasons = matchReasons(entry, query);
+  if (reasons.length > 0 || !entry.detail) return reasons;
+  return [supportLine("", excerpt(plainText(entry, entry.detail), query))];
 }
 
 /**
@@ -79,7 +96,10 @@ export function kindLabel(entry) {
  * Nothing where the status is the one that its kind nearly always has.
  * @param {Entry} entry
  */
-export function statusPill({ kind, status }) {
+export function statusPill(entry) {
+  const { kind, status, review, forgotten } = entry;
+  if (forgotten) return html("span", { class: "pill", "data-status": "" }, "Forgotten");
+  if (review && status !== "challenged") return reasonPill(entry);
   const awaited = kind === "question" || kind === "handoff";
   const plain =
     kind === "resolution" ||
@@ -87,6 +107,36 @@ export function statusPill({ kind, status }) {
     (status === "standing" && kind !== "decision") ||
     (status === "open" && !awaited);
   return !plain && html("span", { class: "pill", "data-status": status }, STATUSES[status]);
+}
+
+/** @param {Entry} entry */
+export function reasonPill({ review }) {
+  return review && html("span", { class: "pill", "data-status": "challenged" }, REASONS[review]);
+}
+
+/**
+ * What else sets an entry apart, beside its status.
+ * @param {Entry} entry
+ */
+export function marks(entry) {
+  const { pin, branch, branchState, review } = entry;
+  const words = [
+    pin && (pin === "everywhere" ? "Pinned everywhere" : "Pinned"),
+    entry.private && "Private",
+    entry.amended && "Corrected",
+    branchState && review !== "abandoned" && `${branchState} branch ${branch}`,
+    entry.filesGone?.length && review !== "files_gone" && "Files gone",
+  ];
+  return words.flatMap((word) => (word ? html("bdi", "number", word) : []));
+}
+
+/**
+ * @param {IconName} picture
+ * @param {string} title
+ * @param {number} number
+ */
+export function countedTitle(picture, title, number) {
+  return [icon(picture), `${title} `, html("span", "number", number.toLocaleString())];
 }
 
 /**

@@ -1,30 +1,32 @@
-// Which entries fit the search and the filters, and where the words were found.
+// Whether an entry holds the words of a search, and where.
 
 import { html } from "./dom.js";
+import { plainText } from "./markdown.js";
+import { linked } from "./memory.js";
 import { opening } from "./words.js";
 /** @import { Entry } from "./memory.js" */
-/** @import { Route } from "./route.js" */
 
 /** How much of a text is shown before a word found deep inside it. */
-const LEAD_IN = 60;
+const LEAD_IN = 30;
+/** A shorter word would turn up at the start of some id by chance. */
+const SHORTEST_ID = 6;
+const MOST_REASONS = 3;
 
-/** @type {Map<Entry, string>} */
-const foldedTexts = new Map();
+/** @type {WeakMap<Entry, string>} */
+const foldedTexts = new WeakMap();
 
 /**
- * Those that pass every filter and hold every word, whatever its case and accents.
- * @param {Entry[]} entries
- * @param {Route} route
+ * Each word may be part of any word, whatever its case and accents.
+ * @param {Entry} entry
+ * @param {string} query
  */
-export function matching(entries, route) {
-  const words = wordsOf(fold(route.q));
-  const filters = /** @type {const} */ (["kind", "status", "client", "topic"]);
-  const active = filters.filter((field) => route[field]);
-  return entries.filter(
-    (entry) =>
-      active.every((field) => entry[field] === route[field]) &&
-      words.every((word) => foldedText(entry).includes(word)),
-  );
+export function holdsEveryWord(entry, query) {
+  let text = foldedTexts.get(entry);
+  if (text === undefined) {
+    text = fold(Array.from(searchedTexts(entry), ([, one]) => one).join("\n"));
+    foldedTexts.set(entry, text);
+  }
+  return wordsOf(query).every((word) => text.includes(word) || namesEntry(word, entry));
 }
 
 /**
@@ -33,57 +35,124 @@ export function matching(entries, route) {
  * @param {string} query
  */
 export function excerpt(text, query) {
-  const finder = wordFinder(query);
-  if (!finder) return [opening(text)];
-  const start = text.search(finder) - LEAD_IN;
-  const part = start > LEAD_IN ? `…${text.slice(start).replace(/^[\udc00-\udfff]/, "")}` : text;
-  return opening(part)
-    .split(finder)
-    .map((piece, index) => (index % 2 ? html("mark", "", piece) : piece));
+  const words = wordsOf(query);
+  const part = partShown(text, words);
+  const pieces = [];
+  let copied = 0;
+  for (const [start, end] of spansOf(part, words)) {
+    pieces.push(part.slice(copied, start), html("mark", "", part.slice(start, end)));
+    copied = end;
+  }
+  return [...pieces, part.slice(copied)];
 }
 
 /**
- * What to show under an entry's text: its detail, unless only another field explains the match.
+ * Lines that show the words of `query` which the entry's headline does not.
  * @param {Entry} entry
  * @param {string} query
  */
-export function supportingText(entry, query) {
-  const finder = wordFinder(query);
-  if (!finder || finder.test(entry.text)) return entry.detail;
-  return furtherTexts(entry).find((text) => finder.test(text)) ?? entry.detail;
-}
-
-/** @param {Entry} entry */
-function furtherTexts({ detail, alternatives, files, thought, reflection }) {
-  const rejected = alternatives.map((alternative) => `Turned down: ${alternative}`);
-  return [detail, ...rejected, ...files, thought?.assumption ?? "", reflection?.context ?? ""];
-}
-
-/** @param {Entry} entry */
-function foldedText(entry) {
-  let text = foldedTexts.get(entry);
-  if (text === undefined) {
-    text = fold([entry.id, entry.text, entry.topic, ...furtherTexts(entry)].join("\n"));
-    foldedTexts.set(entry, text);
+export function matchReasons(entry, query) {
+  const words = wordsOf(query);
+  const headline = fold(partShown(plainText(entry, entry.text), words));
+  let unshown = words.filter((word) => !headline.includes(word));
+  /** @type {HTMLElement[]} */
+  const lines = [];
+  for (const [label, stored] of searchedTexts(entry)) {
+    if (unshown.length === 0 || lines.length === MOST_REASONS) break;
+    const text = plainText(entry, stored);
+    const part = fold(partShown(text, unshown));
+    if (!unshown.some((word) => part.includes(word))) continue;
+    lines.push(supportLine(label, excerpt(text, unshown.join(" "))));
+    unshown = unshown.filter((word) => !part.includes(word));
   }
-  return text;
+  if (unshown.some((word) => namesEntry(word, entry))) {
+    lines.push(supportLine("Id", excerpt(entry.id, query)));
+  } else if (unshown.length > 0 && lines.length === 0 && entry.excerpt) {
+    // The broker also finds other forms of a word, and by meaning.
+    lines.push(supportLine("", [entry.excerpt]));
+  }
+  return lines;
+}
+
+/**
+ * @param {string} label
+ * @param {(string | Node)[]} content
+ */
+export function supportLine(label, content) {
+  const named = label && html("b", "", `${label}: `);
+  return html("span", { class: "support", dir: "auto" }, named, content);
+}
+
+/**
+ * Each text with the label that it is shown under. The labels are ours, and are not searched.
+ * @param {Entry} entry
+ * @returns {Generator<[label: string, text: string]>}
+ */
+function* searchedTexts(entry) {
+  const { kind, thought, reflection } = entry;
+  yield ["", entry.detail];
+  yield ["", entry.text];
+  for (const option of entry.alternatives) yield ["Turned down", option];
+  for (const file of entry.files) yield ["File", file];
+  yield ["Topic", entry.topic];
+  yield ["Teammate", entry.person ?? ""];
+  yield ["In answer to", thought?.provocation ?? ""];
+  yield ["Assumption", thought?.assumption ?? ""];
+  yield ["Context", reflection?.context ?? ""];
+  if (kind !== "thought" && kind !== "reflection") return;
+  for (const { text } of linked(entry, "resolvedBy", "answeredBy")) yield ["Concluded", text];
+}
+
+/**
+ * @param {string} word
+ * @param {Entry} entry
+ */
+function namesEntry(word, entry) {
+  return word.length >= SHORTEST_ID && entry.id.startsWith(word);
+}
+
+/**
+ * @param {string} text
+ * @param {string[]} words
+ */
+function partShown(text, words) {
+  const start = (spansOf(text, words)[0]?.[0] ?? 0) - LEAD_IN;
+  return opening(start > LEAD_IN ? `…${text.slice(start).replace(/^[\udc00-\udfff]/, "")}` : text);
+}
+
+/**
+ * Where the folded `words` are in `text`, in order and without overlaps.
+ * @param {string} text
+ * @param {string[]} words
+ */
+function spansOf(text, words) {
+  /** @type {[start: number, end: number][]} */
+  const spans = [];
+  if (words.length === 0) return spans;
+  // Folding changes lengths, so each folded unit remembers the character that it came from.
+  let [folded, position] = ["", 0];
+  const origins = [];
+  for (const character of text) {
+    folded += fold(character);
+    while (origins.length < folded.length) origins.push([position, position + character.length]);
+    position += character.length;
+  }
+  const escaped = words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  for (const { index, 0: word } of folded.matchAll(new RegExp(escaped.join("|"), "g"))) {
+    const [start, end] = [origins[index][0], origins[index + word.length - 1][1]];
+    if (start >= (spans.at(-1)?.[1] ?? 0)) spans.push([start, end]);
+  }
+  return spans;
 }
 
 /** @param {string} text */
 function fold(text) {
-  return text
-    .normalize("NFKD")
-    .replace(/[\u0300-\u036f]/g, "")
-    .toLowerCase();
+  const bare = text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "");
+  // A word's last sigma has a form of its own, which a single character never gets.
+  return bare.toLowerCase().replaceAll("ς", "σ");
 }
 
 /** @param {string} query */
 function wordsOf(query) {
-  return query.split(/\s+/).filter(Boolean);
-}
-
-/** @param {string} query */
-function wordFinder(query) {
-  const words = wordsOf(query).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  return words.length > 0 ? new RegExp(`(${words.join("|")})`, "iu") : null;
+  return fold(query).split(/\s+/).filter(Boolean);
 }

@@ -20,10 +20,32 @@ export const STATUSES = {
   resolved: "Resolved",
 };
 
+/** @type {Record<Kind, Status[]>} */
+export const STATUSES_OF = {
+  decision: ["standing", "challenged", "superseded", "retired"],
+  finding: ["standing", "superseded", "retired"],
+  question: ["open", "resolved"],
+  handoff: ["open", "resolved"],
+  focus: ["open", "resolved"],
+  thought: ["open", "resolved"],
+  reflection: ["open", "resolved"],
+  resolution: ["standing"],
+};
+
+/** Why a decision needs review. */
+export const REASONS = {
+  challenged: "Challenged",
+  rivals: "Has a rival",
+  conflict: "In conflict",
+  files_gone: "Files gone",
+  abandoned: "Branch abandoned",
+};
+
 /** In the order that an entry lists them: what bears on its status comes first. */
 export const RELATIONS = {
   challengedBy: "Challenged by",
   rival: "Rival of",
+  conflicts_with: "Conflicts with",
   supersededBy: "Superseded by",
   retiredBy: "Retired by",
   answeredBy: "Answered by",
@@ -48,6 +70,7 @@ export const RELATIONS = {
 
 /** @typedef {keyof typeof KINDS} Kind */
 /** @typedef {keyof typeof STATUSES} Status */
+/** @typedef {keyof typeof REASONS} Reason */
 /** @typedef {keyof typeof RELATIONS} Relation */
 
 const DAY = 24 * 60 * 60 * 1000;
@@ -81,12 +104,19 @@ export function localDate(time) {
   return new Date(date.getUTCFullYear(), date.getUTCMonth(), date.getUTCDate());
 }
 
-/** @param {number[]} times Newest first. */
-export function periodOf(times) {
-  const dated = times.filter(isDated);
-  if (dated.length === 0) return UNDATED;
+/** @param {{ oldest: number, newest: number }} times */
+export function periodOf({ oldest, newest }) {
+  if (!isDated(newest)) return UNDATED;
   const format = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
-  return format.formatRange(localDate(dated[dated.length - 1]), localDate(dated[0]));
+  return format.formatRange(localDate(oldest), localDate(newest));
+}
+
+/**
+ * The form of an id that people and models see.
+ * @param {string} id
+ */
+export function shortId(id) {
+  return id.slice(0, 10);
 }
 
 /**

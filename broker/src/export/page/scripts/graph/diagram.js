@@ -1,14 +1,19 @@
 // A family as cards on a grid, joined by wires. CSS sizes the cards, and the wires follow them.
 
 import { button, html, svg } from "../dom.js";
-import { byline, entryLink, headline, kindLabel, statusPill } from "../parts.js";
-import { RELATIONS, opening } from "../words.js";
+import { memory } from "../memory.js";
+import { showFault } from "../notices.js";
+import { byline, entryLink, headline, kindLabel, marks, statusPill } from "../parts.js";
+import { matchReasons } from "../search.js";
+import { source } from "../source.js";
+import { RELATIONS, opening, shortId } from "../words.js";
+import { familyOf, isWhole } from "./family.js";
 import { layOut } from "./layout.js";
 import { drawWire } from "./wires.js";
 /** @import { Entry } from "../memory.js" */
 /** @import { Cell, Wire } from "./layout.js" */
 
-const CARDS_AT_A_TIME = 24;
+export const CARDS_AT_A_TIME = 24;
 
 /**
  * Draws the first members of `family`, scrolled to the very first, and offers the rest.
@@ -24,27 +29,42 @@ export function diagram(family, query, limit = CARDS_AT_A_TIME) {
   const grid = html("div", "grid", canvas, [...cards.values()]);
   const scroller = html("div", "scroller", grid);
 
+  let isPlaced = false;
   new ResizeObserver(() => {
     const stacked = getComputedStyle(grid).display === "flex";
     const drawn = wires.map((wire) =>
       drawWire(wire, cardOf(wire.from.entry), cardOf(wire.to.entry), stacked),
     );
     canvas.replaceChildren(...drawn);
+    if (isPlaced) return;
+    isPlaced = true;
     const { offsetLeft, offsetWidth } = cardOf(family[0]);
-    scroller.scrollLeft = offsetLeft + (offsetWidth - scroller.clientWidth) / 2;
+    const centred = offsetLeft + (offsetWidth - scroller.clientWidth) / 2;
+    if (!scroller.contains(document.activeElement)) scroller.scrollLeft = centred;
   }).observe(grid);
 
-  function drawMore() {
-    const larger = diagram(family, query, limit + CARDS_AT_A_TIME);
+  async function drawMore() {
+    const wanted = cells.length + CARDS_AT_A_TIME;
+    const lead = (await source.entry(family[0].id, wanted)) ?? family[0];
+    const drawnIds = new Set(cells.map(({ entry }) => entry.id));
+    const further = familyOf(lead).filter(({ id }) => !drawnIds.has(id));
+    if (further.length === 0) {
+      whole.lastChild?.replaceWith(html("p", "quiet", "Open a card to follow it further."));
+      return;
+    }
+    const kept = [...drawnIds].flatMap((id) => memory.entries.get(id) ?? []);
+    const larger = diagram([...new Set([lead, ...kept, ...further])], query, wanted);
     whole.replaceWith(larger);
     /** @type {HTMLElement | null} */
-    const firstNew = larger.querySelector(`[data-entry="${family[limit].id}"]`);
+    const firstNew = larger.querySelector(`[data-entry="${shortId(further[0].id)}"]`);
     firstNew?.focus();
   }
 
-  const left = family.length - limit;
-  const more =
-    left > 0 && button("button more", drawMore, `Draw more (${left.toLocaleString()} left)`);
+  const left = family.length - cells.length;
+  const label = isWhole(family)
+    ? left > 0 && `Draw more (${left.toLocaleString()} left)`
+    : "Draw more";
+  const more = label && button("button more", () => drawMore().catch(showFault), label);
   const whole = html("div", "diagram", scroller, more);
   return whole;
 }
@@ -61,7 +81,8 @@ function card(cell, wires, query) {
     "card",
     html("span", "card-top", kindLabel(entry), statusPill(entry)),
     headline(entry, query),
-    byline(entry),
+    matchReasons(entry, query),
+    byline(entry, ...marks(entry)),
     html("span", "unseen", spokenWires(cell, wires)),
   );
   element.style.gridArea = `${row + 1} / ${column + 1}`;

@@ -1,6 +1,6 @@
 // A family is the entries that are drawn together: a decision's lineage, or a tree of thoughts.
 
-import { linked } from "../memory.js";
+import { linked, linkedIds, lookUp, memory } from "../memory.js";
 /** @import { Entry } from "../memory.js" */
 /** @import { Relation } from "../words.js" */
 
@@ -68,16 +68,41 @@ export function familyOf(entry) {
 }
 
 /**
- * Each family once. Its first member is the first of `entries` that belongs to it.
- * @param {Entry[]} entries
+ * Whether the page has all that is tied to these. The live page fetches a large family in parts.
+ * @param {Entry[]} family
  */
-export function familiesOf(entries) {
-  /** @type {Set<Entry>} */
-  const seen = new Set();
-  return entries.flatMap((entry) => {
-    if (seen.has(entry)) return [];
-    const family = familyOf(entry);
-    for (const member of family) seen.add(member);
-    return [family];
-  });
+export function isWhole(family) {
+  // Whether a citation is a tie depends on the entry that is missing.
+  const certain = TIES.filter((relation) => relation !== "cites" && relation !== "citedBy");
+  return family.every((member) =>
+    linkedIds(member, ...certain).every((id) => memory.entries.has(id)),
+  );
+}
+
+/** Gives each family once, however many pages of a list its members are spread over. */
+export class Families {
+  /** @type {Set<string>} */
+  #seen = new Set();
+  #isSearch;
+
+  /** @param {string} query */
+  constructor(query) {
+    this.#isSearch = query.trim() !== "";
+  }
+
+  /**
+   * A family starts with the decision that stands, or with the root of its thoughts.
+   * @param {Entry[]} entries
+   */
+  newAmong(entries) {
+    return entries.flatMap((entry) => {
+      if (this.#seen.has(entry.id) || this.#seen.has(entry.lead ?? "")) return [];
+      const [lead] = lookUp([entry.lead, entry.id]).concat(entry);
+      // What a search found is drawn, however far from the lead it is.
+      const first = this.#isSearch ? [lead, entry] : [lead];
+      const family = [...new Set([...first, ...familyOf(lead)])];
+      for (const { id } of [...family, entry]) this.#seen.add(id);
+      return [family];
+    });
+  }
 }

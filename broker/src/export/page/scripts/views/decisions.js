@@ -1,53 +1,89 @@
 // The decisions: first those with a history, drawn as lineages, then those without one.
 
 import { html } from "../dom.js";
-import { filterMenus, nothingMatches, tally } from "../filters.js";
-import { diagram } from "../graph/diagram.js";
-import { familiesOf } from "../graph/family.js";
-import { only } from "../memory.js";
-import { paged } from "../paging.js";
-import { byline, emptyState, entryLink, headline, kindLabel } from "../parts.js";
-import { panel, statusPill, viewHeading } from "../parts.js";
-import { excerpt, matching, supportingText } from "../search.js";
+import { filterMenus, filtersOf, isNarrowed, nothingMatches } from "../filters.js";
+import { numberOf, tally } from "../filters.js";
+import { CARDS_AT_A_TIME, diagram } from "../graph/diagram.js";
+import { Families, isWhole } from "../graph/family.js";
+import { isInForce } from "../memory.js";
+import { fetchPages } from "../paging.js";
+import { byline, emptyState, entryLink, headline, kindLabel, marks } from "../parts.js";
+import { mention, panel, statusPill, support, viewHeading } from "../parts.js";
+import { source } from "../source.js";
 import { count, opening } from "../words.js";
 /** @import { Entry } from "../memory.js" */
 /** @import { Route } from "../route.js" */
+/** @import { Outline, Query } from "../source.js" */
+
+const DECISIONS_AT_A_TIME = 30;
+const LEADING = 10;
 
 /**
- * @param {Entry[]} entries
  * @param {Route} route
+ * @param {Outline} outline
  */
-export function decisions(entries, route) {
-  const all = only(entries, "decision");
-  const found = matching(all, route);
-  const heading = viewHeading("Decisions", tally(found, all, "decision"), filterMenus(all, route));
-  if (all.length === 0) {
+export async function decisions(route, outline) {
+  const all = numberOf(outline, ["decision"]);
+  if (all === 0) {
     const advice = "Settle something with one of your clients, and ask it to log the decision.";
-    return [heading, emptyState("decision", "No decisions yet", advice)];
+    return [
+      viewHeading("Decisions", "0 decisions"),
+      emptyState("decision", "No decisions yet", advice),
+    ];
   }
-  // What needs review leads its lineage, and that lineage leads the page.
-  const families = familiesOf([...only(found, "decision", "challenged"), ...found]);
-  const lineages = families.filter((family) => family.length > 1);
-  const single = families.filter((family) => family.length === 1).flat();
-  return [
-    heading,
+  const [lineages, tiles] = [html("div", "stack"), html("div", "tiles")];
+  const others = html("h2", "section-title", "Other decisions");
+  const families = new Families(route.q);
 
-    found.length === 0 && nothingMatches(route),
-    lineages.length > 0 &&
-      paged(html("div", "stack"), lineages, 10, (one) => lineage(one, route.q)),
-    lineages.length > 0 && single.length > 0 && html("h2", "section-title", "Other decisions"),
-    single.length > 0 && paged(html("div", "tiles"), single, 30, (one) => tile(one, route.q)),
+  /** @param {Entry[]} entries */
+  function add(entries) {
+    const added = families.newAmong(entries).map((family) => {
+      const hasHistory = family.length > 1 || !isWhole(family);
+      const element = hasHistory ? lineage(family, route.q) : tile(family[0], route.q);
+      return (hasHistory ? lineages : tiles).appendChild(element);
+    });
+    [lineages.hidden, tiles.hidden] = [!lineages.firstChild, !tiles.firstChild];
+    others.hidden = lineages.hidden || tiles.hidden;
+    return added;
+  }
+
+  /** @type {Query} */
+  const query = {
+    ...filtersOf(route),
+    kinds: ["decision"],
+    limit: DECISIONS_AT_A_TIME,
+    around: CARDS_AT_A_TIME,
+  };
+  // What needs review leads the page.
+  if (!isNarrowed(route))
+    add((await source.list({ ...query, set: "review", limit: LEADING })).entries);
+  const { total, more } = await fetchPages(query, add);
+  return [
+    viewHeading(
+      "Decisions",
+      tally(total, all, "decision"),
+      filterMenus(route, outline, ["decision"]),
+    ),
+    total === 0 && (await nothingMatches(route)),
+    lineages,
+    others,
+    tiles,
+    more,
   ];
 }
 
 /**
+ * On a narrow screen the history runs down the page, so what stands is named above it.
  * @param {Entry[]} family
  * @param {string} query
  */
 function lineage(family, query) {
-  const topic = html("bdi", "", opening(family[0].topic, 100) || "No topic");
-  const size = html("span", "number", count(only(family, "decision").length, "decision"));
-  return panel([topic, " ", size], diagram(family, query));
+  const [lead] = family;
+  const topic = html("bdi", "", opening(lead.topic, 100) || "No topic");
+  const members = family.filter(({ kind }) => kind === "decision").length;
+  const size = isWhole(family) && html("span", "number", count(members, "decision"));
+  const standing = isInForce(lead) && html("ul", "mentions stands-now", mention(lead));
+  return panel([topic, " ", size], standing, diagram(family, query));
 }
 
 /**
@@ -60,7 +96,7 @@ function tile(entry, query) {
     "card",
     html("span", "card-top", kindLabel(entry), statusPill(entry)),
     headline(entry, query),
-    html("span", { class: "support", dir: "auto" }, excerpt(supportingText(entry, query), query)),
-    byline(entry),
+    support(entry, query),
+    byline(entry, ...marks(entry)),
   );
 }

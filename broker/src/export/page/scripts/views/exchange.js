@@ -8,15 +8,14 @@ import { DATES, KINDS, opening } from "../words.js";
 /** @import { Entry } from "../memory.js" */
 /** @import { Relation } from "../words.js" */
 
-const MOST_STEPS = 32;
+export const MOST_STEPS = 32;
 const MOST_LANES = 4;
 
 /** @type {Relation[]} */
 const TAKEN_UP = ["supersedes", "challenges", "answers", "resolves", "retires", "follows", "cites"];
 
-/** @param {Entry[]} entries Newest first. */
-export function exchange(entries) {
-  const latest = entries.slice(0, MOST_STEPS);
+/** @param {Entry[]} latest Newest first. */
+export function exchange(latest) {
   const clients = [...groupBy(latest, (entry) => entry.client).keys()].slice(0, MOST_LANES);
   const steps = latest.filter((entry) => clients.includes(entry.client)).reverse();
   const lanes = [...new Set(steps.map((entry) => entry.client))];

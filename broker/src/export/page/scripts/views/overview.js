@@ -1,125 +1,150 @@
-// Where a project stands: its focus, what needs review, and what is still open.
+// Where a project stands: what needs review, its focus, and what is still open.
 
 import { html } from "../dom.js";
-import { diagram } from "../graph/diagram.js";
-import { familiesOf } from "../graph/family.js";
+import { numberOf } from "../filters.js";
 import { icon } from "../icons.js";
-import { only, projectName, valuesOf } from "../memory.js";
-import { byline, entryLink, headline, mention, panel, viewHeading } from "../parts.js";
+import { ALL_PROJECTS, projectName } from "../memory.js";
+import { byline, countedTitle, entryLink, headline, mention, panel } from "../parts.js";
+import { support, viewHeading } from "../parts.js";
 import { NO_FILTERS, address } from "../route.js";
-import { count, opening, periodOf } from "../words.js";
-import { exchange } from "./exchange.js";
-/** @import { IconName } from "../icons.js" */
+import { source } from "../source.js";
+import { count, periodOf } from "../words.js";
+import { MOST_STEPS, exchange } from "./exchange.js";
+import { reviewCard } from "./review.js";
 /** @import { Entry } from "../memory.js" */
 /** @import { Route } from "../route.js" */
+/** @import { Listing, Outline } from "../source.js" */
 /** @import { Kind, Status } from "../words.js" */
 
 const LISTED = 5;
-const LINEAGES_DRAWN = 2;
-const CARDS_DRAWN = 8;
+const CARDS_SHOWN = 3;
 
 /**
- * @param {Entry[]} entries
  * @param {Route} route
+ * @param {Outline} outline
  */
-export function overview(entries, route) {
-  const period = periodOf(entries.map((entry) => entry.time));
-  const clients = count(valuesOf(entries, "client").length, "client");
-
-  const summary = `${count(entries.length, "entry", "entries")} from ${clients}, ${period}`;
+export async function overview({ project }, outline) {
+  /** @type {(kind: Kind, status: Status) => Promise<Listing>} */
+  const newest = (kind, status) => source.list({ project, kinds: [kind], status, limit: LISTED });
+  const [latest, toReview, pinned, foci, questions, handoffs, standing] = await Promise.all([
+    source.list({ project, limit: MOST_STEPS }),
+    source.list({ project, set: "review", limit: CARDS_SHOWN }),
+    source.list({ project, set: "pinned", limit: 2 * LISTED }),
+    newest("focus", "open"),
+    newest("question", "open"),
+    newest("handoff", "open"),
+    newest("decision", "standing"),
+  ]);
+  const entries = count(numberOf(outline), "entry", "entries");
+  const clients = count(outline.clients.length, "client");
+  const figures = html(
+    "div",
+    "figures",
+    figure(standing.total, "standing", "standing", listAddress("decision", "standing")),
+    figure(toReview.total, "to review", "challenged", reviewAddress()),
+    figure(questions.total, "unanswered", "open", listAddress("question", "open")),
+  );
+  const focus = project === ALL_PROJECTS ? everyFocus(foci.entries) : currentFocus(foci.entries[0]);
   return [
-    viewHeading(projectName(route.project), summary),
+    viewHeading(projectName(project), `${entries} from ${clients}, ${periodOf(outline)}`),
+    toReview.total > 0 && needsReview(toReview),
     html(
       "section",
       "panel hero",
-      html("div", "hero-top", currentFocus(entries), figures(entries)),
-      exchange(entries),
+      html("div", "hero-top", focus, figures),
+      exchange(latest.entries),
     ),
-    needsReview(only(entries, "decision", "challenged")),
+    pinned.total > 0 &&
+      panel(countedTitle("pin", "Pinned", pinned.total), mentions(pinned.entries)),
     html(
       "div",
       "columns",
       html(
         "div",
         "stack",
-        shortList(entries, "question", "open", "Open questions", "No question is open."),
-        shortList(entries, "handoff", "open", "Open handoffs", "No handoff is waiting."),
+        shortList(questions, "question", "open", "Open questions", "No question is open."),
+        shortList(handoffs, "handoff", "open", "Open handoffs", "No handoff is waiting."),
       ),
-      shortList(entries, "decision", "standing", "Standing decisions", "No decision stands yet."),
+      shortList(standing, "decision", "standing", "Standing decisions", "No decision stands yet."),
     ),
   ];
 }
 
-/** @param {Entry[]} entries */
-function currentFocus(entries) {
-  const [focus] = only(entries, "focus", "open");
-  const title = html("h2", { class: "kind", "data-kind": "focus" }, icon("focus"), "Current focus");
-  if (!focus) return html("div", "focus", title, html("p", "quiet", "No focus is set."));
-  const context = html("span", { class: "support", dir: "auto" }, opening(focus.detail));
-  return html("div", "focus", title, entryLink(focus, "", headline(focus), context, byline(focus)));
+/** @param {Entry | undefined} focus */
+function currentFocus(focus) {
+  const link =
+    focus && entryLink(focus, "current", headline(focus), support(focus, ""), byline(focus));
+  return focusPart("Current focus", link);
 }
 
-/** @param {Entry[]} entries */
-function figures(entries) {
-  /** @type {[Kind, Status, string][]} */
-  const counted = [
-    ["decision", "standing", "standing"],
-    ["decision", "challenged", "to review"],
-    ["question", "open", "unanswered"],
-  ];
-  const links = counted.map(([kind, status, label]) => {
-    const number = only(entries, kind, status).length;
-    const attributes = { href: listAddress(kind, status), "data-status": number ? status : "" };
-    return html("a", attributes, html("strong", "", number.toLocaleString()), ` ${label}`);
-  });
-  return html("div", "figures", links);
+/**
+ * Each project has a focus of its own, and none is that of them all.
+ * @param {Entry[]} foci
+ */
+function everyFocus(foci) {
+  return focusPart("Focus by project", foci.length > 0 ? mentions(foci) : undefined);
 }
 
-/** @param {Entry[]} challenged */
-function needsReview(challenged) {
-  const lineages = familiesOf(challenged);
-  const drawn = lineages.slice(0, LINEAGES_DRAWN).map((family) => diagram(family, "", CARDS_DRAWN));
+/**
+ * @param {string} title
+ * @param {HTMLElement | undefined} content
+ */
+function focusPart(title, content) {
+  const heading = html("h2", { class: "kind", "data-kind": "focus" }, icon("focus"), title);
+  return html("div", "focus", heading, content ?? html("p", "quiet", "No focus is set."));
+}
+
+/**
+ * @param {number} number
+ * @param {string} label
+ * @param {Status} status Gives it its colour.
+ * @param {string} href
+ */
+function figure(number, label, status, href) {
+  const attributes = { href, "data-status": number ? status : "" };
+  return html("a", attributes, html("strong", "", number.toLocaleString()), ` ${label}`);
+}
+
+/** @param {Listing} toReview */
+function needsReview({ entries, total }) {
   return panel(
-    countedTitle("review", "Needs review", challenged.length),
-    drawn.length > 0 ? drawn : html("p", "quiet", "No finding or rival challenges a decision."),
-    lineages.length > drawn.length && seeAll("decision", "challenged", challenged.length),
+    countedTitle("review", "Needs review", total),
+    html("ul", "review-cards", entries.map(reviewCard)),
+    total > entries.length && seeAll(reviewAddress(), count(total, "decision")),
   );
 }
 
 /**
- * @param {Entry[]} entries
+ * @param {Listing} listing
  * @param {Kind} kind
  * @param {Status} status
  * @param {string} title
  * @param {string} whenEmpty
  */
-function shortList(entries, kind, status, title, whenEmpty) {
-  const all = only(entries, kind, status);
-  const items = all.slice(0, LISTED).map((entry) => mention(entry, { status: false }));
+function shortList({ entries, total }, kind, status, title, whenEmpty) {
   return panel(
-    countedTitle(kind, title, all.length),
-    items.length > 0 ? html("ul", "mentions", items) : html("p", "quiet", whenEmpty),
-    all.length > LISTED && seeAll(kind, status, all.length),
+    countedTitle(kind, title, total),
+    total > 0 ? mentions(entries) : html("p", "quiet", whenEmpty),
+    total > entries.length && seeAll(listAddress(kind, status), count(total, `${status} ${kind}`)),
   );
 }
 
-/**
- * @param {IconName} picture
- * @param {string} title
- * @param {number} number
- */
-function countedTitle(picture, title, number) {
-  return [icon(picture), `${title} `, html("span", "number", number.toLocaleString())];
+/** @param {Entry[]} entries */
+function mentions(entries) {
+  const items = entries.map((entry) => mention(entry, { status: false }));
+  return html("ul", "mentions", items);
 }
 
 /**
- * @param {Kind} kind
- * @param {Status} status
- * @param {number} number
+ * @param {string} href
+ * @param {string} what
  */
-function seeAll(kind, status, number) {
-  const attributes = { class: "see-all", href: listAddress(kind, status) };
-  return html("a", attributes, `See all ${count(number, `${status} ${kind}`)}`);
+function seeAll(href, what) {
+  return html("a", { class: "see-all", href }, `See all ${what}`);
+}
+
+function reviewAddress() {
+  return address({ ...NO_FILTERS, view: "review", entry: "" });
 }
 
 /**

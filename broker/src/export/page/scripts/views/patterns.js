@@ -2,11 +2,12 @@
 
 import { html } from "../dom.js";
 import { icon } from "../icons.js";
-import { memory, patternsOf } from "../memory.js";
+import { lookUp } from "../memory.js";
 import { paged } from "../paging.js";
 import { emptyState, mention, panel, viewHeading } from "../parts.js";
+import { source } from "../source.js";
 import { count } from "../words.js";
-/** @import { Entry, Pattern } from "../memory.js" */
+/** @import { Pattern } from "../memory.js" */
 /** @import { Route } from "../route.js" */
 /** @import { Kind } from "../words.js" */
 
@@ -18,12 +19,9 @@ const PATTERN_KINDS = {
   stale_question: ["Stale question", "question"],
 };
 
-/**
- * @param {Entry[]} _entries
- * @param {Route} route
- */
-export function patterns(_entries, route) {
-  const found = patternsOf(route.project);
+/** @param {Route} route */
+export async function patterns(route) {
+  const found = await source.patterns(route.project);
   const advice =
     "One shows here when a finding recurs, a decision is reversed, a file keeps causing trouble " +
     "or a question goes stale.";
@@ -38,12 +36,12 @@ export function patterns(_entries, route) {
 /** @param {Pattern} pattern */
 function patternPanel({ kind, summary, entries, total }) {
   const [title, about] = PATTERN_KINDS[kind];
-  const unlisted = total - entries.length;
-  const evidence = entries.map((place) => memory.entries[place]);
+  const cited = lookUp(entries);
+  const unlisted = total - cited.length;
   return panel(
     [html("span", { class: "kind", "data-kind": about }, icon(about), title)],
     html("p", { class: "lead", dir: "auto" }, summary),
-    paged(html("ul", "mentions"), evidence, 5, (entry) => mention(entry)),
+    paged(html("ul", "mentions"), cited, 5, (entry) => mention(entry)),
     unlisted > 0 && html("p", "quiet", `And ${unlisted.toLocaleString()} more.`),
   );
 }

@@ -1,52 +1,53 @@
-// Each problem with the tree of thoughts that grew from it, and then the reflections.
+// Each problem with the tree of thoughts that grew from it, and each reflection.
 
 import { html } from "../dom.js";
-import { filterMenus, nothingMatches, tally } from "../filters.js";
-import { diagram } from "../graph/diagram.js";
-import { familiesOf } from "../graph/family.js";
-import { only } from "../memory.js";
-import { paged } from "../paging.js";
+import { filterMenus, filtersOf, nothingMatches, numberOf, tally } from "../filters.js";
+import { CARDS_AT_A_TIME, diagram } from "../graph/diagram.js";
+import { Families, isWhole } from "../graph/family.js";
+import { fetchPages } from "../paging.js";
 import { emptyState, panel, viewHeading } from "../parts.js";
-import { excerpt, matching } from "../search.js";
+import { excerpt } from "../search.js";
 import { count } from "../words.js";
 /** @import { Entry } from "../memory.js" */
 /** @import { Route } from "../route.js" */
+/** @import { Outline } from "../source.js" */
+/** @import { Kind } from "../words.js" */
 
-/** @param {Entry[]} entries */
-export function musings(entries) {
-  return entries.filter(({ kind }) => kind === "thought" || kind === "reflection");
-}
+/** @type {Kind[]} */
+export const MUSINGS = ["thought", "reflection"];
+const MUSINGS_AT_A_TIME = 40;
 
 /**
- * @param {Entry[]} entries
  * @param {Route} route
+ * @param {Outline} outline
  */
-export function thoughts(entries, route) {
-  const all = musings(entries);
-  const found = matching(all, route);
-  const summary = tally(found, all, "thought or reflection", "thoughts and reflections");
-  const heading = viewHeading("Thoughts", summary, filterMenus(all, route));
-  if (all.length === 0) {
+export async function thoughts(route, outline) {
+  const all = numberOf(outline, MUSINGS);
+  const [trees, families] = [html("div", "stack"), new Families(route.q)];
+  const { total, more } = await fetchPages(
+    { ...filtersOf(route), kinds: MUSINGS, limit: MUSINGS_AT_A_TIME, around: CARDS_AT_A_TIME },
+    (entries) =>
+      families.newAmong(entries).map((family) => trees.appendChild(thoughtTree(family, route.q))),
+  );
+  const summary = tally(total, all, "thought or reflection", "thoughts and reflections");
+  if (all === 0) {
     const advice = "Ask a client for an unreasonable thought about a problem, then branch from it.";
-    return [heading, emptyState("thought", "No thoughts yet", advice)];
+    return [viewHeading("Thoughts", summary), emptyState("thought", "No thoughts yet", advice)];
   }
-  const trees = familiesOf([...only(found, "thought"), ...only(found, "reflection")]);
-  return [
-    heading,
-
-    found.length > 0
-      ? paged(html("div", "stack"), trees, 10, (family) => thoughtTree(family, route.q))
-      : nothingMatches(route),
-  ];
+  const heading = viewHeading("Thoughts", summary, filterMenus(route, outline, MUSINGS));
+  return [heading, total > 0 ? trees : await nothingMatches(route), more];
 }
 
 /**
- * @param {Entry[]} family
+ * @param {Entry[]} family Its root first.
  * @param {string} query
  */
 function thoughtTree(family, query) {
-  const { kind, detail } = family[0];
-  const problem = html("bdi", "", detail ? excerpt(detail, query) : "No problem stated");
-  const size = html("span", "number", count(only(family, kind).length, kind));
+  const [{ kind, detail, text }] = family;
+  // A reflection that no model has answered holds its question as its text.
+  const subject = detail || (kind === "reflection" ? text : "");
+  const problem = html("bdi", "", subject ? excerpt(subject, query) : "No problem stated");
+  const members = family.filter((member) => member.kind === kind).length;
+  const size = isWhole(family) && html("span", "number", count(members, kind));
   return panel([problem, " ", size], diagram(family, query));
 }

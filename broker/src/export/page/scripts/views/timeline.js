@@ -1,31 +1,44 @@
 // Every entry, newest first, day by day.
 
 import { html } from "../dom.js";
-import { filterMenus, kindChips, nothingMatches, tally } from "../filters.js";
+import { filterMenus, filtersOf, kindChips, kindsIn, nothingMatches } from "../filters.js";
+import { numberOf, tally } from "../filters.js";
+import { plainText } from "../markdown.js";
 import { linksOf } from "../memory.js";
-import { paged } from "../paging.js";
-import { entryLink, headline, kindBadge, labels, projectLabel } from "../parts.js";
-import { statusPill, viewHeading } from "../parts.js";
-import { excerpt, matching, supportingText } from "../search.js";
+import { appendTo, fetchPages } from "../paging.js";
+import { entryLink, headline, kindBadge, labels, marks, projectLabel } from "../parts.js";
+import { statusPill, support, viewHeading } from "../parts.js";
 import { DATES, KINDS, RELATIONS, opening } from "../words.js";
 /** @import { Entry } from "../memory.js" */
 /** @import { Route } from "../route.js" */
+/** @import { Outline } from "../source.js" */
+
+const ROWS_AT_A_TIME = 30;
 
 /**
- * @param {Entry[]} entries
  * @param {Route} route
+ * @param {Outline} outline
  */
-export function timeline(entries, route) {
-  const found = matching(entries, route);
-  const list = paged(html("ol", "timeline"), found, 30, (entry, index) => {
+export async function timeline(route, outline) {
+  const list = html("ol", "timeline");
+  let lastDay = "";
+  /** @param {Entry} entry */
+  function item(entry) {
     const day = DATES.day(entry.time);
-    const startsDay = index === 0 || day !== DATES.day(found[index - 1].time);
-    return html("li", "", startsDay && html("h2", "", day), timelineRow(entry, route.q));
-  });
+    const heading = day !== lastDay && html("h2", "", day);
+    lastDay = day;
+    return html("li", "", heading, timelineRow(entry, route.q));
+  }
+
+  const kinds = kindsIn(outline).filter((kind) => kind === route.kind);
+  const query = { ...filtersOf(route), kinds, limit: ROWS_AT_A_TIME };
+  const { total, more } = await fetchPages(query, appendTo(list, item));
+  const summary = tally(total, numberOf(outline), "entry", "entries");
   return [
-    viewHeading("Timeline", tally(found, entries, "entry", "entries"), filterMenus(entries, route)),
-    kindChips(entries, route),
-    found.length > 0 ? list : nothingMatches(route),
+    viewHeading("Timeline", summary, filterMenus(route, outline, kindsIn(outline))),
+    kindChips(route, outline),
+    total > 0 ? list : await nothingMatches(route),
+    more,
   ];
 }
 
@@ -34,7 +47,6 @@ export function timeline(entries, route) {
  * @param {string} query
  */
 function timelineRow(entry, query) {
-  const support = supportingText(entry, query);
   const writer = entry.to ? `${entry.client} → ${entry.to}` : entry.client;
   const topic = entry.kind === "focus" ? "" : entry.topic;
   const about = labels(KINDS[entry.kind], entry.person ?? "", writer, topic, projectLabel(entry));
@@ -47,8 +59,8 @@ function timelineRow(entry, query) {
       "span",
       "body",
       headline(entry, query),
-      support && html("span", { class: "support", dir: "auto" }, excerpt(support, query)),
-      html("span", "byline", about, statusPill(entry)),
+      support(entry, query),
+      html("span", "byline", about, statusPill(entry), marks(entry)),
     ),
     chiefLink(entry),
   );
@@ -58,6 +70,11 @@ function timelineRow(entry, query) {
 function chiefLink(entry) {
   const [first] = linksOf(entry);
   if (!first) return null;
-  const text = html("span", { class: "support", dir: "auto" }, opening(first.others[0].text));
+  const [other] = first.others;
+  const text = html(
+    "span",
+    { class: "support", dir: "auto" },
+    opening(plainText(other, other.text)),
+  );
   return html("span", "tie", html("b", "", RELATIONS[first.relation]), text);
 }
