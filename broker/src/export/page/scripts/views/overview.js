@@ -10,14 +10,12 @@ import { NO_FILTERS, address } from "../route.js";
 import { source } from "../source.js";
 import { count, periodOf } from "../words.js";
 import { MOST_STEPS, exchange } from "./exchange.js";
-import { reviewCard } from "./review.js";
 /** @import { Entry } from "../memory.js" */
 /** @import { Route } from "../route.js" */
 /** @import { Listing, Outline } from "../source.js" */
 /** @import { Kind, Status } from "../words.js" */
 
 const LISTED = 5;
-const CARDS_SHOWN = 3;
 
 /**
  * @param {Route} route
@@ -28,7 +26,7 @@ export async function overview({ project }, outline) {
   const newest = (kind, status) => source.list({ project, kinds: [kind], status, limit: LISTED });
   const [latest, toReview, pinned, foci, questions, handoffs, standing] = await Promise.all([
     source.list({ project, limit: MOST_STEPS }),
-    source.list({ project, set: "review", limit: CARDS_SHOWN }),
+    source.list({ project, set: "review", limit: LISTED }),
     source.list({ project, set: "pinned", limit: 2 * LISTED }),
     newest("focus", "open"),
     newest("question", "open"),
@@ -109,7 +107,11 @@ function figure(number, label, status, href) {
 function needsReview({ entries, total }) {
   return panel(
     countedTitle("review", "Needs review", total),
-    html("ul", "review-cards", entries.map(reviewCard)),
+    html(
+      "ul",
+      "mentions",
+      entries.map((entry) => mention(entry)),
+    ),
     total > entries.length && seeAll(reviewAddress(), count(total, "decision")),
   );
 }

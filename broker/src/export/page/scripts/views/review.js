@@ -52,7 +52,7 @@ export async function reviewList(query) {
 }
 
 /** @param {Entry} entry */
-export function reviewCard(entry) {
+function reviewCard(entry) {
   const about = byline(entry, reasonPill(entry), ...marks(entry));
   return html(
     "li",
