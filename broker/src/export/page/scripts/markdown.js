@@ -4,7 +4,7 @@ import { html } from "./dom.js";
 /** @import { Entry } from "./memory.js" */
 
 /** Code, strong text, or a link, whose text is kept. */
-const MARKUP = /`([^`\n]+)`|\*\*(\S[^*\n]*)\*\*|\[([^[\]\n]+)\]\([^()\s]+\)/g;
+const MARKUP = /`([^`\n]+)`|\*\*([^\s*][^*]*)\*\*|\[([^[\]\n]+)\]\([^()\s]+\)/g;
 
 /**
  * One of `entry`'s texts. What a client wrote is shown as it was typed.
@@ -16,9 +16,8 @@ export function richText(entry, text) {
   const pieces = [];
   let copied = 0;
   for (const { index, 0: whole, 1: code, 2: strong, 3: link } of text.matchAll(MARKUP)) {
-    const inner = code
-      ? html("code", "", code)
-      : link || html("strong", "", plainText(entry, strong));
+    const words = code ?? plainText(entry, strong ?? link);
+    const inner = link ? words : html(code ? "code" : "strong", "", words);
     pieces.push(text.slice(copied, index), inner);
     copied = index + whole.length;
   }
@@ -32,7 +31,7 @@ export function richText(entry, text) {
  */
 export function plainText(entry, text) {
   if (!isImported(entry)) return text;
-  return text.replace(MARKUP, (_, code, strong, link) => code ?? link ?? plainText(entry, strong));
+  return text.replace(MARKUP, (_, code, strong, link) => code ?? plainText(entry, strong ?? link));
 }
 
 /** @param {Entry} entry */

@@ -53,17 +53,19 @@ export function excerpt(text, query) {
  */
 export function matchReasons(entry, query) {
   const words = wordsOf(query);
-  const headline = fold(partShown(plainText(entry, entry.text), words));
+  const headline = partInSight(plainText(entry, entry.text), words);
   let unshown = words.filter((word) => !headline.includes(word));
   /** @type {HTMLElement[]} */
   const lines = [];
   for (const [label, stored] of searchedTexts(entry)) {
-    if (unshown.length === 0 || lines.length === MOST_REASONS) break;
-    const text = plainText(entry, stored);
-    const part = fold(partShown(text, unshown));
-    if (!unshown.some((word) => part.includes(word))) continue;
-    lines.push(supportLine(label, excerpt(text, unshown.join(" "))));
-    unshown = unshown.filter((word) => !part.includes(word));
+    const text = unshown.length > 0 ? plainText(entry, stored) : "";
+    // Words that stand far apart in one text each get a line.
+    while (lines.length < MOST_REASONS) {
+      const part = partInSight(text, unshown);
+      if (!unshown.some((word) => part.includes(word))) break;
+      lines.push(supportLine(label, excerpt(text, unshown.join(" "))));
+      unshown = unshown.filter((word) => !part.includes(word));
+    }
   }
   if (unshown.some((word) => namesEntry(word, entry))) {
     lines.push(supportLine("Id", excerpt(entry.id, query)));
@@ -118,6 +120,16 @@ function namesEntry(word, entry) {
 function partShown(text, words) {
   const start = (spansOf(text, words)[0]?.[0] ?? 0) - LEAD_IN;
   return opening(start > LEAD_IN ? `…${text.slice(start).replace(/^[\udc00-\udfff]/, "")}` : text);
+}
+
+/**
+ * The folded start of what is shown, which even a narrow screen has room for.
+ * @param {string} text
+ * @param {string[]} words
+ */
+function partInSight(text, words) {
+  const longest = words.reduce((most, word) => Math.max(most, word.length), 0);
+  return fold(partShown(text, words)).slice(0, 2 * LEAD_IN + longest + 1);
 }
 
 /**
