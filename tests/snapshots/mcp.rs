@@ -48,7 +48,7 @@ fn page_tools() {
         Client::start_as(&mut transcript.sandbox.shim_command(), "editor", LATEST, offer);
     let usual = tools_of(&mut client_of(&transcript, LATEST)).len();
     let added = format!("{:#}", json!(tools_of(&mut host)[usual..]));
-    let added = added.replace(&*protocol::hello::version(), "VERSION");
+    let added = added.replace(protocol::hello::version(), "VERSION");
     transcript.record("> tools/list, with MCP Apps", &added);
     let shown = host.call("show_memory", json!({}));
     transcript.record("> show_memory {}", &format!("{shown:#}"));

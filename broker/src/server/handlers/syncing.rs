@@ -13,7 +13,7 @@ pub enum SyncTrigger {
     Briefing,
     Write,
     Read,
-    /// It starts nothing: `status` and the page's polling only look, and the others run their own round.
+    /// It starts nothing: `status` and the page only look, and the others run their own round.
     Nothing,
 }
 
