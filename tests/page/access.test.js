@@ -2,28 +2,32 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import axe from "axe-core";
-import { PHONE, VIEWS, entry, homeWith, open, scrollsSideways } from "./support/browser.js";
-import { summarySays, switchTo } from "./support/browser.js";
+import { SETTINGS, audit, tabTo, visitByKeyboard } from "./support/access.js";
+import { VIEWS, brightness, entry, homeWith, open, summarySays } from "./support/browser.js";
+import { needsReview } from "./support/review.js";
 import { story } from "./support/story.js";
-/** @import { BrowserContextOptions, Page } from "playwright-core" */
 
 const { records, ids } = story();
 const address = homeWith(records).view("--project", "fieldnotes");
-
-/** @type {Record<string, BrowserContextOptions>} */
-const SETTINGS = { light: {}, dark: { colorScheme: "dark" }, narrow: PHONE };
+const repository = homeWith([]);
+const reviewIds = await needsReview(repository);
 
 for (const [name, options] of Object.entries(SETTINGS)) {
-  test(`every view fits the screen and breaks no accessibility rule when ${name}`, async (t) => {
+  test(`every view works by keyboard, fits and breaks no accessibility rule: ${name}`, async (t) => {
     const page = await open(t, address, options);
-    await page.evaluate(axe.source);
-    for (const view of VIEWS) {
-      await switchTo(page, view);
-      await audit(page, view);
-    }
-    await page.getByRole("searchbox").fill("paragraph");
-    await page.locator(`.row${entry(ids.crdt)}:has(mark)`).click();
+    for (const view of VIEWS) await visitByKeyboard(page.mainFrame(), view);
+    await page.keyboard.type("/paragraph");
+    await tabTo(page.locator(`.row${entry(ids.crdt)}:has(mark)`));
+    await audit(page, "a search");
+    await page.keyboard.press("Enter");
+    await page.getByRole("dialog").waitFor();
+    await audit(page, "an entry");
+  });
+
+  test(`so does the evidence from a repository: ${name}`, async (t) => {
+    const page = await open(t, `${repository.view()}#/review`, options);
+    await audit(page, "review");
+    await page.locator(entry(reviewIds.gone)).press("Enter");
     await page.getByRole("dialog").waitFor();
     await audit(page, "an entry");
   });
@@ -55,23 +59,7 @@ test("a filter keeps the keyboard's focus when it rebuilds the view", async (t) 
 
 test("the theme follows the system until it is switched", async (t) => {
   const page = await open(t, address, { colorScheme: "dark" });
-  const brightness = () =>
-    page.evaluate(() => Number(getComputedStyle(document.body).backgroundColor.match(/\d+/)));
-  assert.ok((await brightness()) < 50);
+  assert.ok((await brightness(page)) < 50);
   await page.getByRole("button", { name: "Switch to the light theme" }).click();
-  assert.ok((await brightness()) > 200);
+  assert.ok((await brightness(page)) > 200);
 });
-
-/**
- * @param {Page} page
- * @param {string} place
- */
-async function audit(page, place) {
-  /** @type {axe.AxeResults} */
-  const { violations } = await page.evaluate("axe.run({ preload: false })");
-  const broken = violations.flatMap(({ id, nodes }) =>
-    nodes.map(({ target }) => `${id} ${target}`),
-  );
-  assert.deepEqual(broken, [], `${place}: ${broken.join("\n")}`);
-  assert.equal(await scrollsSideways(page), false, place);
-}

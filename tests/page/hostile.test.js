@@ -2,43 +2,13 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { PHONE, VIEWS, entry, homeWith, idsIn, open } from "./support/browser.js";
+import { SMALL_PHONE, VIEWS, entry, homeWith, idsIn, open } from "./support/browser.js";
 import { scrollsSideways, switchTo } from "./support/browser.js";
 import { readDiagrams } from "./support/drawing.js";
+import { MARKUP, markedUp } from "./support/marked.js";
 import { ProjectRecord, short } from "./support/record.js";
 
-const MARKUP = `</script><!--<script>console.log(1)</script><img src=x onerror="console.log(2)">'&amp;{data}`;
-
-const marked = new ProjectRecord(MARKUP);
-marked.topic = MARKUP;
-const everyField = {
-  detail: MARKUP,
-  to: MARKUP,
-  alternatives: [MARKUP],
-  files: ["javascript:console.log(3)", MARKUP],
-  author: { branch: MARKUP, device: MARKUP },
-  thought: { origin: MARKUP, direction: MARKUP, technique: MARKUP, assumption: MARKUP },
-  reflection: { source: MARKUP, model: MARKUP, context: MARKUP },
-};
-const decision = marked.add("decision", MARKUP, MARKUP, everyField);
-const thought = marked.add("thought", MARKUP, MARKUP, everyField);
-for (const kind of [
-  "focus",
-  "question",
-  "handoff",
-  "reflection",
-  "finding",
-  "finding",
-  "finding",
-]) {
-  const links = kind === "finding" ? { challenges: decision } : undefined;
-  marked.add(kind, MARKUP, MARKUP, { ...everyField, links });
-}
-marked.add("thought", MARKUP, MARKUP, { ...everyField, links: { follows: thought } });
-const unbroken = marked.add("decision", "__proto__", "🧾".repeat(15_000), {
-  topic: "x".repeat(900),
-});
-const reversed = marked.add("question", "code", "safe\u202egnp.exe 缓存层改用redb实现");
+const { marked, decision, unbroken, reversed } = markedUp();
 
 const tangled = new ProjectRecord("tangled");
 const ring = [1, 1, -2].map((next) =>
@@ -59,7 +29,7 @@ const address = home.view();
 
 test("markup in any field is shown as it was written, in every view", async (t) => {
   const page = await open(t, address);
-  await page.getByLabel("Project").selectOption(MARKUP);
+  await page.getByLabel("Project").selectOption({ label: `${MARKUP.slice(0, 60)}…` });
   await page.getByRole("heading", { name: MARKUP, level: 1 }).waitFor();
   for (const view of VIEWS) {
     await switchTo(page, view);
@@ -75,7 +45,10 @@ test("markup in any field is shown as it was written, in every view", async (t) 
 test("the policy refuses markup and scripts, should the page's own code ever slip", async (t) => {
   const page = await open(t, address);
   page.removeAllListeners("console");
-  await assert.rejects(page.evaluate("document.body.innerHTML = '<b>'"), /TrustedHTML/);
+  await assert.rejects(
+    page.evaluate("document.body.innerHTML = '<b>'"),
+    /TrustedHTML|Sink type mismatch/,
+  );
   const refusal = page.evaluate(
     () =>
       new Promise((resolve) => {
@@ -89,7 +62,7 @@ test("the policy refuses markup and scripts, should the page's own code ever sli
 });
 
 test("a very long word neither widens the page nor is lost", async (t) => {
-  const page = await open(t, address, PHONE);
+  const page = await open(t, address, SMALL_PHONE);
   for (const view of VIEWS) {
     await switchTo(page, view);
     assert.equal(await scrollsSideways(page), false, view);

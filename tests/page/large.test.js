@@ -39,6 +39,8 @@ test("a long lineage is drawn around the match, and can be drawn further", async
   await page.locator(".wire").first().waitFor({ state: "attached" });
   const box = await page.locator(entry(chain[500])).boundingBox();
   assert.ok(box && box.x > 0 && box.x + box.width < 1360, "the match is in sight");
+  assert.ok(await page.locator(entry(chain[999])).isVisible(), "what stands is named");
   await page.getByRole("button", { name: "Draw more (976 left)" }).click();
+  await page.getByRole("button", { name: "Draw more (952 left)" }).waitFor();
   assert.deepEqual(await idsIn(page, ".card"), chain.slice(476, 524).map(short));
 });

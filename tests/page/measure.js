@@ -2,7 +2,7 @@
 // It counts the processor time of the page's main thread, which a busy machine distorts least.
 
 import { statSync } from "node:fs";
-import { USUAL, launch } from "./support/chromium.js";
+import { closeBrowsers, newPage } from "./support/launch.js";
 import { large } from "./support/large.js";
 import { Home } from "./support/programs.js";
 
@@ -16,7 +16,6 @@ const STEPS = {
 };
 
 const home = new Home([large().record]);
-const browser = await launch();
 try {
   const address = home.view();
   console.log(`size: ${(statSync(new URL(address)).size / 1e6).toFixed(1)} MB`);
@@ -28,13 +27,13 @@ try {
     console.log(`${step}: ${Math.round(median)} ms`);
   });
 } finally {
-  await browser.close();
+  await closeBrowsers();
   home.remove();
 }
 
 /** @param {string} address */
 async function timeSteps(address) {
-  const page = await browser.newPage(USUAL);
+  const page = await newPage();
   const tools = await page.context().newCDPSession(page);
   await tools.send("Performance.enable", { timeDomain: "threadTicks" });
   const totals = [];

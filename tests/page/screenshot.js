@@ -1,17 +1,21 @@
-// Takes the picture that the docs show, and writes it to the path given.
+// Takes the picture that the docs show, of the live page in the test host, and writes it to the
+// path given.
 
-import { USUAL, launch } from "./support/chromium.js";
+import { Host } from "./support/host.js";
+import { closeBrowsers, newPage } from "./support/launch.js";
 import { Home } from "./support/programs.js";
 import { story } from "./support/story.js";
 
 const home = new Home(story().records);
-const browser = await launch();
+const page = await newPage({ viewport: { width: 860, height: 1600 }, deviceScaleFactor: 1.5 });
+const host = await Host.start(home, page);
 try {
-  const page = await browser.newPage({ ...USUAL, viewport: { width: 1360, height: 1104 } });
-  await page.goto(`${home.view()}#/overview?project=fieldnotes`);
-  await page.locator(".wire").first().waitFor({ state: "attached" });
-  await page.screenshot({ path: process.argv[2] });
+  const frame = await host.show({ input: { project: "fieldnotes" } });
+  await frame.locator("#summary", { hasText: "fieldnotes" }).waitFor();
+  await frame.waitForFunction(() => Math.abs(innerHeight - document.body.offsetHeight) <= 1);
+  await page.locator("iframe").screenshot({ path: process.argv[2] });
 } finally {
-  await browser.close();
+  await closeBrowsers();
+  await host.client.close();
   home.remove();
 }

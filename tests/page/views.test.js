@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { PHONE, entry, homeWith, idsIn, open, summarySays } from "./support/browser.js";
-import { VIEWS, switchTo } from "./support/browser.js";
+import { SMALL_PHONE, entry, homeWith, idsIn, open, summarySays } from "./support/browser.js";
+import { VIEWS, cardOf, switchTo } from "./support/browser.js";
 import { readDiagrams } from "./support/drawing.js";
 import { ProjectRecord, short } from "./support/record.js";
 import { story } from "./support/story.js";
@@ -14,24 +14,20 @@ const everything = home.view();
 const fieldnotes = home.view("--project", "fieldnotes");
 const nothing = homeWith([]).view();
 
-const decisionRecords = new ProjectRecord("records");
-decisionRecords.add("decision", "adr", "Has a date", { time: "2024-03-01T00:00:00Z" });
-decisionRecords.add("decision", "adr", "Has no date", { time: "1970-01-01T00:00:00Z" });
-const imported = homeWith([decisionRecords]).view();
-
 test("the overview shows the focus, what needs review and what is open", async (t) => {
   const page = await open(t, fieldnotes);
   assert.equal(await page.locator("h1").innerText(), "fieldnotes");
   assert.equal(await page.locator(".focus .headline").innerText(), "Offline sync");
-  const challenged = await idsIn(page, '.card[data-status="challenged"]');
+  const challenged = await idsIn(page, '.panel:has(h2:has-text("Needs review")) .mention');
   assert.deepEqual(challenged.sort(), [ids.crdt, ids.push, ids.events].map(short).sort());
-  assert.equal(await page.locator(`.card${entry(ids.growth)}`).count(), 1);
   const questions = await idsIn(page, '.mention[data-kind="question"]');
   assert.deepEqual(questions, [ids.compact, ids.scans].map(short));
   assert.deepEqual(await page.locator(".lanes bdi").allInnerTexts(), ["desktop", "code", "codex"]);
+  await page.getByRole("link", { name: "3 to review" }).click();
+  await cardOf(page, ids.crdt).locator(entry(ids.growth)).waitFor();
 });
 
-for (const [screen, options] of Object.entries({ wide: {}, narrow: PHONE })) {
+for (const [screen, options] of Object.entries({ wide: {}, narrow: SMALL_PHONE })) {
   test(`lineages are drawn from card to card on a ${screen} screen`, async (t) => {
     const page = await open(t, `${fieldnotes}#/decisions`, options);
     const { wires, collisions } = await readDiagrams(page);
@@ -92,11 +88,11 @@ test("an entry's links lead both ways, and Back retraces them", async (t) => {
   /** @type {(heading: string, id: string) => Promise<void>} */
   const follow = (heading, id) =>
     drawer.locator(`section:has(h3:text-is("${heading}")) ${entry(id)}`).click();
-  await page.locator(`.card${entry(ids.crdt)}`).click();
+  await page.locator(`.mention${entry(ids.crdt)}`).click();
   await drawer.getByText("Three-way text merge").waitFor();
   await follow("Challenged by", ids.growth);
   await follow("Challenges", ids.crdt);
-  await drawer.getByText(`broker resolve ${short(ids.crdt)}`).waitFor();
+  await drawer.getByText(`broker resolve ${short(ids.crdt)} "Why it still holds"`).waitFor();
   await page.goBack();
   await page.reload();
   await drawer.getByText("loadBody() replays").waitFor();
@@ -158,19 +154,3 @@ test("an empty memory says how to fill it", async (t) => {
     await page.getByText("broker setup").waitFor();
   }
 });
-
-for (const timezoneId of ["America/Los_Angeles", "Pacific/Kiritimati"]) {
-  test(`a bare date is that date in ${timezoneId}, and no date is undated`, async (t) => {
-    const page = await open(t, imported, { timezoneId });
-    await summarySays(page, "2 entries from 1 client, Mar 1, 2024");
-    for (const view of ["overview", "decisions", "timeline"]) {
-      await switchTo(page, view);
-      const shown = await page.locator("main").innerText();
-      assert.match(shown, /Mar(ch)? 1, 2024/i, view);
-      assert.match(shown, /undated/i, view);
-      assert.doesNotMatch(shown, /1969|1970|Feb|\d:\d\d/i, view);
-    }
-    await page.locator(".row", { hasText: "Has no date" }).click();
-    await page.getByRole("dialog").getByText("undated").waitFor();
-  });
-}

@@ -1,10 +1,10 @@
 // Reads diagrams as an eye would: by where their lines run, not by what the scripts meant.
 
-/** @import { Page } from "playwright-core" */
+/** @import { Frame, Page } from "playwright-core" */
 
 /**
  * Each wire as `from label to`, by the cards that its ends touch, and whatever is drawn over a card.
- * @param {Page} page
+ * @param {Page | Frame} page
  */
 export async function readDiagrams(page) {
   await page.locator(".wire").first().waitFor({ state: "attached" });

@@ -1,4 +1,4 @@
-// A project of 10,000 entries, with one lineage of a thousand decisions among many short ones.
+// A large project, with one very long lineage among many short ones.
 
 import { ProjectRecord } from "./record.js";
 
@@ -7,7 +7,8 @@ const WORDS =
     " ",
   );
 
-export function large() {
+/** @param {number} size How many entries it has. A tenth of them are in the long lineage. */
+export function large(size = 10_000) {
   const record = new ProjectRecord("large");
   record.on(120, 0);
   /** @type {(length: number) => string} */
@@ -29,7 +30,7 @@ export function large() {
     );
   /** @type {string[]} */
   const chain = [];
-  for (let round = 0; round < 1000; round++) {
+  for (let round = 0; round < size / 10; round++) {
     record.topic = `Topic ${round % 200}`;
     chain.push(add("decision", { supersedes: chain.slice(-1) }));
     add("finding", { challenges: add("decision", { supersedes: add("decision") }) });

@@ -1,7 +1,7 @@
-// Makes pages with the real programs, in a home directory that is thrown away.
+// Runs the real programs, in a home directory that is thrown away.
 
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -15,7 +15,15 @@ export function setting(name) {
 }
 
 export class Home {
-  path = mkdtempSync(join(tmpdir(), "page-"));
+  path = realpathSync(mkdtempSync(join(tmpdir(), "page-")));
+  /** Where commands run. */
+  directory = this.path;
+  env = {
+    HOME: this.path,
+    THINKING_PARTNER_HOME: join(this.path, "data"),
+    PATH: setting("PATH"),
+    GIT_CONFIG_NOSYSTEM: "1",
+  };
   #pages = 0;
 
   /** @param {ProjectRecord[]} records What its memory holds. */
@@ -26,10 +34,23 @@ export class Home {
     this.broker("import", "entries.jsonl");
   }
 
+  /**
+   * @param {string} program
+   * @param {string[]} args
+   */
+  run(program, args) {
+    const { directory: cwd, env } = this;
+    return execFileSync(program, args, { cwd, env, encoding: "utf8", stdio: "pipe" });
+  }
+
   /** @param {...string} args */
   broker(...args) {
-    const env = { HOME: this.path, THINKING_PARTNER_HOME: join(this.path, "data") };
-    execFileSync(join(setting("PROGRAMS"), "broker"), args, { cwd: this.path, env });
+    return this.run(join(setting("PROGRAMS"), "broker"), args);
+  }
+
+  /** @param {...string} args */
+  json(...args) {
+    return JSON.parse(this.broker(...args, "--json"));
   }
 
   /**
