@@ -7,7 +7,7 @@ import { byline, entryLink, headline, kindLabel, marks, statusPill } from "../pa
 import { matchReasons } from "../search.js";
 import { source } from "../source.js";
 import { RELATIONS, opening, shortId } from "../words.js";
-import { familyOf, isWhole } from "./family.js";
+import { familyAround, isWhole } from "./family.js";
 import { layOut } from "./layout.js";
 import { drawWire } from "./wires.js";
 /** @import { Entry } from "../memory.js" */
@@ -45,15 +45,15 @@ export function diagram(family, query, limit = CARDS_AT_A_TIME) {
 
   async function drawMore() {
     const wanted = cells.length + CARDS_AT_A_TIME;
-    const lead = (await source.entry(family[0].id, wanted)) ?? family[0];
+    const first = (await source.entry(family[0].id, wanted)) ?? family[0];
     const drawnIds = new Set(cells.map(({ entry }) => entry.id));
-    const further = familyOf(lead).filter(({ id }) => !drawnIds.has(id));
+    const further = familyAround(first).filter(({ id }) => !drawnIds.has(id));
     if (further.length === 0) {
       whole.lastChild?.replaceWith(html("p", "quiet", "Open a card to follow it further."));
       return;
     }
     const kept = [...drawnIds].flatMap((id) => memory.entries.get(id) ?? []);
-    const larger = diagram([...new Set([lead, ...kept, ...further])], query, wanted);
+    const larger = diagram([...new Set([first, ...kept, ...further])], query, wanted);
     whole.replaceWith(larger);
     /** @type {HTMLElement | null} */
     const firstNew = larger.querySelector(`[data-entry="${shortId(further[0].id)}"]`);

@@ -57,7 +57,7 @@ function isShownBy(resolution, resolved) {
  * `entry` and all that is tied to it, the nearest first, so that any first few hang together.
  * @param {Entry} entry
  */
-export function familyOf(entry) {
+function familyOf(entry) {
   const family = new Set([entry]);
   // A set's iterator also visits what is added on the way.
   for (const member of family) {
@@ -65,6 +65,24 @@ export function familyOf(entry) {
     for (const other of linked(member, ...TIES)) if (tied.has(other)) family.add(other);
   }
   return [...family];
+}
+
+/**
+ * The decision that stands in the lineage of `entry`, or the root of its thoughts.
+ * @param {Entry} entry
+ */
+export function leadOf(entry) {
+  return lookUp([entry.lead])[0] ?? entry;
+}
+
+/**
+ * The family of `entry`, starting with it. The live page may lack the steps from it to its lead.
+ * @param {Entry} entry
+ */
+export function familyAround(entry) {
+  const near = familyOf(entry);
+  const lead = leadOf(entry);
+  return near.includes(lead) ? near : [...new Set([...near, ...familyOf(lead)])];
 }
 
 /**
@@ -91,16 +109,13 @@ export class Families {
   }
 
   /**
-   * A family starts with the decision that stands, or with the root of its thoughts.
+   * A family starts with what a search found in it, or else with its lead.
    * @param {Entry[]} entries
    */
   newAmong(entries) {
     return entries.flatMap((entry) => {
       if (this.#seen.has(entry.id) || this.#seen.has(entry.lead ?? "")) return [];
-      const [lead] = lookUp([entry.lead, entry.id]).concat(entry);
-      // What a search found is drawn, however far from the lead it is.
-      const first = this.#isSearch ? [lead, entry] : [lead];
-      const family = [...new Set([...first, ...familyOf(lead)])];
+      const family = familyAround(this.#isSearch ? entry : leadOf(entry));
       for (const { id } of [...family, entry]) this.#seen.add(id);
       return [family];
     });

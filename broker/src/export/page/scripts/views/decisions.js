@@ -4,7 +4,7 @@ import { html } from "../dom.js";
 import { filterMenus, filtersOf, isNarrowed, nothingMatches } from "../filters.js";
 import { numberOf, tally } from "../filters.js";
 import { CARDS_AT_A_TIME, diagram } from "../graph/diagram.js";
-import { Families, isWhole } from "../graph/family.js";
+import { Families, isWhole, leadOf } from "../graph/family.js";
 import { isInForce } from "../memory.js";
 import { fetchPages } from "../paging.js";
 import { byline, emptyState, entryLink, headline, kindLabel, marks } from "../parts.js";
@@ -73,16 +73,18 @@ export async function decisions(route, outline) {
 }
 
 /**
- * On a narrow screen the history runs down the page, so what stands is named above it.
+ * On a narrow screen the history runs down the page, so what stands is named above it. So it is on
+ * any screen when the drawing is around a search's match.
  * @param {Entry[]} family
  * @param {string} query
  */
 function lineage(family, query) {
-  const [lead] = family;
+  const lead = leadOf(family[0]);
   const topic = html("bdi", "", opening(lead.topic, 100) || "No topic");
   const members = family.filter(({ kind }) => kind === "decision").length;
   const size = isWhole(family) && html("span", "number", count(members, "decision"));
-  const standing = isInForce(lead) && html("ul", "mentions stands-now", mention(lead));
+  const look = lead === family[0] ? "mentions stands-now" : "mentions";
+  const standing = isInForce(lead) && html("ul", look, mention(lead));
   return panel([topic, " ", size], standing, diagram(family, query));
 }
 

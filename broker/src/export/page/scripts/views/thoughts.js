@@ -3,7 +3,7 @@
 import { html } from "../dom.js";
 import { filterMenus, filtersOf, nothingMatches, numberOf, tally } from "../filters.js";
 import { CARDS_AT_A_TIME, diagram } from "../graph/diagram.js";
-import { Families, isWhole } from "../graph/family.js";
+import { Families, isWhole, leadOf } from "../graph/family.js";
 import { fetchPages } from "../paging.js";
 import { emptyState, panel, viewHeading } from "../parts.js";
 import { excerpt } from "../search.js";
@@ -39,11 +39,11 @@ export async function thoughts(route, outline) {
 }
 
 /**
- * @param {Entry[]} family Its root first.
+ * @param {Entry[]} family
  * @param {string} query
  */
 function thoughtTree(family, query) {
-  const [{ kind, detail, text }] = family;
+  const { kind, detail, text } = leadOf(family[0]);
   // A reflection that no model has answered holds its question as its text.
   const subject = detail || (kind === "reflection" ? text : "");
   const problem = html("bdi", "", subject ? excerpt(subject, query) : "No problem stated");
