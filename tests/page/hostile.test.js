@@ -44,7 +44,9 @@ test("markup in any field is shown as it was written, in every view", async (t) 
 
 test("the policy refuses markup and scripts, should the page's own code ever slip", async (t) => {
   const page = await open(t, address);
+  // Chromium reports the refusals on the console, and Firefox as errors.
   page.removeAllListeners("console");
+  page.removeAllListeners("pageerror");
   await assert.rejects(
     page.evaluate("document.body.innerHTML = '<b>'"),
     /TrustedHTML|Sink type mismatch/,
