@@ -118,14 +118,40 @@ impl SetAside {
         let bytes = fs::read(unsalvaged(&self.path)).unwrap_or_default();
         let (mut records, mut rest) = (Vec::new(), bytes.as_slice());
         while let Some(start) = rest.windows(START.len()).position(|window| window == START) {
+            // A teammate's entry must not lose its wrapper, and so pass for the user's own.
+            let is_wrapped = rest[..start].ends_with(br#""entry":"#);
             rest = &rest[start..];
             let mut values =
                 serde_json::Deserializer::from_slice(rest).into_iter::<serde::de::IgnoredAny>();
             let whole = values.next().and_then(Result::ok).map(|_| &rest[..values.byte_offset()]);
-            let record = whole.and_then(|whole| Record::parse(whole).ok());
+            let record =
+                if is_wrapped { None } else { whole.and_then(|whole| Record::parse(whole).ok()) };
             rest = &rest[record.as_ref().map_or(START.len(), |record| record.bytes.len())..];
             records.extend(record);
         }
         records
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use protocol::{EntryId, ProjectId};
+
+    use super::*;
+    use crate::memory::{
+        entry::{Entry, Kind},
+        team::Line,
+    };
+
+    #[test]
+    fn a_teammates_entry_is_salvaged_in_its_wrapper_or_not_at_all() {
+        let entry = Entry::new(EntryId::random(), Kind::Decision, Time::now());
+        let line = Line::parse(&Record::new(entry).bytes).unwrap();
+        let whole = line.wrap("team", ProjectId::derive(&["project"])).bytes;
+        let folder = tempfile::tempdir().unwrap();
+        let damaged = SetAside { path: folder.path().join("store.redb"), cause: String::new() };
+        fs::write(unsalvaged(&damaged.path), [&whole[10..], &whole].concat()).unwrap();
+        let kinds: Vec<Kind> = damaged.salvage().iter().map(|record| record.entry.kind).collect();
+        assert_eq!(kinds, [Kind::TeamCopy]);
     }
 }
