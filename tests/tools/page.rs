@@ -154,6 +154,7 @@ fn a_key_lists_its_own_entries_and_reading_uses_up_no_news() {
     let sandbox = Sandbox::new();
     let shop = sandbox.repository("shop");
     let mut host = Host::new(&sandbox, &shop);
+    let first_version = host.read("version", json!({}));
     let empty = host.read("outline", json!({}));
     assert_eq!(empty["projects"], json!([{"id": empty["project"], "name": "shop"}]));
     host.0.context();
@@ -162,8 +163,7 @@ fn a_key_lists_its_own_entries_and_reading_uses_up_no_news() {
     sandbox.desktop().decide("Answer briefly");
 
     let outline = host.read("outline", json!({}));
-    assert_ne!(outline["version"], empty["version"]);
-    assert_eq!(outline["version"], host.read("version", json!({}))["version"]);
+    assert_ne!(host.read("version", json!({})), first_version);
     assert_eq!(each(&outline["projects"], "name"), ["Unfiled", "blog", "shop"]);
     assert_eq!((&outline["topics"], &outline["clients"]), (&json!(["Payments"]), &json!(["code"])));
     assert_eq!(outline["inForce"]["decision"], 1);
@@ -344,9 +344,32 @@ fn what_the_checkout_left_behind_is_reviewed_from_outside_it() {
     assert_eq!(host.entry(&old)["status"], "standing");
     host.act("forget", &retirement, json!({}));
     assert_eq!(host.entry(&old)["status"], "superseded");
+    sandbox.broker(&["restore", &retirement]).ok();
+    assert_eq!(host.entry(&old)["status"], "standing");
+    sandbox.broker(&["forget", "--yes", &retirement]).ok();
+    assert_eq!(host.entry(&old)["status"], "superseded");
     for decision in [filed, new] {
         look();
         host.act("resolve", &decision, json!({"text": "It holds"}));
     }
     assert_eq!(host.texts(review), [""; 0]);
+}
+
+#[test]
+fn undoing_a_move_does_not_share_what_waited_for_a_confirmation() {
+    let team = crate::team::crew::Team::new();
+    let author = team.joined("Author");
+    let id = author.machine.desktop().decide_with("Tiles are cached", json!({"topic": "maps"}));
+    author.code().call("set_focus", json!({"topic": "maps"}));
+    let mut host = Host::new(&author.machine, &author.checkout);
+    let before = host.entry(&id)["project"].take();
+
+    host.act("amend", &id, json!({"key": "away", "move_to": ""}));
+    assert_eq!(host.entry(&id)["project"], "");
+    for _ in 0..2 {
+        host.act("amend", &id, json!({"key": "back", "undoes": "away"}));
+    }
+    assert_eq!(host.entry(&id)["project"], before);
+    author.sync();
+    assert!(!team.objects().contains("Tiles"));
 }

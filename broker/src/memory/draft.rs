@@ -6,6 +6,7 @@ use protocol::{EntryId, ProjectId, Time};
 
 use super::{
     Memory, Slot,
+    catalog::Placement,
     entry::{Author, Entry, Kind, Rel},
 };
 
@@ -47,6 +48,22 @@ impl Draft {
     /// As [`Self::file`], to take entries out of any project.
     pub fn unfile(&mut self, memory: &Memory, cause: EntryId, slots: &[Slot]) {
         self.add_filings(memory, cause, None, slots, Some(false));
+    }
+
+    /// Puts entries back as they were, so that what waited for a confirmation waits again.
+    pub fn put_back(&mut self, memory: &Memory, cause: EntryId, placements: &[Placement]) {
+        // A move names the entry after its companions, and a retry looks for the first filing.
+        for (part, placement) in placements.iter().rev().enumerate() {
+            let cause = if part == 0 { cause } else { Self::filing_id(cause, part) };
+            let slots = Vec::from_iter(memory.slot(placement.entry));
+            self.add_filings(
+                memory,
+                cause,
+                placement.project,
+                &slots,
+                Some(placement.is_automatic),
+            );
+        }
     }
 
     /// The id of one of the filings that `cause` makes, counted from 0.

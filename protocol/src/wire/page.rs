@@ -19,8 +19,16 @@ pub enum PageCall {
     Version,
     /// Without a key, it reads the caller's own project.
     Read { project: Option<String>, query: PageQuery },
-    /// A resolution, a forgetting or an amendment. `move_to` is a key, and goes with the last.
-    Act { id: EntryId, body: Box<Body>, move_to: Option<String> },
+    /// A resolution, a forgetting or an amendment. `movement` goes with the last.
+    Act { id: EntryId, body: Box<Body>, movement: Option<Movement> },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Movement {
+    /// To the project with this key.
+    To(String),
+    /// Back to where the act with this id found it.
+    Undo(EntryId),
 }
 
 /// `around` asks for that many entries of each lineage or tree.

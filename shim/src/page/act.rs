@@ -2,7 +2,7 @@
 
 use protocol::{
     EntryId,
-    wire::{Amendment, Body, Call, PageCall, Pin, Written},
+    wire::{Amendment, Body, Call, Movement, PageCall, Pin, Written},
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -24,11 +24,12 @@ pub struct Act {
     reasoning: Option<String>,
     alternatives: Option<Vec<String>>,
     pin: Option<Choice<Pin>>,
-    supersedes: Option<Vec<String>>,
     #[serde(default)]
     restore: bool,
     /// A project's short id, or "" to make it unfiled
     move_to: Option<String>,
+    /// The key of a move to take back
+    undoes: Option<String>,
     /// A sentence for the model's next tool result
     tell: Option<String>,
 }
@@ -48,9 +49,11 @@ impl Act {
         connection: &mut Connection,
         options: &RequestOptions,
     ) -> Result<String, PageError> {
-        let id = EntryId::derive(&["page", &self.key]);
-        let (tell, move_to) = (self.tell.take(), self.move_to.take());
-        let call = Call::Page(PageCall::Act { id, body: Box::new(self.body()?), move_to });
+        let id_of = |key: &str| EntryId::derive(&["page", key]);
+        let (id, tell) = (id_of(&self.key), self.tell.take());
+        let undo = self.undoes.as_deref().map(id_of).map(Movement::Undo);
+        let movement = undo.or(self.move_to.take().map(Movement::To));
+        let call = Call::Page(PageCall::Act { id, body: Box::new(self.body()?), movement });
         let (written, mut meta) = connection.request::<Written>(options, call).await?;
         if let Some(sentence) = tell {
             connection.page_notes.add(id, &sentence);
@@ -82,7 +85,6 @@ impl Act {
                 detail: self.reasoning,
                 alternatives: self.alternatives.map(without_blanks),
                 pin: self.pin.map(|Choice(pin)| pin),
-                supersedes: self.supersedes,
                 restore: self.restore,
                 ..Amendment::default()
             })),

@@ -83,6 +83,13 @@ pub struct Row {
     pub is_answer: bool,
 }
 
+/// Where an entry was written or filed.
+pub struct Placement {
+    pub entry: EntryId,
+    pub project: Option<ProjectId>,
+    pub is_automatic: bool,
+}
+
 /// How far a follower of the catalog has read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Version {
@@ -332,6 +339,23 @@ impl Catalog {
     pub fn amendments_of(&self, id: EntryId) -> impl Iterator<Item = &Entry> {
         let amending = self.incoming.to(id).filter(|&(rel, _)| rel == Rel::Amends);
         amending.map(|(_, amendment)| &*self[amendment].entry)
+    }
+
+    /// Where each entry that a filing moved had been before.
+    pub fn places_before(&self, filing: EntryId) -> Vec<Placement> {
+        let Some(filing) = self.get(filing) else { return Vec::new() };
+        let placement = |entry: EntryId| {
+            let filings = self.linking_to(entry).filter(|&(rel, _)| rel == Rel::Files);
+            let earlier = filings.map(|(_, other)| other).filter(|at| at.order() < filing.order());
+            let last = earlier.max_by_key(|earlier| earlier.order());
+            let project = last.or(self.get(entry))?.project;
+            Some(Placement {
+                entry,
+                project,
+                is_automatic: last.is_some_and(Entry::is_automatic_filing),
+            })
+        };
+        filing.linked(Rel::Files).filter_map(placement).collect()
     }
 
     /// The entries that link to `id`, as they read now.

@@ -8,7 +8,9 @@ use super::{
     links::{Action, Linker},
 };
 use crate::memory::{
-    Caller, Draft, Memory, Node, Refusal, Slot, corrections,
+    Caller, Draft, Memory, Node, Refusal, Slot,
+    catalog::Placement,
+    corrections,
     entry::{Entry, Field, Kind, Link, Pin, Rel},
     lookup,
     projects::{ProjectKey, Scope, manage},
@@ -31,6 +33,8 @@ pub enum Destination {
     Named(ProjectRef),
     /// A project as it is on record, or the unfiled entries.
     Known(ProjectKey),
+    /// Where a move found it and its companions.
+    Back(Vec<Placement>),
 }
 
 pub struct Amended {
@@ -78,6 +82,9 @@ pub fn plan(
     if restore {
         let forgettings = node.history.iter().flat_map(|history| &history.forgettings);
         amendment.links.extend(forgettings.map(|&id| Rel::Undoes.to(id)));
+        if node.forgotten {
+            repeat_releases(memory, slot, Rel::DropsSupersedes, amendment.id, draft);
+        }
     }
     if let Some(project) = move_to {
         move_entry(memory, caller, slot, &project, amendment.id, draft)?;
@@ -141,6 +148,11 @@ pub(super) fn undo_releases(memory: &Memory, forgetting: &Entry, draft: &mut Dra
     let Some(resolution) = forgetting.linked(Rel::Forgets).find_map(|id| memory.slot(id)) else {
         return;
     };
+    repeat_releases(memory, resolution, Rel::AddsSupersedes, forgetting.id, draft);
+}
+
+/// Changes again, with `rel`, each link that a retirement took back.
+fn repeat_releases(memory: &Memory, resolution: Slot, rel: Rel, cause: EntryId, draft: &mut Draft) {
     let mut unvisited: Vec<Slot> = memory.targets(resolution, Rel::Retires).collect();
     let mut visited = HashSet::from_iter(unvisited.iter().copied());
     while let Some(slot) = unvisited.pop() {
@@ -149,9 +161,8 @@ pub(super) fn undo_releases(memory: &Memory, forgetting: &Entry, draft: &mut Dra
         let release = release_id(memory[resolution].entry.id, node.entry.id);
         let mut amendments = node.history.iter().flat_map(|history| &history.amendments);
         if let Some(release) = amendments.find(|amendment| amendment.id == release) {
-            let links = release.linked(Rel::DropsSupersedes).map(|old| Rel::AddsSupersedes.to(old));
-            let id = release_id(forgetting.id, node.entry.id);
-            let blank = Entry::new(id, Kind::Amendment, forgetting.time);
+            let links = release.linked(Rel::DropsSupersedes).map(|old| rel.to(old));
+            let blank = Entry::new(release_id(cause, node.entry.id), Kind::Amendment, draft.time);
             attach(Entry { links: links.collect(), ..blank }, node, draft);
         }
     }
@@ -305,6 +316,10 @@ fn move_entry(
             project.ok_or(Refusal::MoveToAllProjects)?
         }
         Destination::Known(Some(id)) => memory.projects().known(*id),
+        Destination::Back(placements) => {
+            draft.put_back(memory, cause, placements);
+            return Ok(());
+        }
         Destination::Known(None) => {
             if memory[slot].project.is_some() {
                 draft.unfile(memory, cause, &manage::with_companions(memory, slot));

@@ -59,9 +59,7 @@ pub fn plan(
     let (linked, now) = (linked_entries(memory, &entry), entry.time);
     if entry.kind == Kind::Forgetting {
         entry.project = linked.first().and_then(|&slot| memory[slot].project);
-        if is_from_page {
-            amending::undo_releases(memory, &entry, draft);
-        }
+        amending::undo_releases(memory, &entry, draft);
         draft.entries.push(entry);
         return Ok(Outcome::default());
     }

@@ -58,7 +58,15 @@ function fill(element, attributes, children) {
     if (value !== undefined) element.setAttribute(name, String(value));
   }
   for (const child of children.flat()) {
-    if (child) element.append(child);
+    if (child) element.append(typeof child === "string" ? visible(child) : child);
   }
   return element;
+}
+
+/**
+ * Replaces the controls that would make a text read otherwise than it is stored.
+ * @param {string} text
+ */
+export function visible(text) {
+  return text.replace(/[\u202a-\u202e\u2066-\u2069]/g, "\ufffd");
 }

@@ -6,6 +6,8 @@ import { askHost, host, notifyHost } from "./host.js";
 /** @type {string[]} */
 let hostVariables = [];
 let reportedHeight = 0;
+/** @type {string | undefined} */
+let followedMode;
 
 export function followHost() {
   const { dataset, style } = document.documentElement;
@@ -17,7 +19,8 @@ export function followHost() {
     /^--(color|font)-/.test(name),
   );
   for (const name of hostVariables) style.setProperty(name, styles?.variables?.[name] ?? "");
-  if (displayMode === "fullscreen") setCompact(false);
+  if (displayMode === "fullscreen" && followedMode !== displayMode) setCompact(false);
+  followedMode = displayMode;
   reportHeight();
 }
 
@@ -42,7 +45,9 @@ export function setCompact(compact) {
 /** @param {"inline" | "fullscreen"} mode */
 export function requestDisplay(mode) {
   if (!host.context.availableDisplayModes?.includes(mode)) return;
-  host.context.displayMode = mode;
   // The page is usable in whatever room it gets.
-  askHost("ui/request-display-mode", { mode }).catch(() => {});
+  askHost("ui/request-display-mode", { mode }).then(
+    (granted) => (host.context.displayMode = granted?.mode),
+    () => {},
+  );
 }

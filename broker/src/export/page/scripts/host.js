@@ -19,6 +19,7 @@ export const host = {
   offers: {},
   /** @type {HostContext} */
   context: {},
+  hasClosedPage: false,
 };
 
 /** @type {Map<number, (reply: { result?: unknown, error?: { message: string } }) => void>} */
@@ -40,6 +41,7 @@ export async function connectToHost(on) {
     } else if (method === "ui/notifications/tool-result") {
       on.result(params);
     } else if (method === "ping" || method === "ui/resource-teardown") {
+      host.hasClosedPage ||= method !== "ping";
       post({ id, result: {} });
     } else if (id !== undefined) {
       post({ id, error: { code: METHOD_NOT_FOUND, message: "This page has no such method." } });

@@ -6,7 +6,7 @@ import { followHost, isCompact, reportHeight, requestDisplay, setCompact } from 
 import { connectToHost, toolAnswer } from "./host.js";
 import { onKey } from "./keyboard.js";
 import { ALL_PROJECTS, memory } from "./memory.js";
-import { clearFault, showFault } from "./notices.js";
+import { messageOf, showFault, showNotice } from "./notices.js";
 import { NO_FILTERS, adjust, heldProject, startRouting } from "./route.js";
 import { refresh, show, wireControls } from "./screen.js";
 import { snapshot } from "./source.js";
@@ -35,15 +35,18 @@ async function startLive() {
   });
   await connectToHost({ context: followHost, result: openAt });
   new ResizeObserver(reportHeight).observe(document.body);
-  watchMemory(() => refresh().then(clearFault), showFault);
+  watchMemory(refresh);
 }
 
 /** @param {Parameters<typeof toolAnswer>[0]} result That of `show_memory`. */
 function openAt(result) {
-  if (result.isError) return;
-  const { view, project, entry } = toolAnswer(result).opensAt;
-  if (view !== "review") setCompact(false);
-  adjust({ ...NO_FILTERS, view, project, entry: shortId(entry) });
+  try {
+    const { view, project, entry } = toolAnswer(result).opensAt;
+    if (view !== "review") setCompact(false);
+    adjust({ ...NO_FILTERS, view, project, entry: shortId(entry) });
+  } catch (error) {
+    showNotice("alert", [`This is not the page that was asked for. ${messageOf(error)}`]);
+  }
 }
 
 addEventListener("keydown", onKey);

@@ -36,6 +36,7 @@ import { RELATIONS } from "./words.js";
  * @property {Wording[]} [earlier] Newest first.
  * @property {string} [sourceFile]
  * @property {boolean} [forgotten]
+ * @property {boolean} [clipped] Whether a text was cut short.
  * @property {string} [excerpt] Why the broker's search found it.
  */
 

@@ -45,6 +45,10 @@ export function showFault(error) {
   faultNotice = showNotice("alert", [words]);
 }
 
+export function hasFault() {
+  return faultNotice !== undefined;
+}
+
 export function clearFault() {
   faultNotice?.remove();
   faultNotice = undefined;

@@ -67,7 +67,8 @@ export function address(changes) {
 
 /** @param {Partial<Route>} changes */
 export function go(changes) {
-  if (address(changes) === address({})) return;
+  // It may not have been drawn, if its entries could not be read.
+  if (address(changes) === address({})) return showRoute();
   savePlace();
   move(changes, "pushState");
 }

@@ -4,7 +4,7 @@ import { byId, html } from "./dom.js";
 import { numberOf } from "./filters.js";
 import { icon } from "./icons.js";
 import { ALL_PROJECTS, memory, projectName } from "./memory.js";
-import { moveNoticesTo, showFault } from "./notices.js";
+import { clearFault, moveNoticesTo, showFault } from "./notices.js";
 import { emptyState, viewHeading } from "./parts.js";
 import { NO_FILTERS, address, adjust, closeEntry, currentRoute, go, place } from "./route.js";
 import { isLive, source } from "./source.js";
@@ -73,7 +73,7 @@ const onScreen = { view: "", entry: "", isStale: false };
 let latestDrawing = 0;
 
 export function show() {
-  draw().catch(showFault);
+  draw().then(clearFault, showFault);
 }
 
 /** Draws everything again from the memory as it is now, and keeps the reader's place. */
@@ -100,7 +100,8 @@ async function draw() {
   }
   if (!route.entry) return;
   const entry = await source.entry(route.entry).catch((error) => {
-    closeEntry();
+    // One that cannot be opened must not be tried at every poll.
+    if (!drawer.open) closeEntry();
     throw error;
   });
   if (drawing !== latestDrawing) return;

@@ -1,13 +1,13 @@
-//! What a person does in the live page. Each action has an undo, so none does more than it says.
+//! What a person does in the live page. Each action has an undo, so none files anything unasked.
 
 use protocol::{
     EntryId,
-    wire::{Body, Write, Written},
+    wire::{Body, Movement, Write, Written},
 };
 
 use super::navigator::{Navigator, Shown};
 use crate::{
-    memory::{Refusal, writing::amending::Destination},
+    memory::{Draft, Refusal, writing::amending::Destination},
     server::{
         context::RequestContext,
         convert::{self, request::Writing},
@@ -23,7 +23,7 @@ pub fn act(
     context: &mut RequestContext,
     id: EntryId,
     body: Body,
-    move_to: Option<&str>,
+    movement: Option<Movement>,
 ) -> Result<Written, CallError> {
     let navigator = Navigator::new(context);
     let writing = convert::request::writing(Write { id, topic: None, body });
@@ -43,8 +43,14 @@ pub fn act(
             writes::add(context, *new)
         }
         Writing::Correction(mut correction) => {
-            correction.move_to =
-                move_to.map(|key| destination(context, &navigator, key)).transpose()?;
+            correction.move_to = match movement {
+                Some(Movement::To(key)) => Some(destination(context, &navigator, &key)?),
+                Some(Movement::Undo(act)) => {
+                    let catalog = context.service.store.catalog();
+                    Some(Destination::Back(catalog.places_before(Draft::filing_id(act, 0))))
+                }
+                None => None,
+            };
             writes::amend(context, *correction)
         }
     }

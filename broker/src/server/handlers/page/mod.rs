@@ -40,8 +40,8 @@ fn answer(context: &mut RequestContext, call: PageCall) -> Result<Answer, CallEr
         PageCall::Snapshot => data::json(&snapshot::take(context)?),
         PageCall::Read { project, query } => read(context, project.as_deref(), query)?,
         PageCall::Open { id } => return Ok(opening::open(context, id.as_deref())?.into()),
-        PageCall::Act { id, body, move_to } => {
-            return Ok(actions::act(context, id, *body, move_to.as_deref())?.into());
+        PageCall::Act { id, body, movement } => {
+            return Ok(actions::act(context, id, *body, movement)?.into());
         }
     };
     Ok(Document(document).into())
@@ -52,8 +52,6 @@ fn read(
     key: Option<&str>,
     query: PageQuery,
 ) -> Result<String, Refusal> {
-    // Taken first, so that a write during the reading makes the page read again.
-    let version = version(context);
     let navigator = Navigator::new(context);
     let mut shown = key.map_or(Ok(navigator.own), |key| navigator.find(context, key))?;
     if let PageQuery::Entry { id, .. } = &query {
@@ -61,7 +59,7 @@ fn read(
     }
     navigator.show(context, shown);
     Ok(match query {
-        PageQuery::Outline => data::json(&outline::of(context, &navigator, shown, version)),
+        PageQuery::Outline => data::json(&outline::of(context, &navigator, shown)),
         PageQuery::List(list) => data::json(&lists::page(context, &list)?),
         PageQuery::Entry { id, around } => data::json(&entry(context, &id, around)?),
         PageQuery::Patterns => data::json(&patterns(context, shown)),

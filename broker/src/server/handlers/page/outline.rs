@@ -26,7 +26,6 @@ const ENTRIES_SAMPLED: usize = 2000;
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Outline {
-    version: u64,
     written: i64,
     project: String,
     projects: Vec<data::Project>,
@@ -39,14 +38,13 @@ pub struct Outline {
     oldest: i64,
 }
 
-pub fn of(context: &RequestContext, navigator: &Navigator, shown: Shown, version: u64) -> Outline {
+pub fn of(context: &RequestContext, navigator: &Navigator, shown: Shown) -> Outline {
     let projects = projects(context, navigator, shown);
     let (memory, scope) = (context.memory(), &context.scope);
     let all = scope.newest_of(&memory, Kind::SHOWN.map(List::Visible));
     let sample = Vec::from_iter(all.clone().take(ENTRIES_SAMPLED).map(|slot| &memory[slot].entry));
     let date = |slot: Slot| memory[slot].time.known().map(Time::millis);
     Outline {
-        version,
         written: Time::now().millis(),
         project: shown.key(),
         projects,

@@ -26,13 +26,17 @@ import { shortId } from "../words.js";
  * @property {(id: string, entry: Entry) => string} command It holds no stored text.
  * @property {(entry: Entry) => Field[]} [fields] Without them it takes one click.
  * @property {(values: Record<string, string>, entry: Entry) => Act} act
- * @property {(written: string, before: Entry) => Act[]} undo `written` is what `act` stored.
+ * @property {(done: Done, before: Entry) => Act} undo
+ * @property {boolean} [startsFromEntry] Whether it needs the entry whole, and as it is now.
  */
+
+/** @typedef {{ act: Act, key: string, written: string }} Done `written` is what was stored. */
 
 /** @type {Action} */
 const CHOOSE = {
   label: "Keep this one",
   done: "retired the rivals of",
+  startsFromEntry: true,
   applies: (entry) => isInForce(entry) && rivalsOf(entry).length > 0,
   command: (id, entry) =>
     `broker resolve ${rivalsOf(entry).map(shortId)} "Chose ${id} instead" --retire`,
@@ -63,13 +67,7 @@ const RETIRE = {
   command: (id) => `broker resolve ${id} "Why it no longer holds" --retire`,
   fields: () => [{ name: "text", label: "Why it no longer holds (optional)" }],
   act: ({ text }) => ({ action: "retire", text: text.trim() || "Retired" }),
-  undo(written, before) {
-    // Retiring an abandoned decision also takes back what it superseded.
-    const supersedes = before.review === "abandoned" ? linkedIds(before, "supersedes") : [];
-    /** @type {Act[]} */
-    const relink = supersedes.length > 0 ? [{ action: "amend", supersedes }] : [];
-    return [...forgetResolution(written), ...relink];
-  },
+  undo: forgetResolution,
 };
 
 /** @type {Action} */
@@ -97,6 +95,7 @@ const CLOSE_HANDOFF = {
 const CORRECT = {
   label: "Correct",
   done: "corrected",
+  startsFromEntry: true,
   applies: () => true,
   command: (id) => `broker amend ${id} --text "The right wording"`,
   fields(entry) {
@@ -114,12 +113,15 @@ const CORRECT = {
     const options = alternatives?.split("\n").filter((option) => option.trim());
     return {
       action: "amend",
-      text,
+      text: text === before.text ? undefined : text,
       reasoning: reasoning === before.reasoning ? undefined : reasoning,
       alternatives: alternatives === before.alternatives?.join("\n") ? undefined : options,
     };
   },
-  undo: (_, before) => [{ action: "amend", ...wordingOf(before) }],
+  undo({ act }, before) {
+    const changed = Object.entries(wordingOf(before)).filter(([field]) => act[field] !== undefined);
+    return { action: "amend", ...Object.fromEntries(changed) };
+  },
 };
 
 /** @type {Action} */
@@ -136,7 +138,7 @@ const MOVE = {
     return [{ name: "project", label: "To the project", options }];
   },
   act: ({ project }) => ({ action: "amend", move_to: project }),
-  undo: (_, before) => [{ action: "amend", move_to: before.project }],
+  undo: ({ key }) => ({ action: "amend", undoes: key }),
 };
 
 /** @type {Action} */
@@ -146,7 +148,7 @@ const FORGET = {
   applies: () => true,
   command: (id) => `broker forget ${id}`,
   act: () => ({ action: "forget" }),
-  undo: () => [{ action: "amend", restore: true }],
+  undo: () => ({ action: "amend", restore: true }),
 };
 
 /** @type {Action} */
@@ -156,7 +158,7 @@ const RESTORE = {
   applies: () => true,
   command: (id) => `broker restore ${id}`,
   act: () => ({ action: "amend", restore: true }),
-  undo: () => [{ action: "forget" }],
+  undo: () => ({ action: "forget" }),
 };
 
 const SETTLING = [CHOOSE, REAFFIRM, RETIRE, ANSWER, CLOSE_HANDOFF];
@@ -200,16 +202,16 @@ function pinning(pin, label, done) {
       !(pin === "everywhere" && entry.person),
     command: (id) => `broker amend ${id} --pin ${pin}`,
     act: () => ({ action: "amend", pin }),
-    undo: (_, before) => [{ action: "amend", pin: before.pin ?? "none" }],
+    undo: (_, before) => ({ action: "amend", pin: before.pin ?? "none" }),
   };
 }
 
 /**
- * @param {string} written
- * @returns {Act[]}
+ * @param {Done} done
+ * @returns {Act}
  */
-function forgetResolution(written) {
-  return [{ action: "forget", ids: [written] }];
+function forgetResolution({ written }) {
+  return { action: "forget", ids: [written] };
 }
 
 /** @param {Entry} entry */

@@ -2,7 +2,7 @@
 
 import { button, html } from "../dom.js";
 import { host } from "../host.js";
-import { showFault } from "../notices.js";
+import { showFault, showNotice } from "../notices.js";
 import { isLive, source } from "../source.js";
 import { shortId } from "../words.js";
 import { openForm } from "./form.js";
@@ -56,9 +56,15 @@ async function once(control, act) {
  * @param {Entry} entry
  */
 async function begin(action, entry) {
-  if (!action.fields) return performAtOnce(action, { ...entry });
-  // A list may have cut its texts short, and a form that starts from them must not.
-  const startsFromText = action.fields(entry).some(({ value }) => value !== undefined);
-  const whole = { ...((startsFromText && (await source.entry(entry.id))) || entry) };
-  openForm(action, whole, action.fields(whole));
+  const now = { ...((action.startsFromEntry && (await source.entry(entry.id))) || entry) };
+  if (!action.applies(now)) {
+    showNotice("alert", [`The ${now.kind} has changed meanwhile, so nothing was done.`]);
+  } else if (action.startsFromEntry && action.fields && now.clipped) {
+    const command = html("code", "command", action.command(shortId(now.id), now));
+    showNotice("alert", ["It is too long to edit here. In a terminal, run ", command]);
+  } else if (action.fields) {
+    openForm(action, now, action.fields(now));
+  } else {
+    await performAtOnce(action, now);
+  }
 }

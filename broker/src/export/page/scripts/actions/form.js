@@ -4,7 +4,7 @@
 import { button, byId, html } from "../dom.js";
 import { messageOf } from "../notices.js";
 import { opening } from "../words.js";
-import { perform } from "./performing.js";
+import { Attempt, perform } from "./performing.js";
 /** @import { Entry } from "../memory.js" */
 /** @import { Action, Field } from "./catalogue.js" */
 
@@ -21,6 +21,7 @@ export function openForm(action, entry, fields) {
   /** @param {Field} field */
   const draftKey = (field) => `${action.label} ${entry.id} ${field.name}`;
   const inputs = fields.map((field) => fieldInput(field, draftKey(field)));
+  const attempt = new Attempt(entry);
   const failure = html("p", { class: "failure", role: "alert" });
   const confirm = button("button primary", submit, action.label);
 
@@ -29,7 +30,7 @@ export function openForm(action, entry, fields) {
     [confirm.ariaDisabled, failure.textContent] = ["true", ""];
     const values = Object.fromEntries(inputs.map(({ name, value }) => [name, value]));
     try {
-      await perform(action, entry, values, () => {
+      await perform(action, attempt, values, () => {
         for (const field of fields) drafts.delete(draftKey(field));
         if (confirm.isConnected) dialog.close();
       });

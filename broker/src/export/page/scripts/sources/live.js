@@ -1,10 +1,13 @@
 // The broker's entries, fetched a page at a time through the tool `page_read`.
 
-import { callTool } from "../host.js";
+import { callTool, host } from "../host.js";
 import { lookUp, memory, remember } from "../memory.js";
+import { clearFault, hasFault, showFault } from "../notices.js";
 /** @import { Outline, Source } from "../source.js" */
 
 const POLL_MS = 2000;
+/** A host that refuses calls, or asks the user about each, must not be asked again and again. */
+const LONGEST_POLL_MS = 60_000;
 
 /** @returns {Source} */
 export function liveSource() {
@@ -35,25 +38,30 @@ export function liveSource() {
 }
 
 /**
- * Calls `changed` whenever anything was stored. The host can push nothing, so this asks.
- * @param {() => Promise<void>} changed Also called at first, and after contact was lost.
- * @param {(error: unknown) => void} failed
+ * Calls `changed` whenever anything was stored. The host can push nothing, so this asks, for as
+ * long as the page is in sight.
+ * @param {() => Promise<void>} changed Also called at first, and after a read has failed.
  */
-export async function watchMemory(changed, failed) {
+export async function watchMemory(changed) {
   /** @type {unknown} */
   let seen;
-  for (;;) {
+  let [pause, isInSight] = [POLL_MS, true];
+  new IntersectionObserver((changes) => {
+    isInSight = Boolean(changes.at(-1)?.isIntersecting);
+  }).observe(document.body);
+  while (!host.hasClosedPage) {
     try {
-      if (seen === undefined || !document.hidden) {
+      if (seen === undefined || (isInSight && !document.hidden)) {
         const { version } = await read("version");
-        if (version !== seen) await changed();
-        seen = version;
+        if (version !== seen || hasFault()) await changed();
+        [seen, pause] = [version, POLL_MS];
+        clearFault();
       }
     } catch (error) {
-      seen = undefined;
-      failed(error);
+      showFault(error);
+      pause = Math.min(pause * 1.5, LONGEST_POLL_MS);
     }
-    await new Promise((resume) => setTimeout(resume, POLL_MS));
+    await new Promise((resume) => setTimeout(resume, pause));
   }
 }
 
