@@ -71,6 +71,7 @@ const searchField = byId("search", HTMLInputElement);
 const onScreen = { view: "", entry: "", isStale: false };
 /** Of several drawings that wait for their entries, only the latest goes on. */
 let latestDrawing = 0;
+let drawingEnds = Promise.resolve();
 
 export function show() {
   draw().then(clearFault, showFault);
@@ -83,8 +84,18 @@ export function refresh() {
   return draw();
 }
 
-async function draw() {
-  const [drawing, route] = [++latestDrawing, currentRoute()];
+/** It ends when the page is drawn, even if a later drawing does that. */
+function draw() {
+  drawingEnds = drawRoute(++latestDrawing);
+  return drawingEnds;
+}
+
+/**
+ * @param {number} drawing
+ * @returns {Promise<void>}
+ */
+async function drawRoute(drawing) {
+  const route = currentRoute();
   const viewAddress = address({ entry: "" });
   if (!route.entry) closeDrawer();
   if (viewAddress !== onScreen.view || onScreen.isStale) {
@@ -92,7 +103,7 @@ async function draw() {
     const view = viewOf(route);
     const isEmpty = numberOf(outline) === 0 && view.build !== forgotten;
     const built = isEmpty ? welcome() : await view.build(route, outline);
-    if (drawing !== latestDrawing) return;
+    if (drawing !== latestDrawing) return drawingEnds;
     const scroll = viewAddress === onScreen.view ? scrollY : place.scroll;
     keepingFocus(content, () => showView(route, outline, built));
     scrollTo(0, scroll);
@@ -104,7 +115,7 @@ async function draw() {
     if (!drawer.open) closeEntry();
     throw error;
   });
-  if (drawing !== latestDrawing) return;
+  if (drawing !== latestDrawing) return drawingEnds;
   if (entry) showDrawer(entry);
   else closeDrawer();
 }
