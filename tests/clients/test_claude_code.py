@@ -1,6 +1,7 @@
 """Real Claude Code, connected by nothing but `broker setup` or the plugin."""
 
 import json
+import os
 
 import pytest
 
@@ -22,6 +23,8 @@ PLUGIN = "mcp__plugin_thinking-partner_thinking-partner__"
 ERAS = pytest.mark.parametrize(
     "era", [{}, {"MCP_PROTOCOL_NEGOTIATION": "legacy"}], ids=["discover", "initialize"]
 )
+
+POWERSHELL = os.environ.get("THINKING_PARTNER_TEST_POWERSHELL")
 
 DELEGATE = Call("Agent", {"description": "Look", "prompt": TASK, "run_in_background": False})
 
@@ -86,6 +89,25 @@ def test_is_briefed_unasked_until_setup_is_undone(machine: Machine, decision: st
     shown = converse(machine).shown(0)
     assert decision not in shown
     assert OURS not in shown
+
+
+@pytest.mark.skipif(not POWERSHELL, reason="THINKING_PARTNER_TEST_POWERSHELL names no pwsh")
+def test_is_briefed_through_powershell(machine: Machine, decision: str) -> None:
+    pwsh = machine.bin / "pwsh"
+    offline = "POWERSHELL_TELEMETRY_OPTOUT=1 POWERSHELL_UPDATECHECK=Off"
+    pwsh.write_text(f'#!/bin/sh\n{offline} exec "{POWERSHELL}" "$@"\n')
+    pwsh.chmod(0o755)
+    machine.run("broker", "setup", "claude-code")
+    file = machine.home / ".claude" / "settings.json"
+    settings = json.loads(file.read_text())
+    settings["hooks"]["SessionStart"][0]["hooks"][0]["shell"] = "powershell"
+    file.write_text(json.dumps(settings))
+    assert decision not in converse(machine).shown(0), "the line is still written for bash"
+
+    machine.run("broker", "setup", "claude-code")
+    assert '"powershell"' in file.read_text()
+    assert converse(machine).shown(0).count(decision) == 1
+    machine.run("broker", "doctor")
 
 
 @pytest.mark.parametrize("tool", ["Read", "Bash"])

@@ -1,7 +1,9 @@
 //! `broker setup` on clients' files as people keep them.
 
 mod doctor;
+mod powershell;
 mod upgrading;
+mod wsl;
 
 use std::{
     fs::{self, Permissions},

@@ -19,9 +19,9 @@ use crate::{
     setup::{
         clients::{self, Client, Installation},
         config::Config,
-        hooks::Shell,
         old_servers::OldServer,
         server::Server,
+        shell::Dialect,
     },
 };
 
@@ -51,7 +51,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let mut chosen = clients::survey()?;
     chosen.retain(|installation| match args.clients.as_slice() {
-        [] => installation.is_found,
+        [] => installation.is_found && !is_left_to_other_side(installation),
         named => named.contains(&installation.client),
     });
     let mut setup = Setup { args, home: Home::locate()?, failed: false };
@@ -61,6 +61,16 @@ pub fn run(args: Args) -> Result<ExitCode> {
         setup.connect(&chosen)?
     }
     Ok(if setup.failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+/// An entry that leads across to Windows or WSL changes only when its client is named, because
+/// the client would lose sight of the memory that it has.
+fn is_left_to_other_side(installation: &Installation) -> bool {
+    let Some(side) = installation.other_side() else { return false };
+    let client = installation.client;
+    say!("{client:<15} left as it is: it uses the memory {side}");
+    say!("{:<15} to change that, name it: `{}`", "", client.word());
+    true
 }
 
 struct Setup {
@@ -74,19 +84,27 @@ impl Setup {
     fn connect(&mut self, chosen: &[Installation]) -> Result<()> {
         let ours = Server::ours(&self.home)?;
         // Looked for first, because one of them has the name that our entry takes.
-        let old: Vec<_> = chosen.iter().flat_map(Installation::old_servers).collect();
+        let (here, on_windows): (Vec<_>, Vec<_>) =
+            chosen.iter().partition(|installation| installation.distribution.is_none());
+        let old: Vec<_> = here.into_iter().flat_map(Installation::old_servers).collect();
+        let old_on_windows: Vec<_> =
+            on_windows.into_iter().flat_map(Installation::old_servers).collect();
         if !self.args.dry_run {
             self.home.prepare()?;
         }
         let mut connected = Vec::new();
         for installation in chosen {
-            let server = ours.keeping_memory_of(installation.server());
+            let (server, other_side) = (installation.entry_for(&ours), installation.other_side());
             let done = installation
                 .configs
                 .iter()
                 .filter(|config| self.edit(installation, config, Some(&server)));
             if done.count() == installation.configs.len() {
                 connected.push(installation);
+                if let Some(side) = other_side {
+                    say!("{:<15} its memory so far stays {side}. To bring it along,", "");
+                    say!("{:<15} run `broker export` there, and `broker import` here", "");
+                }
             }
         }
         if chosen.is_empty() {
@@ -94,6 +112,10 @@ impl Setup {
             say!("the MCP settings of any other:\n\n{}", clients::plain_snippet(&ours)?);
         }
         self.take_over(&old)?;
+        for server in old_on_windows {
+            say!("\nthinking-partner replaces {}.", server.place());
+            say!("Any data of it is on Windows: give `broker import` its path under /mnt.");
+        }
         if self.args.dry_run {
             say!("Nothing was changed.");
             return Ok(());
@@ -221,7 +243,7 @@ impl Setup {
         if !self.args.dry_run && (self.args.yes || terminal::confirm(&redacted(question)).is_ok()) {
             return self.broker(args);
         }
-        let words: Vec<_> = args.iter().map(|arg| Shell::NATIVE.quote(&redacted(arg))).collect();
+        let words: Vec<_> = args.iter().map(|arg| Dialect::NATIVE.quote(&redacted(arg))).collect();
         say!("To take it over, run: broker {}", words.join(" "));
         Ok(false)
     }

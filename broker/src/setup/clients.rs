@@ -11,6 +11,7 @@ use protocol::Home;
 
 use super::{
     NAME,
+    bridge::Bridge,
     config::Config,
     document::{
         Comments,
@@ -21,6 +22,7 @@ use super::{
     program,
     registration::{Layout, Servers},
     server::Server,
+    wsl,
 };
 
 const DESKTOP_FILE: &str = "claude_desktop_config.json";
@@ -42,6 +44,8 @@ pub struct Installation {
     /// The first lists the servers.
     pub configs: Vec<Config>,
     pub is_found: bool,
+    /// Ours, when we run in WSL and the client runs on Windows.
+    pub distribution: Option<String>,
 }
 
 pub fn survey() -> Result<Vec<Installation>> {
@@ -106,9 +110,16 @@ impl Client {
     fn locate(self, dirs: &BaseDirs) -> Installation {
         let home = dirs.home_dir();
         let (directory, command, configs);
+        let mut distribution = None;
         match self {
             Self::ClaudeDesktop => {
-                (directory, command) = (desktop_directory(dirs), "claude-desktop");
+                let own = desktop_directory(dirs.config_dir(), dirs.data_local_dir());
+                let on_windows = wsl::windows_profile()
+                    .map(|profile| profile.join("AppData"))
+                    .map(|data| desktop_directory(&data.join("Roaming"), &data.join("Local")))
+                    .filter(|on_windows| on_windows.is_dir() || !own.is_dir());
+                distribution = on_windows.as_ref().and_then(|_| wsl::distribution());
+                (directory, command) = (on_windows.unwrap_or(own), "claude-desktop");
                 configs = vec![config(directory.join(DESKTOP_FILE), Json, Some(PLAIN), None)];
             }
             Self::ClaudeCode => {
@@ -155,7 +166,7 @@ impl Client {
         let is_found = directory.is_dir()
             || configs.iter().any(|config| config.path.exists())
             || program::on_path(command).next().is_some();
-        Installation { client: self, configs, is_found }
+        Installation { client: self, configs, is_found, distribution }
     }
 }
 
@@ -163,6 +174,31 @@ impl Installation {
     /// Our entry, as the client has it now.
     pub fn server(&self) -> Option<Server> {
         self.configs[0].server().filter(Server::is_ours)
+    }
+
+    /// The entry that connects this client to `ours`.
+    pub fn entry_for(&self, ours: &Server) -> Server {
+        // A directory on the other side means nothing here.
+        let previous = if self.other_side().is_some() { None } else { self.server() };
+        if self.distribution.is_none() {
+            return ours.keeping_memory_of(previous);
+        }
+        let previous = previous.as_ref().and_then(Bridge::parse).map(|bridge| bridge.inner);
+        let user = env::var("USER").ok().filter(|user| !user.is_empty());
+        let inner = ours.keeping_memory_of(previous);
+        Bridge { distribution: self.distribution.clone(), user, inner }.server()
+    }
+
+    /// Where our entry leads, when that is across the line between Windows and a distribution.
+    pub fn other_side(&self) -> Option<String> {
+        match (Bridge::parse(&self.server()?), &self.distribution) {
+            (None, None) => None,
+            (None, Some(_)) => Some("on Windows".into()),
+            (Some(bridge), Some(here)) if bridge.leads_to(here) => None,
+            (Some(bridge), _) => {
+                Some(format!("in {}", bridge.distribution.as_deref().unwrap_or("WSL")))
+            }
+        }
     }
 
     pub fn old_servers(&self) -> Vec<OldServer> {
@@ -219,10 +255,10 @@ fn config(path: PathBuf, syntax: Syntax, servers: Option<Servers>, hooks: Option
 
 /// The packaged Windows app reads its private copy of AppData, and the real one only for a file
 /// that the copy lacks.
-fn desktop_directory(dirs: &BaseDirs) -> PathBuf {
-    let ordinary = dirs.config_dir().join("Claude");
+fn desktop_directory(roaming: &Path, local: &Path) -> PathBuf {
+    let ordinary = roaming.join("Claude");
     let has_file = |directory: &Path| directory.join(DESKTOP_FILE).exists();
-    children(&dirs.data_local_dir().join("Packages"))
+    children(&local.join("Packages"))
         .filter(|(name, _)| name.starts_with("Claude_"))
         .map(|(_, package)| package.join("LocalCache").join("Roaming").join("Claude"))
         .find(|private| has_file(private) || !has_file(&ordinary))

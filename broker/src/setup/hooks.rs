@@ -1,19 +1,12 @@
 //! Which events of each client call our hook, and the shell command that they run.
 
-use std::{
-    io::{Seek, Write},
-    process::Stdio,
-    time::Duration,
-};
-
-use anyhow::{Result, bail};
 use protocol::HOME_VARIABLE;
 use serde_json::{Value, json};
-use wait_timeout::ChildExt;
 
 use super::{
     program,
-    server::{Server, client_command},
+    server::Server,
+    shell::{self, Dialect, Platform, Shell},
 };
 
 /// Our tools, under a plain entry or the plugin. After one of them the hook learns what the
@@ -21,14 +14,13 @@ use super::{
 const OUR_TOOLS: &str = "^mcp__(plugin_thinking-partner_)?thinking[-_]partner__.*";
 const GEMINI_TOOLS: &str = "^(read_file|read_many_files|run_shell_command|write_file|replace|\
     invoke_agent|mcp_thinking-partner_.*)$";
-const RUN_LIMIT: Duration = Duration::from_secs(10);
 
 /// What a hook says before a tool runs reaches the model only with the tool's result. So the hook
 /// that comes in time for an edit is the one on reading. It runs before the tool, because none
 /// runs after a command that fails.
 pub const CLAUDE_CODE: Hooks = Hooks {
-    // On Windows it runs hooks in Git Bash.
-    shell: Shell::Posix,
+    runner: Runner::ClaudeCode,
+    platform: Platform::NATIVE,
     shape: Shape::Groups,
     events: &[
         ("SessionStart", None),
@@ -42,8 +34,9 @@ pub const CLAUDE_CODE: Hooks = Hooks {
 
 /// Codex reads files through the shell, which its hooks call `Bash`.
 pub const CODEX: Hooks = Hooks {
+    runner: Runner::Codex,
+    platform: Platform::NATIVE,
     shape: Shape::Groups,
-    shell: Shell::NATIVE,
     events: &[
         ("SessionStart", None),
         ("UserPromptSubmit", None),
@@ -56,8 +49,9 @@ pub const CODEX: Hooks = Hooks {
 
 /// Gemini CLI shows the model nothing before a tool runs, and has no event for a subagent's start.
 pub const GEMINI: Hooks = Hooks {
+    runner: Runner::Gemini,
+    platform: Platform::NATIVE,
     shape: Shape::Groups,
-    shell: Shell::NATIVE,
     events: &[
         ("SessionStart", None),
         ("BeforeAgent", None),
@@ -67,19 +61,37 @@ pub const GEMINI: Hooks = Hooks {
 };
 
 /// Only the start is hooked in the editors, where a hook that fails can block nothing.
-pub const CURSOR: Hooks =
-    Hooks { shell: Shell::NATIVE, shape: Shape::Cursor, events: &[("sessionStart", None)] };
-pub const VS_CODE: Hooks =
-    Hooks { shell: Shell::NATIVE, shape: Shape::Copilot, events: &[("SessionStart", None)] };
+pub const CURSOR: Hooks = Hooks {
+    runner: Runner::Editor,
+    platform: Platform::NATIVE,
+    shape: Shape::Cursor,
+    events: &[("sessionStart", None)],
+};
+pub const VS_CODE: Hooks = Hooks {
+    runner: Runner::Editor,
+    platform: Platform::NATIVE,
+    shape: Shape::Copilot,
+    events: &[("SessionStart", None)],
+};
 
 const ADDED_EVENTS: [&str; 3] = ["SubagentStart", "Stop", "AfterAgent"];
 
 #[derive(Clone, Copy, Debug)]
 pub struct Hooks {
-    pub shell: Shell,
+    pub runner: Runner,
+    pub platform: Platform,
     pub shape: Shape,
     /// Each with the pattern of the tools that it is for.
     pub events: &'static [(&'static str, Option<&'static str>)],
+}
+
+/// Whose rules choose the shell.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Runner {
+    ClaudeCode,
+    Codex,
+    Gemini,
+    Editor,
 }
 
 /// How a client's file lists the hooks of an event.
@@ -98,68 +110,92 @@ impl Hooks {
         self.shape == Shape::Groups && !ADDED_EVENTS.contains(&event)
     }
 
-    pub fn entry(&self, command: &str) -> Value {
-        match (self.shape, self.shell) {
-            (Shape::Groups, _) => json!({"type": "command", "command": command}),
-            (Shape::Cursor, _) => json!({"command": command}),
-            (Shape::Copilot, Shell::Posix) => {
-                json!({"type": "command", "command": command, "bash": command})
+    /// The hook that goes with `server`: the same program, and the same memory. `found` is the
+    /// hook that it replaces, whose choice of shell is kept.
+    pub fn entry(&self, server: &Server, found: &Value) -> Value {
+        let chosen = self.chosen_dialect(found);
+        let (command, dialect) = match (chosen, self.platform, plain_command(server)) {
+            (Some(dialect), ..) => (command_in(dialect, server), chosen),
+            (None, Platform::Unix, _) => (command_in(Dialect::Posix, server), None),
+            // It suits whichever shell the client picks, and Git Bash starts sooner than PowerShell.
+            (None, Platform::Windows, Some(plain)) => (plain, None),
+            // No quoting suits them all, and only PowerShell is on every Windows.
+            (None, Platform::Windows, None) => {
+                (command_in(Dialect::PowerShell, server), Some(Dialect::PowerShell))
             }
-            (Shape::Copilot, Shell::PowerShell) => {
-                json!({"type": "command", "command": command, "powershell": command})
-            }
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Shell {
-    Posix,
-    PowerShell,
-}
-
-impl Shell {
-    pub const NATIVE: Self = if cfg!(windows) { Self::PowerShell } else { Self::Posix };
-
-    /// The hook that goes with `server`: the same program, and the same memory.
-    pub fn hook_command(self, server: &Server) -> String {
-        let program = self.quote(&server.command);
-        match (self, server.home().map(|home| self.quote(home))) {
-            (Self::Posix, None) => format!("{program} hook"),
-            (Self::Posix, Some(home)) => format!("{HOME_VARIABLE}={home} {program} hook"),
-            (Self::PowerShell, None) => format!("& {program} hook"),
-            (Self::PowerShell, Some(home)) => {
-                format!("$env:{HOME_VARIABLE}={home}; & {program} hook")
-            }
-        }
-    }
-
-    pub fn quote(self, word: &str) -> String {
-        match self {
-            Self::Posix => {
-                shlex::Quoter::new().allow_nul(true).quote(word).unwrap_or_default().into_owned()
-            }
-            // PowerShell ends a string at a typographic apostrophe too.
-            Self::PowerShell => {
-                let marks = ['\'', '\u{2018}', '\u{2019}', '\u{201a}', '\u{201b}'];
-                let doubled = marks.iter().fold(word.to_owned(), |word, mark| {
-                    word.replace(*mark, &format!("{mark}{mark}"))
-                });
-                format!("'{doubled}'")
-            }
-        }
-    }
-
-    /// Runs a hook on an event that it has nothing to say about.
-    pub fn try_hook(self, hook: &str) -> Result<()> {
-        let (shell, flags): (_, &[_]) = match self {
-            Self::Posix if cfg!(unix) => ("/bin/sh", &["-c"]),
-            // Git Bash is not on the path, so the program is launched without it.
-            Self::Posix => return try_command(&hook_program(hook).unwrap_or_default(), &["hook"]),
-            Self::PowerShell => ("powershell", &["-NoProfile", "-Command"]),
         };
-        try_command(shell, &[flags, &[hook]].concat())
+        let mut entry = match self.shape {
+            Shape::Groups => json!({"type": "command", "command": command}),
+            Shape::Cursor => json!({"command": command}),
+            Shape::Copilot => {
+                json!({"type": "command", "command": command, self.copilot_key(): command})
+            }
+        };
+        if self.runner == Runner::ClaudeCode && dialect == Some(Dialect::PowerShell) {
+            entry["shell"] = json!("powershell");
+        }
+        entry
     }
+
+    /// The command lines that the client may take from a hook.
+    pub fn command_lines<'a>(&self, hook: &'a Value) -> impl Iterator<Item = &'a str> + use<'a> {
+        let second = (self.shape == Shape::Copilot).then(|| self.copilot_key());
+        ["command"].into_iter().chain(second).filter_map(|key| hook[key].as_str())
+    }
+
+    /// The client runs `hook` in the first of these that is installed.
+    pub fn shells(&self, hook: &Value) -> &'static [Shell] {
+        match (self.platform, self.runner, self.chosen_dialect(hook)) {
+            (_, _, Some(Dialect::PowerShell)) => &[Shell::PowerShell],
+            (Platform::Windows, _, Some(Dialect::Posix)) => &[Shell::GitBash],
+            (Platform::Windows, Runner::ClaudeCode, _) => &[Shell::GitBash, Shell::PowerShell],
+            (Platform::Windows, Runner::Codex, _) => &[Shell::PowerShell, Shell::Cmd],
+            (Platform::Windows, Runner::Gemini | Runner::Editor, _) => &[Shell::PowerShell],
+            (Platform::Unix, Runner::ClaudeCode | Runner::Editor, _) => &[Shell::Sh],
+            (Platform::Unix, Runner::Codex, _) => &[Shell::Bash, Shell::Sh],
+            (Platform::Unix, Runner::Gemini, _) => &[Shell::Bash],
+        }
+    }
+
+    /// Whether a hook that names no shell works only while Git Bash is installed.
+    pub fn assumes_git_bash(&self, hook: &Value) -> bool {
+        self.shells(hook) == [Shell::GitBash, Shell::PowerShell]
+            && !self.command_lines(hook).flat_map(str::split_whitespace).all(shell::is_plain)
+    }
+
+    /// Only Claude Code lets a hook name its shell.
+    pub fn chosen_dialect(&self, hook: &Value) -> Option<Dialect> {
+        match (self.runner, hook["shell"].as_str()?) {
+            (Runner::ClaudeCode, "bash") => Some(Dialect::Posix),
+            (Runner::ClaudeCode, "powershell") => Some(Dialect::PowerShell),
+            _ => None,
+        }
+    }
+
+    fn copilot_key(&self) -> &'static str {
+        match self.platform {
+            Platform::Unix => "bash",
+            Platform::Windows => "powershell",
+        }
+    }
+}
+
+fn command_in(dialect: Dialect, server: &Server) -> String {
+    let program = dialect.quote(&server.command);
+    match (dialect, server.home().map(|home| dialect.quote(home))) {
+        (Dialect::Posix, None) => format!("{program} hook"),
+        (Dialect::Posix, Some(home)) => format!("{HOME_VARIABLE}={home} {program} hook"),
+        (Dialect::PowerShell, None) => format!("& {program} hook"),
+        (Dialect::PowerShell, Some(home)) => {
+            format!("$env:{HOME_VARIABLE}={home}; & {program} hook")
+        }
+    }
+}
+
+/// The command for every shell on Windows, when it needs no quotes and no variable.
+fn plain_command(server: &Server) -> Option<String> {
+    let program = server.command.replace('\\', "/");
+    (server.home().is_none() && shell::is_plain(&program)).then(|| format!("{program} hook"))
 }
 
 /// The program in a command that is our hook and nothing more. Anything more is the user's own.
@@ -174,23 +210,6 @@ pub fn hook_program(command: &str) -> Option<String> {
     is_ours.then(|| program.clone())
 }
 
-fn try_command(program: &str, args: &[&str]) -> Result<()> {
-    let mut event = tempfile::tempfile()?;
-    event.write_all(br#"{"hook_event_name":"Notification"}"#)?;
-    event.rewind()?;
-    let mut command = client_command(program);
-    let mut child =
-        command.args(args).stdin(event).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
-    match child.wait_timeout(RUN_LIMIT)? {
-        Some(status) if status.success() => Ok(()),
-        Some(status) => bail!("it ended with {status}"),
-        None => {
-            child.kill().and_then(|()| child.wait())?;
-            bail!("it did not end within {RUN_LIMIT:?}")
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -199,7 +218,7 @@ mod tests {
     fn powershell_gets_its_own_quoting_and_the_hook_is_known_again() {
         let env = [(HOME_VARIABLE.to_owned(), r"D:\my $work".to_owned())].into();
         let command = r"C:\Users\O'Neil’s\thinking-partner.exe".to_owned();
-        let hook = Shell::PowerShell.hook_command(&Server { command, env, args: Vec::new() });
+        let hook = command_in(Dialect::PowerShell, &Server { command, env, args: Vec::new() });
         assert_eq!(
             hook,
             concat!(
@@ -208,6 +227,48 @@ mod tests {
             )
         );
         assert!(hook_program(&hook).is_some());
+    }
+
+    fn on_windows(hooks: Hooks) -> Hooks {
+        Hooks { platform: Platform::Windows, ..hooks }
+    }
+
+    fn installed_in(folder: &str) -> Server {
+        Server { command: format!(r"C:\{folder}\thinking-partner.exe"), ..Server::default() }
+    }
+
+    #[test]
+    fn on_windows_a_plain_path_is_left_to_any_shell() {
+        for hooks in [CLAUDE_CODE, CODEX, GEMINI, CURSOR, VS_CODE].map(on_windows) {
+            let hook = hooks.entry(&installed_in(r"Users\ann\.cargo"), &Value::Null);
+            assert_eq!(hook["command"], "C:/Users/ann/.cargo/thinking-partner.exe hook");
+            assert!(hook["shell"].is_null() && !hooks.assumes_git_bash(&hook));
+        }
+    }
+
+    #[test]
+    fn on_windows_any_other_hook_is_written_for_powershell_and_runs_there() {
+        let env = [(HOME_VARIABLE.to_owned(), r"D:\work".to_owned())].into();
+        let awkward = ["Ann Lee", "Zoë", "O'Neil", "$ann", "a&b"].map(installed_in);
+        for server in awkward.into_iter().chain([Server { env, ..installed_in("bin") }]) {
+            for hooks in [CLAUDE_CODE, CODEX, GEMINI, CURSOR, VS_CODE].map(on_windows) {
+                let hook = hooks.entry(&server, &Value::Null);
+                assert_eq!(hook["command"], command_in(Dialect::PowerShell, &server));
+                assert_eq!(hooks.shells(&hook)[0], Shell::PowerShell);
+                assert_eq!(hook["shell"].is_string(), hooks.runner == Runner::ClaudeCode);
+            }
+        }
+    }
+
+    #[test]
+    fn git_bash_is_relied_on_only_where_a_hook_names_it() {
+        let (hooks, server) = (on_windows(CLAUDE_CODE), installed_in("Ann Lee"));
+        let mut hook = json!({"type": "command", "command": command_in(Dialect::Posix, &server)});
+        assert!(hooks.assumes_git_bash(&hook));
+        hook["shell"] = json!("bash");
+        assert!(!hooks.assumes_git_bash(&hook));
+        assert_eq!(hooks.shells(&hook), [Shell::GitBash]);
+        assert_eq!(hooks.entry(&server, &hook)["command"], hook["command"]);
     }
 
     #[test]

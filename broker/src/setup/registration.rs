@@ -3,10 +3,12 @@
 use std::slice;
 
 use anyhow::Result;
+use protocol::HOME_VARIABLE;
 use serde_json::{Value, json};
 
 use super::{
     NAME,
+    bridge::Bridge,
     document::{Document, Syntax},
     hooks::{Hooks, Shape, hook_program},
     server::Server,
@@ -14,6 +16,8 @@ use super::{
 
 /// Variables in the old server's entry that this one reads too.
 const OLD_SWITCHES: [&str; 2] = ["THINKING_PARTNER_GIT_SYNC", "THINKING_PARTNER_AUTO_SYNC"];
+/// Of every variable that we read.
+const PREFIX: &str = "THINKING_PARTNER_";
 
 /// What one file holds for its client.
 #[derive(Clone, Copy, Debug)]
@@ -33,7 +37,7 @@ pub struct Servers {
 /// One of our hooks, and where it stands.
 pub struct OurHook {
     pub event: String,
-    pub command: String,
+    pub entry: Value,
     /// The pattern of the tools that its group is for.
     matcher: String,
     group: String,
@@ -74,7 +78,7 @@ impl Layout {
                     let command = hook["command"].as_str().unwrap_or_default();
                     found.extend(hook_program(command).map(|_| OurHook {
                         event: event.clone(),
-                        command: command.to_owned(),
+                        entry: hook.clone(),
                         matcher: groups[group]["matcher"].as_str().unwrap_or_default().to_owned(),
                         group: group.to_string(),
                         position: is_group.then(|| position.to_string()),
@@ -112,7 +116,7 @@ impl Layout {
             document.assign(&[servers.key, NAME], &entry)?;
         }
         if let Some(hooks) = self.hooks {
-            self.add_hooks(&mut *document, hooks, &hooks.shell.hook_command(server))?;
+            self.add_hooks(&mut *document, hooks, server)?;
         }
         let edited = document.to_string();
         Ok(if edited == untouched { text.to_owned() } else { edited })
@@ -153,13 +157,14 @@ impl Layout {
     }
 
     /// Ours go last, because Codex remembers which hooks it trusts by their position.
-    fn add_hooks(&self, document: &mut dyn Document, hooks: Hooks, command: &str) -> Result<()> {
+    fn add_hooks(&self, document: &mut dyn Document, hooks: Hooks, server: &Server) -> Result<()> {
         if hooks.shape != Shape::Groups && document.get(&["version"]).is_null() {
             document.set(&["version"], &json!(1))?;
         }
-        let entry = hooks.entry(command);
         let present = self.our_hooks(document);
+        let entry = hooks.entry(server, present.first().map_or(&Value::Null, |hook| &hook.entry));
         for hook in &present {
+            let entry = hooks.entry(server, &hook.entry);
             for (key, value) in entry.as_object().into_iter().flatten() {
                 document.assign(&[hook.path(), vec![key]].concat(), value)?;
             }
@@ -189,18 +194,42 @@ impl Servers {
     /// What the user added to an entry of ours stays. Another program's entry is replaced.
     fn entry(self, found: Value, server: &Server) -> Value {
         let previous = Server::from_entry(&found).unwrap_or_default();
+        let was_bridged = Bridge::parse(&previous);
         let mut variables = server.env.clone();
         let mut entry = if previous.is_ours() {
             found
         } else {
             let is_switch = |(name, _): &(String, String)| OLD_SWITCHES.contains(&name.as_str());
-            variables.extend(previous.env.into_iter().filter(is_switch));
+            variables.extend(previous.env.clone().into_iter().filter(is_switch));
             json!({})
         };
         if self.typed {
             entry["type"] = json!("stdio");
         }
         entry["command"] = json!(server.command);
+        if let Some(mut bridge) = Bridge::parse(server) {
+            if let Some(Bridge { inner, .. }) = was_bridged {
+                bridge.inner.args = inner.args;
+                variables.extend(inner.env);
+            } else if previous.is_ours() {
+                bridge.inner.args = previous.args;
+                // Our variables move inside. The user's others may hold Windows paths, and stay.
+                let ours = previous.env.into_iter().filter(|(name, _)| name.starts_with(PREFIX));
+                variables.extend(ours);
+                if let Some(env) = entry.get_mut("env").and_then(Value::as_object_mut) {
+                    env.retain(|name, _| !name.starts_with(PREFIX));
+                }
+            }
+            // The caller has chosen the memory.
+            variables.remove(HOME_VARIABLE);
+            variables.append(&mut bridge.inner.env);
+            bridge.inner.env = variables;
+            entry["args"] = json!(bridge.server().args);
+            return entry;
+        }
+        if let Some(bridge) = was_bridged {
+            entry["args"] = json!(bridge.inner.args);
+        }
         for (name, value) in variables {
             if !entry["env"].is_object() {
                 entry["env"] = json!({});

@@ -1,12 +1,12 @@
 //! A server's entry in a client's configuration, and launching it as that client would.
 
-use std::{collections::BTreeMap, env, path::Path, process::Command};
+use std::{collections::BTreeMap, env, path::Path};
 
 use anyhow::{Context, Result};
 use protocol::{HOME_VARIABLE, Home};
 use serde_json::{Value, json};
 
-use super::{probe::Probe, program};
+use super::{bridge::Bridge, probe::Probe, process::client_command, program, wsl};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Server {
@@ -47,7 +47,7 @@ impl Server {
     }
 
     pub fn is_ours(&self) -> bool {
-        program::is_ours(&self.command)
+        program::is_ours(&self.command) || Bridge::parse(self).is_some()
     }
 
     /// The data directory, when it is not the usual one.
@@ -56,6 +56,13 @@ impl Server {
     }
 
     pub fn launch(&self) -> Result<Probe> {
+        // A distribution may keep Windows off its PATH. What the entry leads to can still be tried.
+        if let (Some(bridge), Some(here)) = (Bridge::parse(self), wsl::distribution())
+            && bridge.leads_to(&here)
+            && wsl::on_path(&self.command).is_none()
+        {
+            return bridge.inner.launch();
+        }
         let mut command = client_command(&self.command);
         command.args(&self.args).envs(&self.env);
         Probe::start(command, "setup")
@@ -65,16 +72,6 @@ impl Server {
     pub fn round_trip(&self) -> Result<()> {
         self.launch()?.call("get_context", json!({})).map(drop)
     }
-}
-
-/// A client knows neither this shell's data directory nor its working directory.
-pub(super) fn client_command(program: &str) -> Command {
-    let mut command = Command::new(program);
-    command.env_remove(HOME_VARIABLE);
-    if let Some(home) = protocol::user_home().filter(|home| home.is_dir()) {
-        command.current_dir(home);
-    }
-    command
 }
 
 fn unicode_path(path: &Path) -> Result<String> {

@@ -12,6 +12,7 @@ use super::{
     hooks,
     registration::{Layout, Servers},
     server::Server,
+    shell::Platform,
 };
 
 const SEEDS: u64 = 60;
@@ -32,6 +33,31 @@ const TOML: Layout = Layout {
 #[test]
 fn json_keeps_everything_that_is_not_ours() {
     (0..SEEDS).for_each(|seed| check(JSON, &Author::new(seed).json(), seed));
+}
+
+#[test]
+fn so_do_the_hooks_for_windows() {
+    (0..SEEDS).for_each(|seed| check(json_on(Platform::Windows), &Author::new(seed).json(), seed));
+}
+
+#[test]
+fn hooks_for_git_bash_are_upgraded_in_place_and_can_be_removed() {
+    let windows = json_on(Platform::Windows);
+    for folder in ["ann", "Zoë O'Neil $x"] {
+        let server = Server { command: format!(r"C:\{folder}\{NAME}.exe"), ..Server::default() };
+        let earlier = json_on(Platform::Unix).connect("{}", &server).unwrap();
+        let value = |text: &str| serde_json::from_str::<Value>(text).unwrap();
+        let upgraded = windows.connect(&earlier, &server).unwrap();
+        assert_ne!(value(&upgraded), value(&earlier));
+        assert_eq!(value(&upgraded), value(&windows.connect("{}", &server).unwrap()));
+        for text in [earlier, upgraded] {
+            assert_eq!(value(&windows.disconnect(&text, "{}").unwrap()), json!({}));
+        }
+    }
+}
+
+fn json_on(platform: Platform) -> Layout {
+    Layout { hooks: Some(hooks::Hooks { platform, ..hooks::CLAUDE_CODE }), ..JSON }
 }
 
 #[test]

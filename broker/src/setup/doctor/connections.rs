@@ -1,18 +1,21 @@
 //! Checks of each client: its entry is launched and its hooks are run, for real.
 
-use std::{collections::BTreeSet, fs, path::Path};
+use std::{fs, path::Path};
 
 use protocol::{Home, expand_tilde, launch};
+use serde_json::{Value, json};
 
 use super::check::{Check, Level, Subject};
 use crate::setup::{
     NAME,
+    bridge::Bridge,
     clients::{Client, Installation},
     config::Config,
     document::Document,
-    hooks::{Hooks, hook_program},
+    hooks::{self, Hooks},
     old_servers::OldServer,
     server::Server,
+    shell::Shell,
 };
 
 /// How far a client's entry is tried.
@@ -53,7 +56,13 @@ impl Examination<'_> {
         let subject = self.subject;
         let has_entry = installation.server().is_some();
         let mut checks = Vec::new();
-        if has_entry || self.client.was_connected(self.home) {
+        if let Some(side) = installation.other_side() {
+            // From inside WSL, that is the finding of another check.
+            if installation.distribution.is_none() {
+                checks
+                    .extend(installation.server().map(|server| self.entry_in_wsl(&server, &side)));
+            }
+        } else if has_entry || self.client.was_connected(self.home) {
             checks.extend(installation.configs.iter().flat_map(|config| self.file(config)));
             checks.extend(installation.rejected_files().map(|(path, rejected)| {
                 let finding = format!("it cannot read {}", path.display());
@@ -67,6 +76,10 @@ impl Examination<'_> {
                 let fault = self.unreadable(config, &config.read().err()?);
                 Some(Check { level: Level::Note, ..fault })
             }));
+        }
+        // What an old server on Windows has stored cannot be told from inside WSL.
+        if installation.distribution.is_some() {
+            return checks;
         }
         for old in installation.old_servers() {
             let finding = format!("the old server {} is still there", old.place());
@@ -110,11 +123,12 @@ impl Examination<'_> {
     }
 
     fn entry(&self, server: &Server) -> Vec<Check> {
-        let Server { command, .. } = server;
         let tried = match self.trial {
             Trial::RoundTrip => server.round_trip(),
             Trial::LaunchOnly => server.launch().map(drop),
         };
+        let server = Bridge::parse(server).map_or_else(|| server.clone(), |bridge| bridge.inner);
+        let command = &server.command;
         if let Err(cause) = tried {
             // Setup mends the command, and keeps the arguments that the person added.
             let first = if server.args.is_empty() { "" } else { "check the entry's `args`, then " };
@@ -139,6 +153,16 @@ impl Examination<'_> {
         checks
     }
 
+    fn entry_in_wsl(&self, server: &Server, side: &str) -> Check {
+        match server.round_trip() {
+            Ok(()) => self.subject.ok(format!("it uses the memory {side}, which answers")),
+            Err(cause) => self.subject.fault(
+                format!("it uses the memory {side}, but {cause:#}"),
+                format!("{side}, {}", self.run_setup()),
+            ),
+        }
+    }
+
     fn hooks(&self, config: &Config, document: &dyn Document, hooks: Hooks) -> Check {
         let path = config.path.display();
         let present = config.layout.our_hooks(document);
@@ -158,12 +182,15 @@ impl Examination<'_> {
             let finding = format!("{path} switches all hooks off, so nothing is recalled unasked");
             return self.subject.fault(finding, "switch them on there");
         }
-        for command in present.iter().map(|hook| &hook.command).collect::<BTreeSet<_>>() {
-            if let Err(cause) = hooks.shell.try_hook(command) {
-                let program = hook_program(command).unwrap_or_default();
-                let finding = format!("the hook {program} in {path} fails: {cause}");
-                return self.subject.fault(finding, self.run_setup());
-            }
+        let mut entries: Vec<_> = present.iter().map(|hook| &hook.entry).collect();
+        entries.dedup();
+        let place = format!("in {path}");
+        if let Some(fault) = entries.iter().find_map(|hook| self.hook_fault(hooks, hook, &place)) {
+            return fault;
+        }
+        if entries.iter().any(|hook| hooks.assumes_git_bash(hook)) {
+            let finding = format!("the hooks in {path} run, but would fail without Git Bash");
+            return self.subject.note(finding, format!("{} to upgrade them", self.run_setup()));
         }
         if !outdated.is_empty() {
             let events = outdated.join(", ");
@@ -176,13 +203,43 @@ impl Examination<'_> {
         })
     }
 
+    /// Runs one hook in the shell that its client would use.
+    fn hook_fault(&self, hooks: Hooks, hook: &Value, place: &str) -> Option<Check> {
+        let shells = hooks.shells(hook);
+        let Some((shell, path)) = shells.iter().find_map(|shell| Some((shell, shell.find()?)))
+        else {
+            let names = shells.iter().map(ToString::to_string).collect::<Vec<_>>().join(" or ");
+            let mut remedy = format!("install {names}, and put it on PATH");
+            if hooks.chosen_dialect(hook).is_some() {
+                remedy += &format!("; or take `shell` out of our hooks, and {}", self.run_setup());
+            }
+            let finding = format!("the hooks {place} need {names}, which was not found");
+            return Some(self.subject.fault(finding, remedy));
+        };
+        hooks.command_lines(hook).find_map(|line| {
+            let cause = shell.try_hook(&path, line).err()?;
+            let finding = format!("the hook `{line}` {place} fails in {shell}: {cause}");
+            // Setup would write the same line again.
+            let remedy = if *shell == Shell::Cmd && line.contains("& '") {
+                "install PowerShell, and put it on PATH".into()
+            } else {
+                self.run_setup()
+            };
+            Some(self.subject.fault(finding, remedy))
+        })
+    }
+
     /// The bundle brings its programs. The plugin finds them on the path.
     fn package(&self) -> Check {
         if self.client == Client::ClaudeDesktop {
             return self.subject.ok("the bundle is installed");
         }
         match (Server { command: NAME.into(), ..Server::default() }).launch() {
-            Ok(_) => self.subject.ok("the plugin is on, and its command answers"),
+            Ok(_) => {
+                let hook = json!({"command": format!("{NAME} hook")});
+                self.hook_fault(hooks::CLAUDE_CODE, &hook, "of the plugin")
+                    .unwrap_or_else(|| self.subject.ok("the plugin is on, and its command answers"))
+            }
             Err(cause) => self.subject.fault(
                 format!("the plugin is on, but {cause:#}"),
                 format!("put {NAME} on PATH, or {}", self.run_setup()),

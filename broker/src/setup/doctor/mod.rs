@@ -3,6 +3,7 @@
 mod check;
 mod connections;
 mod memory;
+mod wsl;
 
 use protocol::{ClientError, Home, wire::Report};
 
@@ -22,5 +23,6 @@ pub fn examine(
         clients,
         if status.is_ok() { Trial::RoundTrip } else { Trial::LaunchOnly },
     ));
+    checks.extend(wsl::examine(home, clients));
     checks
 }
