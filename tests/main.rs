@@ -22,3 +22,5 @@ mod store;
 mod sync;
 mod team;
 mod tools;
+#[cfg(windows)]
+mod windows;

@@ -7,6 +7,8 @@ use std::{
     path::Path,
 };
 
+use protocol::os;
+
 /// Replaces `path` durably. Links that lead to it and its mode survive; a new file is private.
 /// A device or a pipe is written to, and stays what it is.
 pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
@@ -22,8 +24,9 @@ pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
         file.as_file().set_permissions(old.permissions())?;
     }
     file.as_file().sync_all()?;
-    file.persist(&target)?;
-    protocol::os::sync_dir(directory)
+    let (_, partial) = file.keep()?;
+    os::rename(&partial, &target).inspect_err(|_| drop(fs::remove_file(&partial)))?;
+    os::sync_dir(directory)
 }
 
 /// A file's contents as text, failing as a read would.

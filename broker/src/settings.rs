@@ -76,7 +76,8 @@ pub struct Model {
 
 impl Default for Broker {
     fn default() -> Self {
-        Self { idle_seconds: 30 * 60 }
+        // Windows cannot upgrade or uninstall a program for as long as it runs.
+        Self { idle_seconds: if cfg!(windows) { 10 } else { 30 * 60 } }
     }
 }
 

@@ -27,7 +27,10 @@ pub use client::{Client, ClientError, StartFailure, stop};
 pub use home::{HOME_VARIABLE, Home, HomeError, expand_tilde, user_home};
 pub use id::{EntryId, MalformedId, ProjectId};
 pub use paths::with_slashes;
-pub use place::{Checkout, GitDirs, Place, ProjectRef, UnreadablePath, is_object_name};
+pub use place::{
+    Checkout, GitDirs, Place, ProjectRef, UnreadablePath, is_object_name, is_same_stamp,
+    stamp_without_inode,
+};
 pub use remote::{key_of_url, repository_key};
 pub use time::{DAY, Precision, Time};
 pub use words::Word;

@@ -57,6 +57,24 @@ pub fn signal(pid: u32, signal: libc::c_int) {
     unsafe { libc::kill(pid as libc::pid_t, signal) };
 }
 
+/// Ends one process at once, which the test started or caused to start.
+#[cfg(windows)]
+pub fn terminate(pid: u32) {
+    use windows_sys::Win32::{
+        Foundation::CloseHandle,
+        System::Threading::{OpenProcess, PROCESS_TERMINATE, TerminateProcess},
+    };
+
+    // SAFETY: these touch no memory of ours, and the handle is closed once.
+    unsafe {
+        let process = OpenProcess(PROCESS_TERMINATE, 0, pid);
+        if !process.is_null() {
+            TerminateProcess(process, 1);
+            CloseHandle(process);
+        }
+    }
+}
+
 /// False for a process that has ended, even when nobody has reaped it.
 #[cfg(unix)]
 pub fn is_alive(pid: u32) -> bool {

@@ -5,6 +5,7 @@ use std::{
     io::Write,
     path::{Path, PathBuf},
     process::{Command, Stdio},
+    sync::LazyLock,
 };
 
 use protocol::{Home, launch};
@@ -15,6 +16,10 @@ use super::Client;
 
 pub const SHIM: &str = env!("CARGO_BIN_EXE_thinking-partner");
 pub const BROKER: &str = env!("CARGO_BIN_EXE_broker");
+
+/// Under Wine there is none.
+static HAS_GIT: LazyLock<bool> =
+    LazyLock::new(|| Command::new("git").arg("--version").output().is_ok());
 
 /// Dropping it ends its broker.
 pub struct Sandbox {
@@ -53,6 +58,9 @@ impl Sandbox {
         if cfg!(windows) || self.data != self.home.join(".thinking-partner") {
             command.env(protocol::HOME_VARIABLE, &self.data);
         }
+        // Cargo runs tests in a job, where a broker would leave with the command that spawned it.
+        #[cfg(windows)]
+        command.env(protocol::os::LAUNCHER_VARIABLE, std::process::id().to_string());
         command
     }
 
@@ -136,7 +144,7 @@ impl Sandbox {
         #[cfg(unix)]
         super::signal(pid, libc::SIGKILL);
         #[cfg(windows)]
-        let _ = Command::new("taskkill").args(["/F", "/PID", &pid.to_string()]).output();
+        super::terminate(pid);
         super::wait_until("the broker has died", || self.broker_pid() != Some(pid));
     }
 
@@ -164,9 +172,13 @@ impl Sandbox {
         directory
     }
 
-    /// A new git repository with one commit.
+    /// A new git repository with one commit, or with none where there is no git to make it.
     pub fn repository(&self, name: &str) -> PathBuf {
         let path = self.directory(name);
+        if cfg!(windows) && !*HAS_GIT {
+            write_empty_repository(&path);
+            return path;
+        }
         self.git(&path, &["init", "-q", "-b", "main"]);
         let unique = protocol::EntryId::random().short();
         self.git(&path, &["commit", "-q", "--allow-empty", "-m", &unique]);
@@ -179,6 +191,15 @@ impl Sandbox {
         git.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]);
         Ran::of(git.args(args).current_dir(directory), b"").ok()
     }
+}
+
+/// What `git init` writes, as far as the programs read it.
+fn write_empty_repository(root: &Path) {
+    for folder in ["objects", "refs/heads"] {
+        fs::create_dir_all(root.join(".git").join(folder)).unwrap();
+    }
+    fs::write(root.join(".git/HEAD"), "ref: refs/heads/main\n").unwrap();
+    fs::write(root.join(".git/config"), "[core]\n\trepositoryformatversion = 0\n").unwrap();
 }
 
 impl Drop for Sandbox {
@@ -194,7 +215,8 @@ impl Drop for Sandbox {
 impl Ran {
     pub fn of(command: &mut Command, stdin: &[u8]) -> Self {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = command.spawn().unwrap();
+        let started = command.spawn();
+        let mut child = started.unwrap_or_else(|cause| panic!("cannot run {command:?}: {cause}"));
         let _ = child.stdin.take().unwrap().write_all(stdin);
         let output = child.wait_with_output().unwrap();
         let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();

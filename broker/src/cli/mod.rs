@@ -26,6 +26,8 @@ mod status;
 mod sync;
 mod teams;
 mod terminal;
+#[cfg(windows)]
+mod unlock;
 mod view;
 
 use std::{io, process::ExitCode};
@@ -94,6 +96,9 @@ enum Command {
     Run(daemon::RunArgs),
     /// Stop the broker, and wait until it has gone
     Stop,
+    /// Let an installer replace both programs while clients are running them
+    #[cfg(windows)]
+    Unlock,
     /// Print a completion script for your shell
     Completions { shell: clap_complete::Shell },
 }
@@ -137,6 +142,8 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Status(args) => status::run(args),
         Command::Run(args) => daemon::run(args),
         Command::Stop => daemon::stop(),
+        #[cfg(windows)]
+        Command::Unlock => unlock::run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "broker", &mut script);

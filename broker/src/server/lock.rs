@@ -43,7 +43,6 @@ impl Lock {
 
     /// False once the file was deleted, after which another broker may own the directory.
     pub fn is_in_place(&self) -> bool {
-        let inode = |metadata: std::io::Result<_>| metadata.ok().map(|file| os::inode(&file));
-        inode(fs::metadata(&self.path)) == inode(self.file.metadata())
+        os::inode(&self.path).ok() == os::inode_of_open(&self.file).ok()
     }
 }

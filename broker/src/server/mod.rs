@@ -17,7 +17,7 @@ mod service;
 mod sessions;
 mod signals;
 
-use std::{fs, sync::Arc, time::Duration};
+use std::{fs, pin::pin, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, bail};
 use interprocess::local_socket::{tokio::Listener, traits::tokio::Listener as _};
@@ -91,6 +91,33 @@ async fn serve(
     service: &Arc<Service>,
     mut signals: Signals,
 ) -> &'static str {
+    // It outlives the loop's rounds, or each look at the socket would start the wait anew.
+    let mut idle = pin!(until_idle(service));
+    loop {
+        tokio::select! {
+            accepted = listener.accept() => {
+                if let Err(error) = accepted.and_then(|stream| connection::spawn(stream, service)) {
+                    tracing::warn!("cannot take a connection: {error}");
+                    tokio::time::sleep(Duration::from_millis(50)).await;
+                }
+            }
+            () = &mut idle => return "no client has been connected for a while",
+            () = service.stop_request.notified() => return "asked to",
+            signal = signals.next() => match signal {
+                Signal::Stop(reason) => return reason,
+                Signal::CheckSocket if !lock.is_in_place() => return "its directory was removed",
+                Signal::CheckSocket if os::is_reachable(&service.home) => {}
+                Signal::CheckSocket => match os::listen(&service.home) {
+                    Ok(rebound) => listener = rebound,
+                    Err(_) => return "its socket was removed and cannot be bound again",
+                },
+            },
+        }
+    }
+}
+
+/// Ends when no client has been connected for the idle limit, and what is unsent has been pushed.
+async fn until_idle(service: &Service) {
     let mut connected = service.sessions.watch_count();
     loop {
         let is_idle = *connected.borrow_and_update() == 0;
@@ -99,24 +126,9 @@ async fn serve(
             service.push_before_idle_exit().await;
         };
         tokio::select! {
-            accepted = listener.accept() => {
-                if let Err(error) = accepted.and_then(|stream| connection::spawn(stream, service)) {
-                    tracing::warn!("cannot take a connection: {error}");
-                    tokio::time::sleep(Duration::from_millis(50)).await;
-                }
-            }
+            biased;
             _ = connected.changed() => {}
-            () = idle_limit, if is_idle => return "no client has been connected for a while",
-            () = service.stop_request.notified() => return "asked to",
-            signal = signals.next() => match signal {
-                Signal::Stop => return "a signal",
-                Signal::CheckSocket if !lock.is_in_place() => return "its directory was removed",
-                Signal::CheckSocket if os::is_reachable(&service.home) => {}
-                Signal::CheckSocket => match os::listen(&service.home) {
-                    Ok(rebound) => listener = rebound,
-                    Err(_) => return "its socket was removed and cannot be bound again",
-                },
-            },
+            () = idle_limit, if is_idle => return,
         }
     }
 }

@@ -127,6 +127,6 @@ impl RequestContext<'_> {
 fn main_checkout(projects: &Projects, id: ProjectId) -> Option<PathBuf> {
     projects.get(id)?.locations.iter().rev().find_map(|(_, location)| {
         let (root, stamp) = (Path::new(&location.path), location.stamp.as_ref()?);
-        (GitDirs::of(root)?.stamp().as_ref() == Some(stamp)).then(|| root.to_owned())
+        protocol::is_same_stamp(&GitDirs::of(root)?.stamp()?, stamp).then(|| root.to_owned())
     })
 }

@@ -1,7 +1,8 @@
 //! What the operating system tells the broker.
 
 pub enum Signal {
-    Stop,
+    /// With the reason, for the log.
+    Stop(&'static str),
     /// A client could not connect.
     CheckSocket,
 }
@@ -35,9 +36,9 @@ mod unix {
         pub async fn next(&mut self) -> Signal {
             let [terminate, interrupt, hang_up, nudge] = &mut self.0;
             tokio::select! {
-                _ = terminate.recv() => Signal::Stop,
-                _ = interrupt.recv() => Signal::Stop,
-                _ = hang_up.recv() => Signal::Stop,
+                _ = terminate.recv() => Signal::Stop("a signal"),
+                _ = interrupt.recv() => Signal::Stop("a signal"),
+                _ = hang_up.recv() => Signal::Stop("a signal"),
                 _ = nudge.recv() => Signal::CheckSocket,
             }
         }
@@ -46,22 +47,46 @@ mod unix {
 
 #[cfg(windows)]
 mod windows {
-    use tokio::signal::windows::{CtrlC, ctrl_c};
+    use std::{io, sync::Arc, thread, time::Duration};
+
+    use tokio::{
+        signal::windows::{CtrlC, ctrl_c},
+        sync::Notify,
+        time::{Interval, MissedTickBehavior, interval},
+    };
 
     use super::Signal;
 
-    pub struct Signals(CtrlC);
+    /// Windows has no signal for a client to send, so the broker looks well within a call's limit.
+    const CHECK_INTERVAL: Duration = Duration::from_secs(2);
+
+    pub struct Signals {
+        interrupt: CtrlC,
+        launcher_ended: Arc<Notify>,
+        checks: Interval,
+    }
 
     impl Signals {
-        pub fn listen() -> std::io::Result<Self> {
-            ctrl_c().map(Self)
+        pub fn listen() -> io::Result<Self> {
+            let launcher_ended = Arc::new(Notify::new());
+            let announcer = launcher_ended.clone();
+            thread::Builder::new().name("launcher".into()).spawn(move || {
+                if protocol::os::wait_for_launcher_in_job() {
+                    announcer.notify_one();
+                }
+            })?;
+            let mut checks = interval(CHECK_INTERVAL);
+            checks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+            Ok(Self { interrupt: ctrl_c()?, launcher_ended, checks })
         }
 
-        /// Windows has no signal for a client to send, so the broker looks now and then.
         pub async fn next(&mut self) -> Signal {
             tokio::select! {
-                _ = self.0.recv() => Signal::Stop,
-                () = tokio::time::sleep(std::time::Duration::from_secs(10)) => Signal::CheckSocket,
+                _ = self.interrupt.recv() => Signal::Stop("a signal"),
+                () = self.launcher_ended.notified() => {
+                    Signal::Stop("the client whose job it is in has left")
+                }
+                _ = self.checks.tick() => Signal::CheckSocket,
             }
         }
     }

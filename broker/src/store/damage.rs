@@ -39,7 +39,7 @@ pub fn open_or_set_aside(path: &Path) -> Result<(StoreFile, Catalog, Vec<SetAsid
     };
     let aside = path.with_file_name(format!("store.damaged-{}.redb", Time::now().millis()));
     let mut set_aside = unsalvaged_beside(path);
-    fs::rename(path, unsalvaged(&aside))
+    protocol::os::rename(path, &unsalvaged(&aside))
         .with_context(|| format!("cannot set {} aside", path.display()))?;
     tracing::error!("the store is damaged ({cause}); it is kept as {}", aside.display());
     let (file, catalog) = load(path).with_context(cannot_open)?;

@@ -51,7 +51,7 @@ impl StoreFile {
         let (Some(format), Some(identity)) = (format, value("identity")?) else {
             return Err(Error::Corrupted("it does not state its format".into()));
         };
-        let inode = fs::metadata(path).map_or(0, |file| os::inode(&file));
+        let inode = os::inode(path).unwrap_or_default();
         let (path, database) = (path.to_owned(), Some(database));
         Ok(Self { path, database, identity, format, inode, spoiled: false.into() })
     }
@@ -73,8 +73,8 @@ impl StoreFile {
     }
 
     pub fn is_displaced(&self) -> bool {
-        match fs::metadata(&self.path) {
-            Ok(file) => os::inode(&file) != self.inode,
+        match os::inode(&self.path) {
+            Ok(inode) => inode != self.inode,
             Err(error) => error.kind() == io::ErrorKind::NotFound,
         }
     }
@@ -132,7 +132,7 @@ impl StoreFile {
             apply(entries, change)
         })?;
         // The change is stored. Should opening fail now, the next use tries again.
-        self.inode = fs::metadata(&self.path).map_or(0, |file| os::inode(&file));
+        self.inode = os::inode(&self.path).unwrap_or_default();
         self.spoil();
         let _ = self.reopen();
         Ok(())
@@ -202,7 +202,7 @@ fn write_anew(
         let database = Database::builder().set_cache_size(CACHE_BYTES).create(&beside)?;
         fill(&database, identity, rows)?;
         database.close()?;
-        fs::rename(&beside, path)?;
+        os::rename(&beside, path)?;
         Ok(os::sync_dir(path.parent().unwrap_or(path))?)
     };
     build().inspect_err(|_| drop(fs::remove_file(&beside)))

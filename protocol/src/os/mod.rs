@@ -1,4 +1,5 @@
-//! What differs between Unix and Windows. Both modules offer the same functions.
+//! What differs between Unix and Windows. Both modules offer the same functions, but for
+//! the signal that only Unix has and the jobs that only Windows has.
 
 #[cfg(unix)]
 mod unix;

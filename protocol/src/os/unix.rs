@@ -2,7 +2,7 @@
 
 use std::{
     ffi::OsString,
-    fs::{self, Metadata, Permissions},
+    fs::{self, File, Permissions},
     io,
     os::unix::{
         fs::{MetadataExt, PermissionsExt},
@@ -125,13 +125,47 @@ fn stop_inheritance() {
     }
 }
 
-/// Makes a file's creation, renaming or removal survive a power cut.
-pub fn sync_dir(path: &Path) -> io::Result<()> {
-    fs::File::open(path)?.sync_all()
+/// `Command` already searches as a shell does.
+pub fn find_program(program: PathBuf) -> PathBuf {
+    program
 }
 
-pub fn inode(metadata: &Metadata) -> u64 {
-    metadata.ino()
+/// A child and what it starts. Dropping it ends them all.
+pub struct ProcessGroup(libc::pid_t);
+
+impl ProcessGroup {
+    /// The child must lead a process group, and must not have been waited for.
+    pub fn of(child: u32) -> io::Result<Self> {
+        child.try_into().map(Self).map_err(io::Error::other)
+    }
+
+    pub fn end(&self) {
+        // SAFETY: `killpg` touches no memory of ours.
+        unsafe { libc::killpg(self.0, libc::SIGKILL) };
+    }
+}
+
+impl Drop for ProcessGroup {
+    fn drop(&mut self) {
+        self.end();
+    }
+}
+
+/// Makes a file's creation, renaming or removal survive a power cut.
+pub fn sync_dir(path: &Path) -> io::Result<()> {
+    File::open(path)?.sync_all()
+}
+
+pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    fs::rename(from, to)
+}
+
+pub fn inode(path: &Path) -> io::Result<u64> {
+    Ok(path.metadata()?.ino())
+}
+
+pub fn inode_of_open(file: &File) -> io::Result<u64> {
+    Ok(file.metadata()?.ino())
 }
 
 pub fn is_system_directory(path: &Path, home: Option<&Path>) -> bool {

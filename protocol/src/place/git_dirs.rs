@@ -71,8 +71,19 @@ impl GitDirs {
         let description = || self.shared.join("description").metadata()?.modified();
         let born = metadata.created().or_else(|_| description()).ok();
         let born = born.and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
-        Some(format!("{}-{}", born.as_nanos(), os::inode(&metadata)))
+        Some(format!("{}-{}", born.as_nanos(), os::inode(&self.shared).unwrap_or_default()))
     }
+}
+
+/// Whether two stamps are of one checkout, whichever release took them.
+pub fn is_same_stamp(one: &str, other: &str) -> bool {
+    let is_earlier_form = |old: &str, new| old.ends_with("-0") && old == stamp_without_inode(new);
+    one == other || is_earlier_form(one, other) || is_earlier_form(other, one)
+}
+
+/// The stamp that release 1 gave the same checkout on Windows, where it knew no inode.
+pub fn stamp_without_inode(stamp: &str) -> String {
+    format!("{}-0", stamp.split_once('-').map_or(stamp, |(born, _)| born))
 }
 
 /// Whether `text` is a whole SHA-1 or SHA-256 name, which git cannot take for anything else.

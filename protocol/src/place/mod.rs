@@ -22,7 +22,7 @@ use crate::{
     paths::with_slashes,
     remote,
 };
-pub use git_dirs::{GitDirs, is_object_name};
+pub use git_dirs::{GitDirs, is_object_name, is_same_stamp, stamp_without_inode};
 
 /// A reflog line starts with the old and the new commit, each of up to 64 digits.
 const REFLOG_START_BYTES: usize = 132;

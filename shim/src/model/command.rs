@@ -1,4 +1,5 @@
-//! The user's `[reflect] command`. No shell is involved, and the prompt goes in on stdin only.
+//! The user's `[reflect] command`. The prompt goes in on stdin only, so no shell ever reads it,
+//! not even the `cmd.exe` that Windows runs a `.cmd` file with.
 
 use std::{
     process::{ExitStatus, Stdio},
@@ -6,6 +7,7 @@ use std::{
 };
 
 use protocol::{
+    os::{self, ProcessGroup},
     text,
     wire::{AnswerSource, MAX_ENTRY_TEXT, ModelCommand},
 };
@@ -78,7 +80,7 @@ pub async fn run(
         argument.replace("{temperature}", &prompt.temperature.to_string())
     };
     let (program, arguments) = argv.split_first().ok_or(CommandError::Empty)?;
-    let mut command = Command::new(protocol::expand_tilde(program.as_ref()));
+    let mut command = Command::new(os::find_program(protocol::expand_tilde(program.as_ref())));
     command.args(arguments.iter().map(fill)).env(NESTED, "1").kill_on_drop(true);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     #[cfg(unix)]
@@ -98,7 +100,7 @@ pub async fn run(
 }
 
 async fn talk(child: &mut Child, input: String) -> Result<Answer, Failure> {
-    let group = ProcessGroup(child.id());
+    let group = child.id().and_then(|id| ProcessGroup::of(id).ok());
     let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
     let ((mut stdin, stdout), mut stderr) = pipes.ok_or(Failure::NoPipes)?;
     // A command need not read its input, and may say any amount on stderr.
@@ -113,7 +115,9 @@ async fn talk(child: &mut Child, input: String) -> Result<Answer, Failure> {
         output = &mut reading => output,
         // What it left running would keep its pipes open.
         _ = child.wait() => {
-            group.end();
+            if let Some(group) = &group {
+                group.end();
+            }
             reading.await
         }
     };
@@ -138,23 +142,4 @@ async fn read_up_to(pipe: impl AsyncRead + Unpin, most: u64) -> String {
     let mut bytes = Vec::new();
     let _ = pipe.take(most).read_to_end(&mut bytes).await;
     String::from_utf8_lossy(&bytes).into_owned()
-}
-
-/// Ends the command's own children with it. On Windows only the command itself is ended.
-struct ProcessGroup(#[cfg_attr(windows, allow(dead_code))] Option<u32>);
-
-impl ProcessGroup {
-    fn end(&self) {
-        #[cfg(unix)]
-        if let Some(Ok(group)) = self.0.map(libc::pid_t::try_from) {
-            // SAFETY: `killpg` touches no memory of ours.
-            unsafe { libc::killpg(group, libc::SIGKILL) };
-        }
-    }
-}
-
-impl Drop for ProcessGroup {
-    fn drop(&mut self) {
-        self.end();
-    }
 }

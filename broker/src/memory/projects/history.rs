@@ -1,6 +1,6 @@
 //! What a checkout was before: under another path, another remote, or another spelling of it.
 
-use protocol::{ProjectId, repository_key};
+use protocol::{ProjectId, is_same_stamp, repository_key};
 
 use super::Projects;
 use crate::memory::entry::Location;
@@ -44,13 +44,13 @@ impl Projects {
             return false;
         }
         let has_gone_elsewhere = |clone: &Location| {
-            let last = self.sightings().rfind(|(_, last)| last.stamp == clone.stamp);
+            let last = self.sightings().rfind(|(_, last)| have_same_stamp(last, clone));
             last.is_some_and(|(_, last)| {
                 !is_same_repository(last, then) && !is_same_repository(last, now)
             })
         };
         self.sightings().any(|(_, clone)| {
-            clone.stamp != then.stamp
+            !have_same_stamp(clone, then)
                 && is_same_repository(clone, then)
                 && has_gone_elsewhere(clone)
         })
@@ -75,5 +75,12 @@ fn is_same_checkout(then: &Location, now: &Location) -> bool {
         && then.remote.is_none()
         && then.first_commit.is_some()
         && then.first_commit == now.first_commit;
-    now.stamp.is_some() && (then.stamp == now.stamp || is_restored)
+    now.stamp.is_some() && (have_same_stamp(then, now) || is_restored)
+}
+
+fn have_same_stamp(one: &Location, other: &Location) -> bool {
+    match (&one.stamp, &other.stamp) {
+        (Some(one), Some(other)) => is_same_stamp(one, other),
+        (one, other) => one == other,
+    }
 }

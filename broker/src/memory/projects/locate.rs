@@ -32,8 +32,8 @@ pub struct Located {
 #[derive(Clone, Debug)]
 pub struct Starter {
     pub id: ProjectId,
-    /// The label of the entries that this checkout wrote there.
-    clone_label: String,
+    /// The stamp of this checkout, from which its entries there have their label.
+    stamp: String,
 }
 
 impl Projects {
@@ -107,7 +107,7 @@ impl Projects {
         let starter = past.starter.filter(|&starter| self.root(starter) != self.root(id));
         let starter = starter
             .zip(checkout)
-            .map(|(id, checkout)| Starter { id, clone_label: label_of(checkout) });
+            .map(|(id, checkout)| Starter { id, stamp: checkout.stamp.clone() });
         Located {
             id,
             name,
@@ -188,11 +188,11 @@ fn once_known_as(root: ProjectId, project: &Project, name: &str) -> Option<Proje
 
 /// What marks the entries of one clone. A checkout with no remote shares its project with none.
 pub fn clone_label(checkout: &Checkout) -> Option<String> {
-    checkout.remote.is_some().then(|| label_of(checkout))
+    checkout.remote.is_some().then(|| label_of(&checkout.stamp))
 }
 
-fn label_of(checkout: &Checkout) -> String {
-    EntryId::derive(&["clone", &checkout.stamp]).short()
+fn label_of(stamp: &str) -> String {
+    EntryId::derive(&["clone", stamp]).short()
 }
 
 fn is_folder(path: &str, name: &str) -> bool {
@@ -249,13 +249,15 @@ impl Located {
     pub fn settle(&self, memory: &Memory, draft: &mut Draft) {
         self.introduce(draft);
         let Some(starter) = &self.starter else { return };
+        let label = label_of(&starter.stamp);
+        let earlier_label = label_of(&protocol::stamp_without_inode(&starter.stamp));
         let is_own = |&slot: &Slot| {
             let node = &memory[slot];
             node.project == Some(memory.projects().root(starter.id))
-                && node.entry.author.checkout == starter.clone_label
+                && [&label, &earlier_label].contains(&&node.entry.author.checkout)
         };
         let own: Vec<Slot> = memory.slots().filter(is_own).collect();
-        let cause = EntryId::derive(&["leaving", &self.id.to_string(), &starter.clone_label]);
+        let cause = EntryId::derive(&["leaving", &self.id.to_string(), &label]);
         draft.claim(memory, cause, self.id, &own);
     }
 

@@ -142,7 +142,8 @@ fn previous_identity(entries: &[&Entry], identity: ProjectId) -> Option<ProjectI
         .rev()
         .filter_map(|entry| Some((entry.project?, entry.place.as_ref()?.stamp.as_ref()?)));
     let (_, stamp) = seen.find(|(id, _)| *id == identity)?;
-    seen.find(|(id, earlier)| *id != identity && *earlier == stamp).map(|(id, _)| id)
+    seen.find(|(id, earlier)| *id != identity && protocol::is_same_stamp(earlier, stamp))
+        .map(|(id, _)| id)
 }
 
 fn name_of(entries: &[&Entry], groups: &Groups, identity: ProjectId) -> String {
