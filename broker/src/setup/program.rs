@@ -1,5 +1,6 @@
 //! The path by which clients should launch us. Package managers keep each release in a directory
-//! of its own behind a link, so the link is the path that outlives an upgrade.
+//! of its own behind a link, so the link is the path that outlives an upgrade. Where they copy
+//! instead, as uv and pipx do on Windows, both programs land in one directory that stays.
 
 use std::{
     env::{self, consts::EXE_SUFFIX},
@@ -7,7 +8,7 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use protocol::launch;
 
 use super::NAME;
@@ -19,6 +20,14 @@ pub fn stable_path() -> Result<PathBuf> {
     let resolved = dunce::canonicalize(&beside).with_context(|| {
         format!("install both programs into one directory: cannot find {}", beside.display())
     })?;
+    if let Some(cache) = cache_holding(&resolved) {
+        bail!(
+            "this copy was unpacked for one run, as by `uvx` or `pipx run`, into the cache {}. \
+             Clients would lose it when that is cleaned, so nothing was changed. Install it with \
+             `uv tool install` or `pipx install`, and run `broker setup` again",
+            cache.display()
+        );
+    }
     let typed = env::args_os().next().map(PathBuf::from);
     let typed = typed.filter(|path| path.components().count() > 1);
     let brokers = typed.map(|path| working_directory().join(path)).into_iter();
@@ -47,6 +56,16 @@ pub fn on_path(name: &str) -> impl Iterator<Item = PathBuf> + use<> {
         .into_iter()
         .map(move |directory| directory.join(&file))
         .filter(|path| path.is_file())
+}
+
+/// The cache that holds the Python environment of `program`, if it is in both. A cache's tag alone
+/// says too little: Cargo puts one in `target`, and uv in every environment, however lasting.
+fn cache_holding(program: &Path) -> Option<&Path> {
+    let environment = program.parent()?.parent()?;
+    if !environment.join("pyvenv.cfg").is_file() {
+        return None;
+    }
+    environment.ancestors().skip(1).find(|directory| directory.join("CACHEDIR.TAG").is_file())
 }
 
 /// Prefers `PWD`, which keeps the symbolic links that `current_dir` resolves.
