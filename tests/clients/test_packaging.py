@@ -15,6 +15,14 @@ def test_the_plugin_is_valid(machine: Machine, level: str) -> None:
     machine.run("claude", "plugin", "validate", "--strict", PACKAGING / level)
 
 
+@pytest.mark.parametrize(
+    "manifest", ["claude-code/plugin/.claude-plugin/plugin.json", "claude-desktop/manifest.json"]
+)
+def test_a_manifest_has_the_programs_version(machine: Machine, manifest: str) -> None:
+    version = json.loads((PACKAGING / manifest).read_text())["version"]
+    assert machine.run("broker", "--version").split()[1] == version
+
+
 def test_the_bundle_serves_even_without_execute_bits(machine: Machine, decision: str) -> None:
     bundle, installed = machine.root / "packed.mcpb", machine.root / "Claude Extensions"
     machine.run(PACKAGING / "claude-desktop" / "pack", sys.platform, PROGRAMS, bundle)
