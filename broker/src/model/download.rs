@@ -11,7 +11,7 @@ use anyhow::{Context, Result, bail, ensure};
 use indicatif::ProgressBar;
 use protocol::text::one_line;
 
-use super::folder::Fingerprint;
+use super::{folder::Fingerprint, recipe};
 
 const MANUAL_INSTALL: &str = "fetch config.json, tokenizer.json and model.safetensors some other way \
                               and run `broker model install --from DIR`";
@@ -37,7 +37,8 @@ pub fn fetch(
     );
     let endpoint = env::var("HF_ENDPOINT").ok().filter(|endpoint| !endpoint.trim().is_empty());
     let endpoint = endpoint.as_deref().unwrap_or("https://huggingface.co");
-    let url = format!("{}/{model}/resolve/main/{file}", endpoint.trim().trim_end_matches('/'));
+    let (endpoint, revision) = (endpoint.trim().trim_end_matches('/'), recipe::revision(model));
+    let url = format!("{endpoint}/{model}/resolve/{revision}/{file}");
     let headers = tempfile::NamedTempFile::new_in(directory)?.into_temp_path();
     let mut curl = curl(&url, &headers)
         .spawn()
@@ -57,6 +58,9 @@ pub fn fetch(
     if !outcome.status.success() {
         let cause = one_line(&String::from_utf8_lossy(&outcome.stderr), CAUSE_BYTES);
         let remedy = match outcome.status.code() {
+            Some(REFUSED) if is_busy(&headers) => {
+                "the server is busy, so try again in a few minutes"
+            }
             Some(REFUSED) => "check the model's name and HF_ENDPOINT",
             _ => "check the connection and try again",
         };
@@ -73,9 +77,18 @@ fn curl(url: &str, headers: &Path) -> Command {
     curl.args(["--proto", "=http,https", "--connect-timeout", "30"]);
     // Gives up after a minute of silence.
     curl.args(["--speed-limit", "1", "--speed-time", "60"]);
+    // A `.curlrc` may name a proxy, so it is read. It must add nothing to the file.
+    curl.args(["--no-include", "--write-out", "%{stderr}"]);
     curl.arg("--dump-header").arg(headers).args(["--url", url]);
     curl.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
     curl
+}
+
+/// Whether the last answer was a rate limit or a fault of the server.
+fn is_busy(headers: &str) -> bool {
+    let status = headers.lines().rfind(|line| line.starts_with("http/"));
+    let code = status.and_then(|line| line.split(' ').nth(1)).unwrap_or_default();
+    code == "429" || code.starts_with('5')
 }
 
 /// The hub's own tag for a large file is its SHA-256. Later answers come from a storage service,

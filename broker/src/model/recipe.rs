@@ -12,17 +12,31 @@ pub struct Recipe {
     pub floor: f32,
 }
 
-/// The models that were measured, with the SHA-256 of their weights.
-const PUBLISHED: [(&str, &str); 3] = [
-    ("intfloat/e5-small-v2", "45bfa60070649aae2244fbc9d508537779b93b6f353c17b0f95ceccb1c5116c1"),
-    (
-        "sentence-transformers/all-MiniLM-L6-v2",
-        "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
-    ),
-    (
-        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-        "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
-    ),
+/// A model that was measured.
+struct Published {
+    name: &'static str,
+    /// The commit to download, since a model's main branch can get other weights.
+    revision: &'static str,
+    /// The SHA-256 of its weights.
+    digest: &'static str,
+}
+
+const PUBLISHED: [Published; 3] = [
+    Published {
+        name: "intfloat/e5-small-v2",
+        revision: "ffb93f3bd4047442299a41ebb6fa998a38507c52",
+        digest: "45bfa60070649aae2244fbc9d508537779b93b6f353c17b0f95ceccb1c5116c1",
+    },
+    Published {
+        name: "sentence-transformers/all-MiniLM-L6-v2",
+        revision: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+        digest: "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
+    },
+    Published {
+        name: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        revision: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+        digest: "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
+    },
 ];
 
 const E5: Recipe = Recipe {
@@ -43,10 +57,18 @@ impl Recipe {
     }
 }
 
+pub fn revision(name: &str) -> &'static str {
+    published(name).map_or("main", |model| model.revision)
+}
+
 pub fn published_digest(name: &str) -> Option<&'static str> {
-    PUBLISHED.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|&(_, digest)| digest)
+    published(name).map(|model| model.digest)
 }
 
 pub fn published_name(digest: &str) -> Option<&'static str> {
-    PUBLISHED.iter().find(|(_, known)| *known == digest).map(|&(name, _)| name)
+    PUBLISHED.iter().find(|model| model.digest == digest).map(|model| model.name)
+}
+
+fn published(name: &str) -> Option<&'static Published> {
+    PUBLISHED.iter().find(|model| model.name.eq_ignore_ascii_case(name))
 }

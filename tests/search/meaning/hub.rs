@@ -16,6 +16,7 @@ use sha2::{Digest, Sha256};
 pub enum Mishap {
     None,
     Missing,
+    Limited,
     CutOff,
     Flipped,
 }
@@ -44,7 +45,9 @@ fn requested_path(stream: &TcpStream) -> String {
 fn answer(path: &str, directory: &Path, model: &str, mishap: Mishap) -> (String, Vec<u8>) {
     let (folder, file) = path.rsplit_once('/').unwrap();
     let mut body = fs::read(directory.join(file)).unwrap();
-    if folder == format!("/{model}/resolve/main") {
+    // The main branch of a model that we know has moved on.
+    let revision = if model.starts_with("intfloat/") { "ffb93f3b" } else { "main" };
+    if folder.starts_with(&format!("/{model}/resolve/{revision}")) {
         let digest: String =
             Sha256::digest(&body).iter().map(|byte| format!("{byte:02x}")).collect();
         let head = format!("302 Found\r\nLocation: /stored/{file}\r\nX-Linked-ETag: \"{digest}\"");
@@ -55,6 +58,9 @@ fn answer(path: &str, directory: &Path, model: &str, mishap: Mishap) -> (String,
         ("/stored", Mishap::None) => {}
         ("/stored", Mishap::CutOff) => body.truncate(length / 2),
         ("/stored", Mishap::Flipped) => body[length / 2] ^= 1,
+        ("/stored", Mishap::Limited) => {
+            return ("429 Too Many Requests\r\nContent-Length: 0".into(), Vec::new());
+        }
         _ => return ("404 Not Found\r\nContent-Length: 0".into(), Vec::new()),
     }
     (format!("200 OK\r\nContent-Length: {length}"), body)

@@ -18,6 +18,7 @@ fn the_model_that_the_settings_name_is_downloaded_once() {
     sandbox.configure("[model]\nname = 'acme/tiny'");
     assert_contains(&status(&sandbox)["problem"].to_string(), "the settings name acme/tiny");
 
+    fs::write(sandbox.home.join(".curlrc"), "write-out = \"\\n\"\ninclude\n").unwrap();
     assert_contains(&download(&sandbox, "acme/tiny", Mishap::None).ok(), "Installed acme/tiny");
     assert_contains(&download(&sandbox, "acme/tiny", Mishap::Missing).ok(), "already");
     wait(&sandbox);
@@ -30,6 +31,7 @@ fn a_broken_download_changes_nothing() {
     let sandbox = with_model();
     for (name, mishap, cause) in [
         ("acme/tiny", Mishap::Missing, "404"),
+        ("acme/tiny", Mishap::Limited, "in a few minutes"),
         ("acme/tiny", Mishap::CutOff, "try again"),
         ("acme/tiny", Mishap::Flipped, "wrong checksum"),
         ("intfloat/e5-small-v2", Mishap::None, "does not have the checksum of"),
