@@ -97,7 +97,7 @@ fn every_malformed_line_is_answered_and_the_connection_lives_on() {
         [(&b"{\"id\": 1,"[..], -32700), (b"\xff\xfe", -32700), (b"42", -32600), (b"[]", -32600)]
     {
         client.send_line(line);
-        assert_eq!(client.next(|message| message["id"].is_null())["error"]["code"], code);
+        assert_eq!(client.next(|message| message.get("id").is_none())["error"]["code"], code);
     }
     client.send(&json!({"jsonrpc": "2.0", "id": 103}));
     assert_eq!(client.reply(103)["error"]["code"], -32600);

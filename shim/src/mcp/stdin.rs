@@ -129,7 +129,12 @@ impl<R: BufRead> Read for RestOfLine<R> {
     }
 }
 
+/// MCP wants an id that cannot be told left out, and not null.
 fn error(id: Value, code: ErrorCode, message: &str) -> Value {
-    let id = if id.is_string() || id.is_number() { id } else { Value::Null };
-    json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}})
+    let error = json!({"code": code, "message": message});
+    if id.is_string() || id.is_i64() || id.is_u64() {
+        json!({"jsonrpc": "2.0", "id": id, "error": error})
+    } else {
+        json!({"jsonrpc": "2.0", "error": error})
+    }
 }
