@@ -1,13 +1,10 @@
 //! The client at the other end: who it is, what its revision knows, and what we may ask of it.
-//! MCP has deprecated roots, and only this module uses them.
-#![allow(deprecated)]
 
-use std::{path::PathBuf, time::Duration};
+use std::time::Duration;
 
-use protocol::Place;
 use rmcp::{
     RoleServer, ServiceError,
-    model::{InputResponses, ListRootsRequest, ProtocolVersion, ServerRequest},
+    model::{InputResponses, ProtocolVersion, ServerRequest},
     service::{PeerRequestOptions, RequestContext},
 };
 use serde_json::Value;
@@ -16,7 +13,6 @@ use tokio::sync::watch;
 /// What a client that shows MCP Apps declares.
 const APP_EXTENSION: &str = "io.modelcontextprotocol/ui";
 pub const APP_MIME_TYPE: &str = "text/html;profile=mcp-app";
-const ROOTS_LIMIT: Duration = Duration::from_secs(1);
 
 /// The short names that results show, by how the client's own name starts.
 const KNOWN_CLIENTS: [(&str, &str); 8] = [
@@ -31,6 +27,7 @@ const KNOWN_CLIENTS: [(&str, &str); 8] = [
 ];
 
 /// The client, as one request shows it.
+#[derive(Clone)]
 pub struct Peer {
     pub context: RequestContext<RoleServer>,
     pub input_ended: watch::Receiver<bool>,
@@ -87,21 +84,6 @@ impl Peer {
         }
     }
 
-    /// The directory that the client has open, when its roots agree on one project.
-    pub async fn root(&self) -> Option<PathBuf> {
-        let offers_roots = self.context.client_capabilities()?.roots.is_some();
-        if !offers_roots || self.is_stateless() {
-            return None;
-        }
-        let request = ServerRequest::ListRootsRequest(ListRootsRequest::default());
-        let listed = self.request(request, ROOTS_LIMIT).await.ok()?;
-        let paths =
-            listed["roots"].as_array()?.iter().filter_map(|root| file_path(root["uri"].as_str()?));
-        let mut places = paths.filter_map(|path| Some((Place::of(&path)?.path, path)));
-        let (project, first) = places.next()?;
-        places.all(|(other, _)| other == project).then_some(first)
-    }
-
     pub fn offers_sampling(&self) -> bool {
         self.context.client_capabilities().is_some_and(|offers| offers.sampling.is_some())
     }
@@ -122,13 +104,4 @@ impl Peer {
         let sent = self.context.peer.send_request_with_option(request, options).await?;
         Ok(serde_json::to_value(sent.await_response().await?)?)
     }
-}
-
-fn file_path(uri: &str) -> Option<PathBuf> {
-    let path = uri.strip_prefix("file://")?;
-    let path = path.strip_prefix("localhost").unwrap_or(path);
-    let path = percent_encoding::percent_decode_str(path).decode_utf8().ok()?;
-    // On Windows a drive follows the slash, as in `/C:/code`.
-    let path = if cfg!(windows) { path.strip_prefix('/').unwrap_or(&path) } else { &path };
-    Some(path.into())
 }

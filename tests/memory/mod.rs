@@ -12,6 +12,7 @@ mod pins;
 mod private;
 mod projects;
 mod repeating;
+mod roots;
 mod status;
 mod teammates;
 mod unfiled;

@@ -4,7 +4,7 @@ use std::{fs, path::Path};
 
 use serde_json::{Value, json};
 
-use crate::support::{Client, LATEST, Sandbox, assert_contains, each, text};
+use crate::support::{Client, Sandbox, assert_contains, each, text};
 
 fn decisions_in(sandbox: &Sandbox, directory: &Path) -> Vec<String> {
     let context = sandbox.code(directory).context();
@@ -125,29 +125,6 @@ fn a_write_goes_to_the_first_project_that_is_given() {
     let linked = json!({"id": question["question"]["id"], "resolution": "Here"});
     assert_eq!(desktop.call("resolve", linked)["project"], "shop");
     assert_eq!(ask(&mut desktop, json!({"project": shop}))["project"], "shop");
-}
-
-#[test]
-fn an_editor_that_starts_in_the_home_directory_is_placed_by_its_roots() {
-    let sandbox = Sandbox::new();
-    let root = format!(
-        "file:///{}",
-        sandbox.repository("my shop").display().to_string().trim_start_matches('/')
-    );
-    let mut editor = Client::start_as(
-        &mut sandbox.shim_command(),
-        "cursor-vscode",
-        LATEST,
-        json!({"roots": {}}),
-    );
-    let call = editor.begin("log_question", json!({"question": "Where?"}));
-    let id = editor.incoming("roots/list")["id"].take();
-    editor.send(&json!({
-        "jsonrpc": "2.0",
-        "id": id,
-        "result": {"roots": [{"uri": root.replace(' ', "%20")}]},
-    }));
-    assert_eq!(editor.finish(call).unwrap()["project"], "my shop");
 }
 
 #[test]

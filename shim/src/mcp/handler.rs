@@ -3,7 +3,7 @@
 use std::{collections::HashMap, fmt::Display, panic::AssertUnwindSafe, time::Instant};
 
 use futures_util::FutureExt;
-use protocol::{Place, Time};
+use protocol::Time;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::*,
@@ -14,9 +14,9 @@ use tokio::{
     task::JoinHandle,
 };
 
-use super::{prompts, resources, subscriptions::Subscription};
+use super::{prompts, resources, roots::Roots, subscriptions::Subscription};
 use crate::{
-    connection::{Connection, RequestOptions, WorkingDirectory},
+    connection::{Connection, RequestOptions},
     page::{self, PageTool},
     peer::Peer,
     toolkit::{Completed, Group, ToolCall, ToolError},
@@ -33,8 +33,7 @@ pub struct Handler {
     connection: Mutex<Connection>,
     groups: Vec<Group>,
     input_ended: watch::Receiver<bool>,
-    /// Whether the client's roots are yet to be asked for.
-    roots_are_stale: Mutex<bool>,
+    roots: Mutex<Roots>,
     subscriptions: Mutex<HashMap<String, JoinHandle<()>>>,
     /// When rmcp last acknowledged a `listen`, which it does before we can read what is watched.
     acknowledged: watch::Sender<Time>,
@@ -46,12 +45,11 @@ impl Handler {
         groups: Vec<Group>,
         input_ended: watch::Receiver<bool>,
     ) -> Self {
-        let (connection, roots_are_stale) = (Mutex::new(connection), Mutex::new(true));
         Self {
-            connection,
+            connection: Mutex::new(connection),
             groups,
             input_ended,
-            roots_are_stale,
+            roots: Mutex::new(Roots::new()),
             subscriptions: Mutex::default(),
             acknowledged: Default::default(),
         }
@@ -63,18 +61,18 @@ impl Handler {
 
     /// Waits for the calls that were sent earlier.
     async fn turn(&self, peer: &Peer) -> MutexGuard<'_, Connection> {
-        let mut connection = self.connection.lock().await;
+        self.prepare(self.connection.lock().await, peer).await
+    }
+
+    async fn prepare<'a>(
+        &self,
+        mut connection: MutexGuard<'a, Connection>,
+        peer: &Peer,
+    ) -> MutexGuard<'a, Connection> {
         if let Some(conversation) = peer.conversation() {
             connection.conversation = conversation;
         }
-        // Editors often launch us in the home directory, and tell their folder only when asked.
-        if std::mem::take(&mut *self.roots_are_stale.lock().await) && connection.pinned.is_none() {
-            let launched_in = std::env::current_dir().ok().filter(|path| Place::of(path).is_some());
-            connection.directory = WorkingDirectory::at(match launched_in {
-                None => peer.root().await,
-                project => project,
-            });
-        }
+        self.roots.lock().await.place(&mut connection, peer).await;
         connection
     }
 
@@ -143,7 +141,7 @@ impl ServerHandler for Handler {
         context: Context,
     ) -> Result<CallToolResponse, ErrorData> {
         let received = Instant::now();
-        let peer = Peer {
+        let mut peer = Peer {
             responses: request.input_responses,
             state: request.request_state,
             ..self.peer(context)
@@ -165,8 +163,12 @@ impl ServerHandler for Handler {
                 None,
             ));
         };
+        let connection = self.connection.lock().await;
+        if let Some(round) = self.roots.lock().await.round(&connection, &mut peer) {
+            return Ok(CallToolResponse::InputRequired(round));
+        }
         let call = async {
-            let mut call = ToolCall::new(self.turn(&peer).await, &peer, received);
+            let mut call = ToolCall::new(self.prepare(connection, &peer).await, &peer, received);
             call.can_resolve = self.groups.contains(&Group::Memory);
             tool.run(request.arguments.unwrap_or_default(), call).await
         };
@@ -299,7 +301,7 @@ impl ServerHandler for Handler {
     }
 
     async fn on_roots_list_changed(&self, _: NotificationContext<RoleServer>) {
-        *self.roots_are_stale.lock().await = true;
+        self.roots.lock().await.note_changed();
     }
 }
 

@@ -3,6 +3,7 @@
 mod handler;
 mod prompts;
 mod resources;
+mod roots;
 mod stdin;
 mod subscriptions;
 mod transport;
