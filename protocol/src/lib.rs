@@ -8,6 +8,7 @@ mod bound;
 mod client;
 pub mod encoding;
 pub mod frame;
+pub mod git_variables;
 pub mod hello;
 mod home;
 mod id;

@@ -1,5 +1,6 @@
 //! What `thinking-partner hook` tells a conversation unasked.
 
+mod filing;
 mod reading;
 mod recording;
 mod starting;

@@ -113,7 +113,8 @@ fn a_hostile_global_configuration_changes_nothing() {
     configure_git(
         &b,
         "[core]\nautocrlf = true\nhooksPath = ~/hooks\nattributesFile = ~/attributes\n\
-         [commit]\ngpgSign = true\n[push]\ngpgSign = true\n[gpg]\nprogram = /missing\n\
+         [commit]\ngpgSign = true\n[push]\ngpgSign = true\npushOption = ci.skip\n\
+         [gpg]\nprogram = /missing\n\
          [user]\nuseConfigOnly = true\n\
          [init]\ndefaultBranch = trunk\ndefaultObjectFormat = sha256\n\
          [safe]\nbareRepository = explicit\n[color]\nui = always\n[fetch]\nprune = true",

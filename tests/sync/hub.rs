@@ -20,9 +20,13 @@ pub struct Hub {
 
 impl Hub {
     pub fn new() -> Self {
+        Self::with_hash("sha1")
+    }
+
+    pub fn with_hash(hash: &str) -> Self {
         let owner = Sandbox::new();
         let path = owner.directory("hub.git");
-        owner.git(&path, &["init", "-q", "--bare", "-b", "main"]);
+        owner.git(&path, &["init", "-q", "--bare", "-b", "main", "--object-format", hash]);
         Self { path, owner }
     }
 

@@ -4,7 +4,10 @@ mod background;
 mod conflicts;
 mod corrections;
 #[cfg(unix)]
+mod environment;
+#[cfg(unix)]
 mod git;
+mod hashes;
 pub mod hub;
 mod remote;
 mod rounds;

@@ -74,8 +74,11 @@ where
     // Unreadable settings are refused before a purge changes anything.
     Settings::load(&broker.home)?;
     broker.timeout = ROUND_TIMEOUT;
+    broker.caller.sync.terminal = Some(protocol::git_variables::all());
     let _spinner = terminal::spinner(doing);
-    Ok(broker.call(call)?)
+    let answer = broker.call(call);
+    broker.caller.sync.terminal = None;
+    Ok(answer?)
 }
 
 /// The broker runs in another directory, so a relative path must be spelt out.

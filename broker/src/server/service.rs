@@ -11,7 +11,8 @@ use protocol::{Home, Time};
 use tokio::sync::{Notify, watch};
 
 use super::{
-    clock::Clock, conversations::Conversations, partitions::Partitions, sessions::Sessions,
+    clock::Clock, conversations::Conversations, handlers::placing::Unplaced,
+    partitions::Partitions, sessions::Sessions,
 };
 use crate::{checkout::Observer, search::Meaning, settings::Settings, store::Store, sync::Syncer};
 
@@ -31,6 +32,7 @@ pub struct Service {
     pub meaning: Arc<Meaning>,
     pub sessions: Sessions,
     pub conversations: Mutex<Conversations>,
+    pub unplaced: Unplaced,
     pub clock: Clock,
     pub device: String,
     pub user_home: Option<String>,
@@ -61,6 +63,7 @@ impl Service {
             meaning: Meaning::start(home, &store)?,
             sessions: Sessions::default(),
             conversations: Mutex::new(Conversations::load(home, store.identity())),
+            unplaced: Unplaced::default(),
             clock,
             store,
             syncer,

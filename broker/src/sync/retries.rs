@@ -4,7 +4,7 @@ use std::{thread, time::Duration};
 
 use anyhow::{Result, bail};
 
-use super::git::{Failure, Oid};
+use super::git::{Failure, Git, Oid};
 
 const MOST_PUSHES: u32 = 12;
 /// A push can be rejected while the branch has not moved, because another push holds its lock.
@@ -38,8 +38,16 @@ impl Rejections {
     }
 }
 
-/// Git reports a stale lock or a damaged object in too many ways to list, so any failure that we
-/// do not recognise may be one.
-pub fn may_be_local_damage(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<Failure>().is_some_and(|failure| !failure.is_explained())
+/// Whether a round that ended so should be tried again with a new repository.
+pub fn needs_new_repository(git: &Git, outcome: &Result<()>, had_repository: bool) -> bool {
+    let Some(failure) = outcome.as_ref().err().and_then(|error| error.downcast_ref::<Failure>())
+    else {
+        return false;
+    };
+    if failure.is_of_other_hash() {
+        return git.switch_hash().is_ok();
+    }
+    // Git reports a stale lock or a damaged object in too many ways to list, so any failure that
+    // we do not recognise may be one.
+    had_repository && !failure.is_explained()
 }

@@ -14,7 +14,7 @@ use std::{
 use anyhow::{Context, Result, bail};
 use parking_lot::Mutex;
 use protocol::{
-    Home,
+    Home, Time,
     wire::{SyncOptions, SyncReport, Synced},
 };
 
@@ -65,7 +65,7 @@ impl Syncer {
         // Opened before the journal is replayed, which would hide that the store is older than
         // the saved progress.
         let progress_file = ProgressFile::open(home, store);
-        let environment = Arc::default();
+        let environment = Arc::new(Environment::load(home));
         let syncer = Arc::new(Self {
             home: home.clone(),
             store: store.clone(),
@@ -244,11 +244,27 @@ impl Syncer {
         !saved.unsent.is_empty() || saved.through < self.store.catalog().last_arrival()
     }
 
-    /// Takes the client's ssh agent, and its remote when none is set.
+    /// Handles a command in its terminal's environment, if it has passed that on.
+    pub fn in_terminal<T, E>(
+        &self,
+        terminal: Option<Vec<(String, String)>>,
+        command: impl FnOnce() -> Result<T, E>,
+    ) -> Result<T, E> {
+        let Some(terminal) = terminal else { return command() };
+        let started = Time::now();
+        let has_worked = |_: &Result<T, E>| {
+            let teams = self.team_reports().into_iter().map(|team| team.sync);
+            let own = Some(self.report()).filter(|own| own.remote.is_some());
+            let remotes: Vec<SyncReport> = teams.chain(own).collect();
+            remotes.iter().any(|remote| remote.last_success >= Some(started))
+                && remotes.iter().all(|remote| remote.last_error.is_none())
+        };
+        self.environment.in_terminal(terminal.into_iter().collect(), command, has_worked)
+    }
+
+    /// Takes the client's variables for git, and its remote when none is set.
     pub(super) fn apply_client_options(&self, options: &SyncOptions) {
-        if let Some(agent) = &options.ssh_agent
-            && self.environment.ssh_agent.lock().replace(agent.clone()).as_ref() != Some(agent)
-        {
+        if self.environment.take_from_client(&options.variables) {
             self.each_worker(|worker| worker.update(|schedule| schedule.retry_now(Instant::now())));
         }
         if let Some(url) = &options.remote {

@@ -45,8 +45,10 @@ pub struct SyncOptions {
     pub no_push: bool,
     /// `THINKING_PARTNER_GIT_REMOTE`.
     pub remote: Option<String>,
-    /// `SSH_AUTH_SOCK`.
-    pub ssh_agent: Option<String>,
+    /// Those that git may need to reach a remote. They can be secret.
+    pub variables: Vec<(String, String)>,
+    /// The whole environment of a command that runs a round.
+    pub terminal: Option<Vec<(String, String)>>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -345,6 +347,8 @@ pub enum HookEvent {
     Saw { ids: Vec<String> },
     /// As `Saw`, and the first focus among them is one that the conversation set.
     SetFocus { ids: Vec<String> },
+    /// One of our tools has stored an entry, and its result has these ids.
+    Wrote { ids: Vec<String> },
     /// A subagent has ended whose events could not be told from the conversation's own.
     SubagentReturned,
     /// The conversation runs `git commit`.
@@ -373,7 +377,8 @@ impl SyncOptions {
             disabled: is_false("THINKING_PARTNER_GIT_SYNC"),
             no_push: is_false("THINKING_PARTNER_AUTO_SYNC"),
             remote: var("THINKING_PARTNER_GIT_REMOTE"),
-            ssh_agent: var("SSH_AUTH_SOCK"),
+            variables: crate::git_variables::for_git(),
+            terminal: None,
         }
     }
 }

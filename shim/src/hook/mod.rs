@@ -74,7 +74,9 @@ async fn context(
             return briefing(connection, &options, event).await;
         }
         HookEvent::Files { .. } => Trigger::Edit,
-        HookEvent::Prompt(_) | HookEvent::Commit | HookEvent::TurnEnd => Trigger::Prompt,
+        HookEvent::Wrote { .. } | HookEvent::Prompt(_) | HookEvent::Commit | HookEvent::TurnEnd => {
+            Trigger::Prompt
+        }
         HookEvent::Saw { .. } | HookEvent::SetFocus { .. } | HookEvent::SubagentReturned => {
             let _ = connection.request::<()>(&options, Call::Hook(event)).await;
             return None;

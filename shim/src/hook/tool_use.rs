@@ -9,7 +9,10 @@ use protocol::{
 use serde_json::Value;
 
 use super::shell;
-use crate::tools;
+use crate::{
+    toolkit::{Effect, ToolInfo},
+    tools,
+};
 
 const MOST_IDS: usize = 500;
 /// Real ids are shorter, so this only bounds what a client can make us send.
@@ -29,7 +32,7 @@ enum Tool {
     File,
     Shell,
     Subagent,
-    Ours(&'static str),
+    Ours(&'static ToolInfo),
 }
 
 impl Tool {
@@ -40,8 +43,8 @@ impl Tool {
             "Bash" | "PowerShell" | "run_shell_command" => Self::Shell,
             "invoke_agent" => Self::Subagent,
             _ if name.starts_with("mcp") => {
-                let mut ours = tools::all().map(|tool| tool.info.name);
-                Self::Ours(ours.find(|ours| name.ends_with(ours))?)
+                let mut ours = tools::all().map(|tool| &tool.info);
+                Self::Ours(ours.find(|ours| name.ends_with(ours.name))?)
             }
             _ => return None,
         })
@@ -54,7 +57,16 @@ pub fn read(event: &Value, phase: Phase, directory: &Path) -> Vec<HookEvent> {
     let command = event["tool_input"]["command"].as_str();
     let commits = matches!(tool, Tool::Shell) && command.is_some_and(shell::commits);
     let commit = commits.then_some(HookEvent::Commit);
-    shows(tool, event, phase, directory).into_iter().chain(commit).collect()
+    let write = writes(&tool, event, phase);
+    write.into_iter().chain(shows(tool, event, phase, directory)).chain(commit).collect()
+}
+
+fn writes(tool: &Tool, event: &Value, phase: Phase) -> Option<HookEvent> {
+    let (Tool::Ours(ours), Phase::After) = (tool, phase) else { return None };
+    // A correction shows an entry that it did not write.
+    let adds_entry = ours.effect == Effect::Adds && ours.name != "amend";
+    let response = event["tool_response"].to_string().replace("thoughtId", "id");
+    adds_entry.then(|| HookEvent::Wrote { ids: ids_in(&response) })
 }
 
 fn shows(tool: Tool, event: &Value, phase: Phase, directory: &Path) -> Option<HookEvent> {
@@ -67,9 +79,9 @@ fn shows(tool: Tool, event: &Value, phase: Phase, directory: &Path) -> Option<Ho
             opens(shell::named_files(input["command"].as_str()?, &directory))
         }
         (Tool::Subagent, Phase::After) => Some(HookEvent::SubagentReturned),
-        (Tool::Ours(name), Phase::After) => {
+        (Tool::Ours(ours), Phase::After) => {
             let ids = ids_in(&event["tool_response"].to_string());
-            Some(match name {
+            Some(match ours.name {
                 "set_focus" => HookEvent::SetFocus { ids },
                 _ => HookEvent::Saw { ids },
             })

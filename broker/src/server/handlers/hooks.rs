@@ -8,7 +8,7 @@ use protocol::{
     wire::{Answer, Brief, Briefing, EntryView, HookEvent, Nudge, Reminder, Status},
 };
 
-use super::{briefing, files, nudges, prompt};
+use super::{briefing, files, nudges, placing, prompt};
 use crate::{
     memory::{
         Memory, Refusal, Slot,
@@ -19,6 +19,7 @@ use crate::{
         context::RequestContext,
         conversations::{Conversation, Foci, Start},
         convert::view::{Extent, Viewer},
+        error::CallError,
         observing::Patience,
     },
 };
@@ -31,7 +32,7 @@ const MOST_FOR_A_FILE: usize = 8;
 /// How long a prompt waits for a project's first indexing, which then goes on in the background.
 const INDEX_LIMIT: Duration = Duration::from_secs(1);
 
-pub fn handle(context: &mut RequestContext, event: HookEvent) -> Result<Answer, Refusal> {
+pub fn handle(context: &mut RequestContext, event: HookEvent) -> Result<Answer, CallError> {
     let last_arrival = context.service.store.catalog().last_arrival();
     Ok(match event {
         HookEvent::Start { source, via_plugin, borrows_hooks, parent } => {
@@ -73,6 +74,10 @@ pub fn handle(context: &mut RequestContext, event: HookEvent) -> Result<Answer, 
             conversation.seen.extend(shown.iter().map(|&(id, _)| id));
             conversation.foci.set = focus.or(conversation.foci.set);
             ().into()
+        }
+        HookEvent::Wrote { ids } => {
+            placing::file_written(context, &ids)?;
+            Reminder::default().into()
         }
         HookEvent::SubagentReturned => {
             conversation(context, last_arrival).forget_files();

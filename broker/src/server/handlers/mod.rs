@@ -6,6 +6,7 @@ mod grounding;
 mod hooks;
 mod nudges;
 mod page;
+pub mod placing;
 mod projects;
 mod prompt;
 mod reads;
@@ -41,7 +42,8 @@ pub fn handle(service: &Service, session: &Session, request: Request) -> Result<
         syncing::wait_for_team(&mut context);
     }
 
-    let answer = answer(&mut context, request.call)?;
+    let terminal = context.sync.terminal.take();
+    let answer = service.syncer.in_terminal(terminal, || answer(&mut context, request.call))?;
     trigger.after(session);
     let (news, heard) = match news_cursor {
         Some(cursor) => reads::news(&context, cursor),

@@ -22,6 +22,7 @@ impl SyncTrigger {
         match call {
             Call::Brief(_) | Call::Hook(HookEvent::Start { parent: None, .. }) => Self::Briefing,
             Call::Write(_)
+            | Call::Hook(HookEvent::Wrote { .. })
             | Call::Page(PageCall::Act { .. })
             | Call::ChangeProject { .. }
             | Call::Share(Share::Confirm { .. } | Share::Start { .. } | Share::Stop { .. })

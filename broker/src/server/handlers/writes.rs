@@ -91,6 +91,10 @@ pub fn add(context: &mut RequestContext, mut new: NewEntry) -> Result<Written, C
         _ => Advice::default(),
     };
     pending.wait()?;
+    // A resolution belongs with what it resolves, wherever it was written.
+    if context.scope.project.is_none() && entry.is_shown() && entry.kind != Kind::Resolution {
+        context.service.unplaced.add(entry.id);
+    }
     if let Some(audiences) = audiences {
         audiences.note_changes(context);
         context.service.meaning.catch_up();

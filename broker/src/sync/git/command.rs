@@ -1,7 +1,6 @@
 //! Builds and runs one git command, in an environment that we control.
 
 use std::{
-    ffi::OsStr,
     fs::File,
     io,
     path::PathBuf,
@@ -11,18 +10,19 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+use protocol::git_variables;
 use serde::{Deserialize, Serialize};
 
 use super::{failure::Failure, repository};
 use crate::{
     process::{self, Ending, Finished, SilenceLimit},
     settings,
-    sync::remote::Remote,
+    sync::{environment::GitEnvironment, remote::Remote},
 };
 
 /// Git's variables that say how to reach a remote. The others could point it at another
 /// repository, or make it print credentials.
-const KEPT_VARIABLES: [&str; 8] = [
+const KEPT_VARIABLES: [&str; 11] = [
     "GIT_SSH",
     "GIT_SSL_",
     "GIT_PROXY_",
@@ -31,21 +31,21 @@ const KEPT_VARIABLES: [&str; 8] = [
     "GIT_CONFIG_GLOBAL",
     "GIT_CONFIG_SYSTEM",
     "GIT_CONFIG_NOSYSTEM",
+    "GIT_CONFIG_COUNT",
+    "GIT_CONFIG_KEY_",
+    "GIT_CONFIG_VALUE_",
 ];
 
-const VARIABLES: [(&str, &str); 5] = [
-    ("LC_ALL", "C"),
-    ("GIT_TERMINAL_PROMPT", "0"),
-    ("GIT_ASKPASS", ""),
-    ("SSH_ASKPASS_REQUIRE", "never"),
-    ("GCM_INTERACTIVE", "never"),
-];
+const VARIABLES: [(&str, &str); 2] = [("LC_ALL", "C"), ("GIT_TERMINAL_PROMPT", "0")];
+
+/// In the background nobody expects a window that asks for a password.
+const UNATTENDED: [(&str, &str); 3] =
+    [("GIT_ASKPASS", ""), ("SSH_ASKPASS_REQUIRE", "never"), ("GCM_INTERACTIVE", "never")];
 
 const CONFIGURATION: [&str; 14] = [
     "core.autocrlf=false",
     "core.fsmonitor=false",
     "core.logAllRefUpdates=false",
-    "credential.interactive=false",
     "fetch.recurseSubmodules=no",
     // Git reports its progress only while it receives a pack that it will keep whole.
     "fetch.unpackLimit=1",
@@ -55,6 +55,8 @@ const CONFIGURATION: [&str; 14] = [
     "push.followTags=false",
     "push.gpgSign=false",
     "push.negotiate=false",
+    // Not every remote takes the options that are meant for the code's.
+    "push.pushOption=",
     "push.recurseSubmodules=no",
     "transfer.bundleURI=false",
 ];
@@ -70,7 +72,7 @@ pub struct Git {
     /// The one branch that we push to.
     pub branch: String,
     pub settings: settings::Sync,
-    pub ssh_agent: Option<String>,
+    pub environment: GitEnvironment,
     /// Once set, the running command is ended and no other starts.
     pub stopping: Arc<AtomicBool>,
 }
@@ -85,12 +87,9 @@ impl Git {
         repository::create(&self.repository)
             .with_context(|| format!("cannot create {}", self.repository.display()))?;
         let mut command = Command::new("git");
-        for (variable, _) in std::env::vars_os().filter(|(name, _)| is_unsafe_to_inherit(name)) {
-            command.env_remove(variable);
-        }
+        self.set_environment(&mut command);
         command.envs(VARIABLES).env("GIT_DIR", &self.repository);
         command.current_dir(self.repository.parent().unwrap_or(&self.repository));
-        command.envs(self.ssh_agent.as_ref().map(|agent| ("SSH_AUTH_SOCK", agent)));
         let no_hooks = (!self.settings.hooks).then_some("core.hooksPath=/dev/null");
         for setting in CONFIGURATION.into_iter().chain(no_hooks) {
             command.args(["-c", setting]);
@@ -99,6 +98,27 @@ impl Git {
         let limit = Duration::from_secs(self.settings.timeout_seconds.max(1));
         let silence = SilenceLimit { before_output: limit, after_output: limit };
         Ok(Invocation { name, command, silence })
+    }
+
+    fn set_environment(&self, command: &mut Command) {
+        command.env_clear();
+        match &self.environment {
+            GitEnvironment::Terminal(variables) => {
+                let is_kept = |name: &str| is_safe_to_inherit(name) || name == "GIT_ASKPASS";
+                command.envs(variables.iter().filter(|(name, _)| is_kept(name)));
+            }
+            GitEnvironment::Background(variables) => {
+                let all = git_variables::all().into_iter().chain(variables.clone());
+                command.envs(all.filter(|(name, _)| is_safe_to_inherit(name))).envs(UNATTENDED);
+                command.args(["-c", "credential.interactive=false"]);
+            }
+        }
+    }
+
+    /// Makes our next repository use the other of git's two hash functions. Only by failing does an
+    /// empty remote tell which it has.
+    pub fn switch_hash(&self) -> io::Result<()> {
+        repository::switch_hash(&self.repository)
     }
 
     pub(super) fn oid(&self, invocation: Invocation) -> Result<Oid> {
@@ -144,7 +164,7 @@ pub(super) struct Invocation {
     pub silence: SilenceLimit,
 }
 
-fn is_unsafe_to_inherit(variable: &OsStr) -> bool {
-    let variable = variable.to_string_lossy().to_ascii_uppercase();
-    variable.starts_with("GIT_") && !KEPT_VARIABLES.iter().any(|kept| variable.starts_with(kept))
+fn is_safe_to_inherit(variable: &str) -> bool {
+    let variable = variable.to_ascii_uppercase();
+    !variable.starts_with("GIT_") || KEPT_VARIABLES.iter().any(|kept| variable.starts_with(kept))
 }

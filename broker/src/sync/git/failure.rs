@@ -85,6 +85,8 @@ pub struct Failure {
 enum Cause {
     /// The remote lets us fetch, and not push.
     Denial,
+    /// The remote names its objects by another hash function than our repository.
+    OtherHash,
     Other,
     /// It may be damage to our own repository.
     Unknown,
@@ -93,6 +95,12 @@ enum Cause {
 impl Failure {
     pub fn of_command(command: &str, stderr: &str, remote: &Remote) -> Self {
         let lower = stderr.to_lowercase();
+        if lower.contains("mismatched algorithms") || lower.contains("repository's hash algorithm")
+        {
+            let message =
+                format!("the remote uses an unknown hash function{}", quote(stderr, remote));
+            return Self { message, cause: Cause::OtherHash };
+        }
         let known =
             KNOWN.iter().find(|(phrases, _)| phrases.iter().any(|phrase| lower.contains(phrase)));
         let message = match known {
@@ -111,6 +119,10 @@ impl Failure {
 
     pub fn is_denial(&self) -> bool {
         self.cause == Cause::Denial
+    }
+
+    pub fn is_of_other_hash(&self) -> bool {
+        self.cause == Cause::OtherHash
     }
 
     pub fn is_explained(&self) -> bool {

@@ -1,10 +1,16 @@
 //! Creates and deletes the bare repository that caches the remote.
 
-use std::{fs, io, path::Path};
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result};
 
 pub const BRANCH: &str = "thinking-partner";
+
+const SHA_1: &str = "repositoryformatversion = 0\n";
+const SHA_256: &str = "repositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n";
 
 /// Deletes a repository of ours, which is the one sure way to destroy an object in it.
 pub fn discard(repository: &Path) -> Result<()> {
@@ -25,6 +31,22 @@ pub fn create(repository: &Path) -> Result<()> {
     for directory in ["", "objects", "refs"] {
         fs::create_dir(repository.join(directory))?;
     }
-    fs::write(repository.join("config"), "[core]\nrepositoryformatversion = 0\nbare = true\n")?;
+    let format = if is_sha_256(repository) { SHA_256 } else { SHA_1 };
+    fs::write(repository.join("config"), format!("[core]\nbare = true\n{format}"))?;
     Ok(fs::write(head, format!("ref: refs/heads/{BRANCH}\n"))?)
+}
+
+pub fn switch_hash(repository: &Path) -> io::Result<()> {
+    let marker = sha_256_marker(repository);
+    if marker.exists() { fs::remove_file(marker) } else { fs::write(marker, "") }
+}
+
+/// A repository inside another is of the same remote.
+fn is_sha_256(repository: &Path) -> bool {
+    repository.ancestors().take(2).any(|repository| sha_256_marker(repository).exists())
+}
+
+/// It stands beside the repository, which is often discarded.
+fn sha_256_marker(repository: &Path) -> PathBuf {
+    repository.with_extension("sha256")
 }

@@ -16,7 +16,7 @@ pub use self::state::Round;
 use super::{
     git::{self, History, Pushed},
     plan::{Depth, RoundPlan},
-    retries::{Rejections, may_be_local_damage},
+    retries::{Rejections, needs_new_repository},
 };
 
 impl Round<'_> {
@@ -24,7 +24,7 @@ impl Round<'_> {
     pub fn run(mut self, plan: RoundPlan, received: impl Fn()) -> Result<Synced> {
         let had_repository = self.git.repository.exists();
         let mut outcome = self.exchange(plan, &received);
-        if had_repository && outcome.as_ref().is_err_and(may_be_local_damage) {
+        if needs_new_repository(self.git, &outcome, had_repository) {
             self.progress.must_discard = true;
             outcome = self.exchange(plan, &received);
         }

@@ -22,7 +22,7 @@ use crate::{
         git::{self, Draft, Failure, Git, History, Oid, Pushed},
         lines,
         plan::{Depth, Direction, RoundPlan},
-        retries::{Rejections, may_be_local_damage},
+        retries::{Rejections, needs_new_repository},
     },
 };
 
@@ -56,7 +56,7 @@ impl Round<'_> {
         (self.progress.received, self.progress.sent) = (0, 0);
         let had_cache = self.git.repository.exists();
         let mut outcome = self.exchange(plan, &received);
-        if had_cache && outcome.as_ref().is_err_and(may_be_local_damage) {
+        if needs_new_repository(self.git, &outcome, had_cache) {
             self.progress.must_discard = true;
             outcome = self.exchange(plan, &received);
         }
