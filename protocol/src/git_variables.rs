@@ -2,21 +2,24 @@
 
 /// These say where things are, and stay true from one login to the next.
 const LASTING: &str = "PATH HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY XDG_CONFIG_HOME GNUPGHOME \
-    GIT_SSH GIT_SSH_COMMAND GIT_SSH_VARIANT GIT_EXEC_PATH GIT_CONFIG_GLOBAL GIT_CONFIG_SYSTEM \
+    GIT_SSH GIT_SSH_VARIANT GIT_EXEC_PATH GIT_CONFIG_GLOBAL GIT_CONFIG_SYSTEM \
     GIT_CONFIG_NOSYSTEM GIT_SSL_CAINFO SSL_CERT_FILE SSL_CERT_DIR GH_HOST GH_CONFIG_DIR";
-/// These belong to one login, or are secret.
+/// These belong to one login, or may be secret.
 const PASSING: &str = "SSH_AUTH_SOCK DBUS_SESSION_BUS_ADDRESS XDG_RUNTIME_DIR GH_TOKEN \
-    GITHUB_TOKEN GH_ENTERPRISE_TOKEN GITLAB_TOKEN";
+    GITHUB_TOKEN GH_ENTERPRISE_TOKEN GITLAB_TOKEN GIT_SSH_COMMAND";
 
 pub fn is_lasting(name: &str) -> bool {
     is_among(LASTING, name)
 }
 
+pub fn is_for_git(name: &str) -> bool {
+    is_lasting(name) || is_among(PASSING, name)
+}
+
 /// Those of this process that a client passes on.
 pub fn for_git() -> Vec<(String, String)> {
     let mut variables = all();
-    variables
-        .retain(|(name, value)| (is_lasting(name) || is_among(PASSING, name)) && !value.is_empty());
+    variables.retain(|(name, value)| is_for_git(name) && !value.is_empty());
     variables
 }
 

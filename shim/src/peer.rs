@@ -52,6 +52,11 @@ impl Peer {
         known.map_or(own, |(_, short)| (*short).to_owned())
     }
 
+    /// Desktop's chats and Code sessions share one server, so its roots say nothing about a call.
+    pub fn serves_many_folders(&self) -> bool {
+        self.context.client_info().is_some_and(|client| client.name.starts_with("claude-ai"))
+    }
+
     /// Codex names its conversation in each call.
     pub fn conversation(&self) -> Option<String> {
         Some(self.context.meta.get("sessionId")?.as_str()?.to_owned())

@@ -3,7 +3,10 @@
 use serde_json::{Value, json};
 
 use super::Conversation;
-use crate::support::{Client, Sandbox, assert_contains, text};
+use crate::{
+    support::{Client, Sandbox, assert_contains, text},
+    team::crew::Team,
+};
 
 impl Conversation<'_> {
     /// Calls one of our tools as a session does, and gives what the hook after it says.
@@ -55,8 +58,8 @@ fn two_sessions_on_one_server_keep_their_entries_apart() {
     let [shop, blog] =
         ["shop", "blog"].map(|name| Conversation::new(&sandbox, name, &sandbox.repository(name)));
     let mut server = sandbox.desktop();
-    server.decide("Chat about walruses");
     shop.write(&mut server, "set_focus", json!({"topic": "billing"}));
+    server.decide("Chat about walruses");
     blog.write(&mut server, "log_design_decision", decision("Use Markdown"));
     shop.write(&mut server, "log_design_decision", decision("Use Stripe"));
 
@@ -87,4 +90,22 @@ fn a_session_outside_any_project_files_nothing() {
     assert_eq!(session.write(&mut server, "log_design_decision", decision("Use passkeys")), None);
     assert_eq!(text(&server.context()["recentDecisions"][0]["decision"]), "Use passkeys");
     assert_eq!(project_of(&sandbox, "passkeys"), None);
+}
+
+#[test]
+fn a_team_gets_nothing_whose_project_nobody_chose() {
+    let team = Team::new();
+    let member = team.joined("Member");
+    let session = Conversation::new(&member.machine, "one", &member.checkout);
+    session.write(&mut member.machine.desktop(), "log_design_decision", decision("By the hook"));
+    let mut chat = member.machine.desktop();
+    chat.call("set_focus", json!({"topic": "billing"}));
+    member.code().call("set_focus", json!({"topic": "billing"}));
+    chat.decide("After a claimed focus");
+    member.sync();
+    assert!(!team.objects().contains("By the hook") && !team.objects().contains("claimed focus"));
+
+    member.broker(&["share", "--confirm", "--yes"]).ok();
+    member.sync();
+    assert!(team.lines().contains("By the hook") && team.lines().contains("claimed focus"));
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::support::{Client, LATEST, MODERN, Sandbox, text};
+use crate::support::{Client, LATEST, MODERN, Sandbox, text, wait_until};
 
 fn editor(sandbox: &Sandbox, revision: &str, capabilities: Value) -> Client {
     Client::start_as(&mut sandbox.shim_command(), "cursor-vscode", revision, capabilities)
@@ -87,4 +87,25 @@ fn a_stateless_client_is_asked_in_a_round_of_its_own_before_it_is_asked_to_sampl
     let thought = editor.finish(last).unwrap();
     assert_eq!((text(&thought["project"]), text(&thought["preview"])), ("shop", "Never build"));
     assert_eq!(editor.call("log_question", question())["project"], "shop");
+}
+
+#[test]
+fn a_folder_that_the_editor_has_left_gets_no_more_writes() {
+    let sandbox = Sandbox::new();
+    let mut editor = editor(&sandbox, LATEST, json!({"roots": {"listChanged": true}}));
+    editor.context();
+    let request = editor.incoming("roots/list");
+    answer(&mut editor, &request, &uri(&sandbox.repository("shop")));
+    assert_eq!(editor.call("log_question", question())["project"], "shop");
+    editor.send(&json!({"jsonrpc": "2.0", "method": "notifications/roots/list_changed"}));
+    wait_until("it has left", || editor.call("log_question", question())["project"].is_null());
+}
+
+#[test]
+fn desktop_is_not_asked_since_its_sessions_share_their_roots() {
+    let sandbox = Sandbox::new();
+    let offer = json!({"roots": {}});
+    let mut desktop = Client::start_as(&mut sandbox.shim_command(), "claude-ai", LATEST, offer);
+    desktop.context();
+    assert!(desktop.unread().is_empty());
 }

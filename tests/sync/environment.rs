@@ -1,6 +1,6 @@
 //! Sync works as git does in the user's terminal, whichever client started the broker.
 
-use std::{ffi::OsString, process::Command};
+use std::{ffi::OsString, fs, process::Command};
 
 use super::hub::{Hub, configure_git, last_error, script, traces};
 use crate::support::{Client, Ran, Sandbox, wait_until};
@@ -29,7 +29,10 @@ impl Machine {
     }
 
     fn in_terminal(&self, mut command: Command) -> Command {
-        command.env("PATH", &self.terminal_path).env("COMPANY_LOGIN", "yes");
+        command
+            .env("PATH", &self.terminal_path)
+            .env("COMPANY_LOGIN", "yes")
+            .env("GIT_TOKEN", "yes");
         command.env("GH_TOKEN", TOKEN).env("https_proxy", PROXY);
         command
     }
@@ -46,7 +49,7 @@ impl Machine {
 #[test]
 fn the_command_has_its_terminals_whole_environment_and_no_secret_is_stored() {
     let hub = Hub::new();
-    let condition = format!("[ \"$GH_TOKEN $COMPANY_LOGIN\" = '{TOKEN} yes' ]");
+    let condition = format!("[ \"$GH_TOKEN $COMPANY_LOGIN $GIT_TOKEN\" = '{TOKEN} yes yes' ]");
     let machine = Machine::new(&hub, &condition, "auto = false");
     let mut desktop = machine.sandbox.desktop();
     desktop.decide("Written in Desktop");
@@ -87,4 +90,45 @@ fn a_broker_that_desktop_starts_finds_the_programs_that_once_worked_in_a_termina
     let mut desktop = machine.sandbox.desktop();
     desktop.decide("Written the next day");
     wait_until("it is pushed", || hub.history().contains("Written the next day"));
+}
+
+#[test]
+fn neither_a_bad_client_nor_an_expired_token_stops_background_sync() {
+    let hub = Hub::new();
+    let machine = Machine::new(&hub, "[ \"$GH_TOKEN\" = \"$(cat ~/valid)\" ]", "");
+    let valid = machine.sandbox.home.join("valid");
+    fs::write(&valid, TOKEN).unwrap();
+    machine.sync_in_terminal().ok();
+    let client = |variable, value| {
+        let mut shim = machine.in_terminal(machine.sandbox.shim_command());
+        Client::start(shim.env(variable, value), "claude-code")
+    };
+    let mut bad = client("GIT_SSH_COMMAND", "false");
+    bad.decide("Beside a bad client");
+    wait_until("it is pushed", || hub.history().contains("Beside a bad client"));
+
+    fs::write(&valid, "renewed").unwrap();
+    let mut renewed = client("GH_TOKEN", "renewed");
+    renewed.decide("With the new token");
+    wait_until("it is pushed", || hub.history().contains("With the new token"));
+}
+
+#[test]
+fn an_ssh_command_may_be_relative_and_is_never_saved() {
+    let hub = Hub::new();
+    let machine = Machine::new(&hub, "true", "auto = false");
+    let mut sync = machine.sandbox.broker_command(&["sync"]);
+    sync.env("GIT_SSH_COMMAND", format!("env PW={TOKEN} ../tools/tunnel"));
+    Ran::of(&mut sync, b"").ok();
+    assert!(traces(&machine.sandbox, TOKEN).is_empty());
+}
+
+#[test]
+fn a_token_in_a_url_that_git_quotes_is_not_kept() {
+    let hub = Hub::new();
+    let complaint = format!("echo 'no Password for http://{TOKEN}@host.invalid' >&2; false");
+    let machine = Machine::new(&hub, &complaint, "auto = false");
+    let error = machine.sync_in_terminal().failure();
+    assert!(error.contains("http://host.invalid") && !error.contains(TOKEN), "{error}");
+    assert!(traces(&machine.sandbox, TOKEN).is_empty());
 }

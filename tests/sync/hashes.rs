@@ -19,7 +19,7 @@ fn a_sha_256_remote_is_filled_read_and_purged() {
 
 #[test]
 fn a_machine_moves_between_the_two_kinds_of_remote() {
-    let hubs = ["sha1", "sha256", "sha1"].map(Hub::with_hash);
+    let hubs = ["sha256", "sha1", "sha256"].map(Hub::with_hash);
     let machine = hubs[0].machine();
     machine.desktop().decide("Carried along");
     for hub in &hubs {

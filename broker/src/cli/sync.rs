@@ -4,6 +4,7 @@ use std::{path::Path, process::ExitCode, time::Duration};
 
 use anyhow::{Result, bail};
 use protocol::{
+    git_variables,
     text::{self, count},
     wire::{Answer, Call, Report, Synced, WrongAnswer},
 };
@@ -74,7 +75,8 @@ where
     // Unreadable settings are refused before a purge changes anything.
     Settings::load(&broker.home)?;
     broker.timeout = ROUND_TIMEOUT;
-    broker.caller.sync.terminal = Some(protocol::git_variables::all());
+    let here = std::env::current_dir().map(|here| ("PWD".into(), here.display().to_string()));
+    broker.caller.sync.terminal = Some(git_variables::all().into_iter().chain(here).collect());
     let _spinner = terminal::spinner(doing);
     let answer = broker.call(call);
     broker.caller.sync.terminal = None;

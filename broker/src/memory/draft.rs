@@ -77,6 +77,14 @@ impl Draft {
         self.add_filings(memory, cause, Some(project), slots, Some(true));
     }
 
+    /// As [`Self::claim`], for an entry that is being written now.
+    pub fn claim_new(&mut self, entry: EntryId, project: ProjectId) {
+        let mut filing = self.entry(EntryId::derive(&["claim", &entry.to_string()]), Kind::Filing);
+        (filing.project, filing.automatic) = (Some(project), Some(true));
+        filing.links = [Rel::Files.to(entry)].into_iter().collect();
+        self.entries.push(filing);
+    }
+
     fn add_filings(
         &mut self,
         memory: &Memory,

@@ -3,6 +3,7 @@
 use std::{ffi::OsString, fmt, ops::Range, path::Path};
 
 use protocol::ProjectId;
+use regex_lite::Regex;
 
 use crate::memory::redaction;
 
@@ -83,6 +84,9 @@ impl Remote {
                 text = text.replace(piece, "***");
             }
         }
+        // Git's settings can rewrite the URL to one with a token that we have never seen.
+        let any_login = Regex::new(r"(https?://)[^/\s@]+@").expect("the pattern is valid");
+        let mut text = any_login.replace_all(&text, "$1").into_owned();
         redaction::redact(&mut text);
         text
     }

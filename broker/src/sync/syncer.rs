@@ -232,10 +232,8 @@ impl Syncer {
             tracing::warn!("sync failed: {}", git::unquoted(&format!("{error:#}")));
         }
         let must_push = plan.pushes() && self.has_backlog();
-        self.worker.update(|schedule| match outcome {
-            Ok(_) => schedule.succeed(),
-            Err(_) => schedule.fail(Instant::now(), must_push),
-        });
+        let can_try_another = self.environment.note_round(git, outcome.is_ok());
+        self.worker.note_outcome(outcome.is_ok(), must_push, can_try_another);
         outcome
     }
 
@@ -245,14 +243,14 @@ impl Syncer {
     }
 
     /// Handles a command in its terminal's environment, if it has passed that on.
-    pub fn in_terminal<T, E>(
+    pub fn in_terminal<T>(
         &self,
         terminal: Option<Vec<(String, String)>>,
-        command: impl FnOnce() -> Result<T, E>,
-    ) -> Result<T, E> {
+        command: impl FnOnce() -> T,
+    ) -> T {
         let Some(terminal) = terminal else { return command() };
         let started = Time::now();
-        let has_worked = |_: &Result<T, E>| {
+        let has_worked = || {
             let teams = self.team_reports().into_iter().map(|team| team.sync);
             let own = Some(self.report()).filter(|own| own.remote.is_some());
             let remotes: Vec<SyncReport> = teams.chain(own).collect();

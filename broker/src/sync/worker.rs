@@ -53,6 +53,20 @@ impl Worker {
         }
     }
 
+    /// A failed round is repeated at once if git `can_try_another` environment.
+    pub fn note_outcome(&self, has_worked: bool, must_push: bool, can_try_another: bool) {
+        let now = Instant::now();
+        self.update(|schedule| {
+            if has_worked {
+                return schedule.succeed();
+            }
+            schedule.fail(now, must_push);
+            if can_try_another {
+                schedule.retry_now(now);
+            }
+        });
+    }
+
     pub fn note_received(&self, git: &Git) {
         self.update(|schedule| schedule.received(Instant::now(), Time::now(), fetch_interval(git)));
     }

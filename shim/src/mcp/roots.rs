@@ -32,6 +32,8 @@ pub struct Roots {
     answer: watch::Sender<Option<Value>>,
     answered: Option<Instant>,
     unanswered: u32,
+    /// Whether the connection is in a folder that the client has since left.
+    is_outdated: bool,
     /// Whether we were launched in a project, which no root overrules.
     is_launched_in_project: Option<bool>,
 }
@@ -39,16 +41,26 @@ pub struct Roots {
 impl Roots {
     pub fn new() -> Self {
         let answer = watch::Sender::new(None);
-        Self { answer, answered: None, unanswered: 0, is_launched_in_project: None }
+        Self {
+            answer,
+            answered: None,
+            unanswered: 0,
+            is_outdated: false,
+            is_launched_in_project: None,
+        }
     }
 
     pub fn note_changed(&mut self) {
         self.answer.send_replace(None);
+        self.is_outdated |= self.answered.is_some();
         (self.answered, self.unanswered) = (None, 0);
     }
 
     /// Puts the connection in the client's folder, and asks for that if need be.
     pub async fn place(&mut self, connection: &mut Connection, peer: &Peer) {
+        if std::mem::take(&mut self.is_outdated) {
+            connection.directory = WorkingDirectory::at(None);
+        }
         let has_late_answer = self.answer.borrow().is_some();
         if !has_late_answer && !peer.is_stateless() && self.must_ask(connection, peer) {
             self.unanswered += 1;
@@ -102,6 +114,7 @@ impl Roots {
         !self.answered.is_some_and(is_current)
             && self.unanswered < MOST_UNANSWERED
             && connection.pinned.is_none()
+            && !peer.serves_many_folders()
             && !*self.is_launched_in_project.get_or_insert_with(is_in_project)
             && peer.context.client_capabilities().is_some_and(|offers| offers.roots.is_some())
     }

@@ -26,6 +26,22 @@ pub fn destination(
     })
 }
 
+/// Whether the entry has its project only from a focus that was filed after it was set, so that
+/// nobody chose the project for it.
+pub(super) fn is_unchosen(
+    memory: &Memory,
+    scope: &Scope,
+    caller: &Caller,
+    entry: &Entry,
+    linked: &[Slot],
+) -> bool {
+    let was_filed_later = |focus: Slot| memory[focus].filed.is_some();
+    scope.project.is_none()
+        && matches!(entry.kind, Kind::Decision | Kind::Finding | Kind::Question)
+        && linked.iter().all(|&slot| memory[slot].project.is_none())
+        && focus::own(memory, scope, caller, entry.time).is_some_and(was_filed_later)
+}
+
 /// A resolution goes with what it resolves, unless a project is named. Filed away from it, the
 /// resolution would be seen by neither project.
 pub(super) fn project_of_resolved(

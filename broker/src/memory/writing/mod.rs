@@ -92,6 +92,9 @@ pub fn plan(
         }
         project.settle(memory, draft);
         draft.claim(memory, entry.id, project.id, &claimed);
+        if filing::is_unchosen(memory, scope, caller, &entry, &linked) {
+            draft.claim_new(entry.id, project.id);
+        }
         if !claimed.is_empty() {
             let entries = count(claimed.len(), "unfiled entry", "unfiled entries");
             draft.notes.push(format!("Filed {entries} on this topic under {name}."));

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use protocol::{EntryId, text};
 
 use crate::{
-    memory::projects::manage,
+    memory::{entry::Kind, projects::manage},
     server::{context::RequestContext, error::CallError},
 };
 
@@ -15,13 +15,32 @@ use crate::{
 const MOST_REMEMBERED: usize = 64;
 const NAME_BYTES: usize = 60;
 
-/// The latest entries whose writers had no project and named none. One may still have been filed,
-/// by the focus that another session set on the same connection.
+/// The latest entries whose writers had no project and named none.
 #[derive(Default)]
-pub struct Unplaced(Mutex<VecDeque<EntryId>>);
+pub struct Unplaced {
+    waiting: Latest,
+    /// The foci among them that a hook has filed since.
+    filed_foci: Latest,
+}
+
+#[derive(Default)]
+struct Latest(Mutex<VecDeque<EntryId>>);
 
 impl Unplaced {
     pub fn add(&self, id: EntryId) {
+        self.waiting.add(id);
+    }
+
+    /// A focus that a hook has filed is one session's. It says nothing about the project of the
+    /// chats and the other sessions that share the connection.
+    pub fn drop_filed(&self, foci: &mut Vec<EntryId>) {
+        let filed = self.filed_foci.0.lock();
+        foci.retain(|focus| !filed.contains(focus));
+    }
+}
+
+impl Latest {
+    fn add(&self, id: EntryId) {
         let mut ids = self.0.lock();
         ids.push_front(id);
         ids.truncate(MOST_REMEMBERED);
@@ -38,9 +57,15 @@ pub fn file_written(context: &mut RequestContext, shown: &[String]) -> Result<()
     let Some(project) = context.scope.project.clone() else { return Ok(()) };
     let catalog = context.service.store.catalog();
     let rows = shown.iter().flat_map(|typed| catalog.named_by(typed));
-    let written = rows.max_by_key(|row| row.arrival).map(|row| row.entry.id);
+    let written = rows.max_by_key(|row| row.arrival).map(|row| (row.entry.id, row.entry.kind));
     drop(catalog);
-    let Some(id) = written.filter(|&id| context.service.unplaced.take(id)) else { return Ok(()) };
+    let unplaced = &context.service.unplaced;
+    let Some((id, kind)) = written.filter(|&(id, _)| unplaced.waiting.take(id)) else {
+        return Ok(());
+    };
+    if kind == Kind::Focus {
+        unplaced.filed_foci.add(id);
+    }
 
     context.include_projects_of(shown);
     let (is_moved, pending) = context.queue(|memory, scope, _, draft| {

@@ -58,6 +58,9 @@ pub fn write(context: &mut RequestContext, write: Write) -> Result<Written, Call
 
 pub fn add(context: &mut RequestContext, mut new: NewEntry) -> Result<Written, CallError> {
     let redacted_in_files = tidy_files(context, &mut new.entry)?;
+    if context.scope.project.is_none() {
+        context.service.unplaced.drop_filed(&mut context.caller.own_foci);
+    }
     context.include_projects_of(new.references.iter().map(|(_, typed)| typed));
     if writing::gets_suggestions(&context.scope, &context.caller) {
         context.include_everything();

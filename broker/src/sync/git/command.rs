@@ -3,7 +3,7 @@
 use std::{
     fs::File,
     io,
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::Command,
     sync::{Arc, atomic::AtomicBool},
     time::Duration,
@@ -87,9 +87,9 @@ impl Git {
         repository::create(&self.repository)
             .with_context(|| format!("cannot create {}", self.repository.display()))?;
         let mut command = Command::new("git");
+        command.current_dir(self.repository.parent().unwrap_or(&self.repository));
         self.set_environment(&mut command);
         command.envs(VARIABLES).env("GIT_DIR", &self.repository);
-        command.current_dir(self.repository.parent().unwrap_or(&self.repository));
         let no_hooks = (!self.settings.hooks).then_some("core.hooksPath=/dev/null");
         for setting in CONFIGURATION.into_iter().chain(no_hooks) {
             command.args(["-c", setting]);
@@ -104,11 +104,16 @@ impl Git {
         command.env_clear();
         match &self.environment {
             GitEnvironment::Terminal(variables) => {
-                let is_kept = |name: &str| is_safe_to_inherit(name) || name == "GIT_ASKPASS";
-                command.envs(variables.iter().filter(|(name, _)| is_kept(name)));
+                command.envs(variables.iter().filter(|(name, _)| is_safe_to_inherit(name)));
+                // Its variables may hold relative paths.
+                if let Some(directory) = variables.get("PWD").filter(|at| Path::new(at).is_dir()) {
+                    command.current_dir(directory);
+                }
             }
             GitEnvironment::Background(variables) => {
-                let all = git_variables::all().into_iter().chain(variables.clone());
+                let mut own = git_variables::all();
+                own.retain(|(name, _)| name == "PATH" || !git_variables::is_for_git(name));
+                let all = own.into_iter().chain(variables.clone());
                 command.envs(all.filter(|(name, _)| is_safe_to_inherit(name))).envs(UNATTENDED);
                 command.args(["-c", "credential.interactive=false"]);
             }
@@ -166,5 +171,9 @@ pub(super) struct Invocation {
 
 fn is_safe_to_inherit(variable: &str) -> bool {
     let variable = variable.to_ascii_uppercase();
-    !variable.starts_with("GIT_") || KEPT_VARIABLES.iter().any(|kept| variable.starts_with(kept))
+    // People's own credential helpers read such names as `GIT_TOKEN`.
+    let is_login = ["TOKEN", "USER", "PASS"].iter().any(|word| variable.contains(word));
+    !variable.starts_with("GIT_")
+        || is_login
+        || KEPT_VARIABLES.iter().any(|kept| variable.starts_with(kept))
 }

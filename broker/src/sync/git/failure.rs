@@ -10,6 +10,10 @@ use crate::sync::remote::Remote;
 const QUOTE: &str = " (git said: ";
 const MOST_QUOTED_BYTES: usize = 300;
 
+/// What git says when a remote has the other hash function. The last is for an empty one.
+const OTHER_HASH: [&str; 3] =
+    ["mismatched algorithms", "repository's hash algorithm", "unexpected capabilities^{}"];
+
 /// Phrases of git, ssh and curl, in lower case, and what they mean. The first that matches counts.
 const KNOWN: &[(&[&str], &str)] = &[
     (&["no space left", "quota exceeded", "file too large"], "a disk is full; make room"),
@@ -95,8 +99,7 @@ enum Cause {
 impl Failure {
     pub fn of_command(command: &str, stderr: &str, remote: &Remote) -> Self {
         let lower = stderr.to_lowercase();
-        if lower.contains("mismatched algorithms") || lower.contains("repository's hash algorithm")
-        {
+        if OTHER_HASH.iter().any(|phrase| lower.contains(phrase)) {
             let message =
                 format!("the remote uses an unknown hash function{}", quote(stderr, remote));
             return Self { message, cause: Cause::OtherHash };

@@ -147,7 +147,12 @@ impl Team {
         }
         let mut branch = self.branch.lock();
         let mut progress = self.progress();
-        let outcome = self.exchange(&mut branch, &mut progress, plan);
+        let mut can_try_another = false;
+        let outcome = self.git().and_then(|git| {
+            let outcome = self.exchange(&git, &mut branch, &mut progress, plan);
+            can_try_another = self.environment.note_round(&git, outcome.is_ok());
+            outcome
+        });
         if self.has_left() {
             return;
         }
@@ -163,14 +168,12 @@ impl Team {
             self.progress.lock().last_error = Some(format!("{error:#}"));
         }
         let must_push = plan.pushes() && self.has_backlog();
-        self.worker.update(|schedule| match outcome {
-            Ok(()) => schedule.succeed(),
-            Err(_) => schedule.fail(Instant::now(), must_push),
-        });
+        self.worker.note_outcome(outcome.is_ok(), must_push, can_try_another);
     }
 
     fn exchange(
         &self,
+        git: &Git,
         branch: &mut Option<Branch>,
         progress: &mut Progress,
         plan: RoundPlan,
@@ -181,9 +184,8 @@ impl Team {
         if self.store.catalog().get(self.membership.sharing.id).is_none() {
             bail!("this memory has no record of the sharing; run `broker share` again");
         }
-        let git = self.git()?;
         let round = Round {
-            git: &git,
+            git,
             store: &self.store,
             membership: &self.membership,
             folder: &self.folder,
