@@ -8,7 +8,6 @@ use std::{
         atomic::{AtomicBool, Ordering::Relaxed},
     },
     thread,
-    time::Instant,
 };
 
 use anyhow::{Context, Result, bail};
