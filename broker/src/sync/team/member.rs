@@ -192,7 +192,7 @@ impl Team {
             progress,
             save: &|progress| self.save(progress),
         };
-        round.run(plan, || self.worker.note_received(&git))
+        round.run(plan, || self.worker.note_received(git))
     }
 
     pub(super) fn progress(&self) -> Progress {
