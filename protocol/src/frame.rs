@@ -1,5 +1,4 @@
-//! Messages on the socket after the hello: a four-byte length, then bincode. Only this module
-//! knows bincode.
+//! Messages on the socket after the hello: a four-byte length, then bincode.
 
 use std::io;
 

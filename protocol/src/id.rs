@@ -20,6 +20,8 @@ macro_rules! id_type {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        // Aligned to 16 bytes, an id would pad each link and each row of the catalog.
+        #[repr(Rust, packed(8))]
         pub struct $name(u128);
 
         impl $name {

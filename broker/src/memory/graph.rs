@@ -6,7 +6,7 @@ use protocol::{Bound, EntryId};
 
 use super::{
     Catalog, Node, Selection, Slot,
-    catalog::{Row, RowId, Version},
+    catalog::{self, Row, RowId, Version},
     entry::{Entry, Rel},
     id_index::IdIndex,
     incoming::IncomingLinks,
@@ -64,7 +64,7 @@ impl Memory {
     pub fn update_from(&self, catalog: &Catalog) -> Update {
         let projects = catalog.projects().clone();
         let is_selected = |project| self.selection.includes(&projects, project);
-        let is_held = |row: RowId| self.slot(catalog[row].entry.id).is_some();
+        let is_held = |row: RowId| self.slot(catalog[row].head.id).is_some();
         let changes = self.changes_in(catalog);
         let rows = match changes {
             Some(changes) => {
@@ -84,7 +84,7 @@ impl Memory {
         };
         let is_too_late = |time| self.as_of.is_some_and(|end| end.is_passed_by(time));
         let rows = rows.into_iter().map(|row| &catalog[row]);
-        let mut rows: Vec<Row> = rows.filter(|row| !is_too_late(row.entry.time)).cloned().collect();
+        let mut rows: Vec<Row> = rows.filter(|row| !is_too_late(row.head.time)).cloned().collect();
         for row in &mut rows {
             if row.answer().is_some_and(|answer| is_too_late(answer.time)) {
                 row.set_answer(None);
@@ -111,8 +111,8 @@ impl Memory {
     /// Whether `row` is a neighbour of an entry that is held.
     fn touches(&self, row: &Row) -> bool {
         let is_linked = |id| self.incoming.to(id).next().is_some();
-        is_linked(row.entry.id)
-            || row.entry.links.iter().any(|link| self.slot(link.to).is_some() || is_linked(link.to))
+        is_linked(row.head.id)
+            || row.head.links.iter().any(|link| self.slot(link.to).is_some() || is_linked(link.to))
     }
 
     pub fn apply(&mut self, update: Update) {
@@ -120,67 +120,83 @@ impl Memory {
             *self = Self { epoch: self.epoch + 1, ..Self::new(self.selection.clone(), self.as_of) };
         }
         (self.version, self.projects) = (Some(update.version), update.projects);
-        let in_order = self.by_arrival.len();
-        self.nodes.reserve(update.rows.len());
+        catalog::load(&update.rows);
+        let is_held = |row: &Row| self.slot(row.head.id).is_some();
+        let mut new = update.rows;
+        let held: Vec<Row> = new.extract_if(.., |row| is_held(row)).collect();
+        let mut changed: Vec<Slot> = held.iter().filter_map(|row| self.slot(row.head.id)).collect();
         // An amendment may take a link away, which unsettles what it pointed to.
-        let held = update.rows.iter().filter_map(|row| self.slot(row.entry.id));
-        let mut unsettled: Vec<Slot> =
-            held.flat_map(|slot| status::dependents(self, slot)).collect();
-        let changed: Vec<Slot> = update.rows.into_iter().map(|row| self.take_in(row)).collect();
-        // A link can bring in an entry that arrived long ago.
-        let arrival = |slot: &Slot| self.nodes[slot.0 as usize].arrival;
-        if !self.by_arrival[in_order.saturating_sub(1)..].is_sorted_by_key(arrival) {
-            self.by_arrival.sort_by_key(arrival);
-        }
+        let mut unsettled = status::dependents(self, &changed);
+        self.unlist(&changed);
+        changed.iter().zip(held).for_each(|(&slot, row)| self.refresh(slot, row));
+        changed.extend(self.take_in(new));
         // With all links in place first, few entries are listed twice.
-        changed.iter().for_each(|&slot| self.list(slot));
-        unsettled.extend(changed.iter().flat_map(|&slot| status::dependents(self, slot)));
+        changed.iter().for_each(|&slot| self.derive_status(slot));
+        self.list(&changed);
+        unsettled.extend(status::dependents(self, &changed));
         self.settle(unsettled);
     }
 
-    /// Adds or refreshes a node, and leaves it out of the lists.
-    fn take_in(&mut self, row: Row) -> Slot {
+    fn refresh(&mut self, slot: Slot, row: Row) {
         let node = Node::new(row, &self.projects);
-        if let Some(slot) = self.slot(node.entry.id) {
-            self.unlist(slot);
-            let old = std::mem::replace(&mut self.nodes[slot.0 as usize], node).entry;
-            let new = &self.nodes[slot.0 as usize].entry;
-            self.incoming.replace(slot, &old.links, &new.links);
-            if !old.texts().eq(new.texts()) {
-                self.reworded.push((slot, old));
-            }
-            return slot;
+        let old = std::mem::replace(&mut self.nodes[slot.0 as usize], node).entry;
+        let new = &self.nodes[slot.0 as usize].entry;
+        self.incoming.replace(slot, &old.links, &new.links);
+        if !old.texts().eq(new.texts()) {
+            self.reworded.push((slot, old));
         }
-        let slot = Slot(self.nodes.len() as u32);
-        self.ids.insert(&node.entry, slot);
-        self.incoming.replace(slot, &[], &node.entry.links);
-        self.by_arrival.push(slot);
-        self.nodes.push(node);
-        slot
+    }
+
+    /// Adds nodes, and leaves them out of the lists.
+    fn take_in(&mut self, rows: Vec<Row>) -> impl Iterator<Item = Slot> + use<> {
+        let first = self.nodes.len();
+        let slots = (first as u32..(first + rows.len()) as u32).map(Slot);
+        let heads = || rows.iter().map(|row| &row.head).zip(slots.clone());
+        self.ids.extend(heads().map(|(head, slot)| (head.id, head.alias.as_deref(), slot)));
+        heads().for_each(|(head, slot)| self.incoming.replace(slot, &[], &head.links));
+        self.nodes.extend(rows.into_iter().map(|row| Node::new(row, &self.projects)));
+        self.by_arrival.extend(slots.clone());
+        // A link can bring in an entry that arrived long ago.
+        let arrival = |slot: &Slot| self.nodes[slot.0 as usize].arrival;
+        if !self.by_arrival[first.saturating_sub(1)..].is_sorted_by_key(arrival) {
+            self.by_arrival.sort_by_key(arrival);
+        }
+        slots
     }
 
     /// Derives these entries' status again, and then that of whatever depends on one that changed.
     fn settle(&mut self, mut unsettled: Vec<Slot>) {
-        unsettled.sort_unstable();
-        unsettled.dedup();
-        while let Some(slot) = unsettled.pop() {
-            if status::derive(self, slot) != self[slot].status {
-                self.unlist(slot);
-                self.list(slot);
-                unsettled.extend(status::dependents(self, slot));
-            }
+        while !unsettled.is_empty() {
+            unsettled.sort_unstable();
+            unsettled.dedup();
+            unsettled.retain(|&slot| status::derive(self, slot) != self[slot].status);
+            self.unlist(&unsettled);
+            unsettled.iter().for_each(|&slot| self.derive_status(slot));
+            self.list(&unsettled);
+            unsettled = status::dependents(self, &unsettled);
         }
     }
 
-    fn list(&mut self, slot: Slot) {
+    fn derive_status(&mut self, slot: Slot) {
         self.nodes[slot.0 as usize].status = status::derive(self, slot);
-        let project = self[slot].project;
-        self.lists.entry(project).or_default().insert(&self.nodes, slot);
     }
 
-    fn unlist(&mut self, slot: Slot) {
-        let project = self[slot].project;
-        self.lists.entry(project).or_default().remove(&self.nodes, slot);
+    fn list(&mut self, slots: &[Slot]) {
+        for (project, slots) in self.by_project(slots) {
+            self.lists.entry(project).or_default().insert(&self.nodes, &slots);
+        }
+    }
+
+    fn unlist(&mut self, slots: &[Slot]) {
+        for (project, slots) in self.by_project(slots) {
+            self.lists.entry(project).or_default().remove(&self.nodes, &slots);
+        }
+    }
+
+    fn by_project(&self, slots: &[Slot]) -> BTreeMap<ProjectKey, Vec<Slot>> {
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        slots.iter().for_each(|&slot| groups.entry(self[slot].project).or_default().push(slot));
+        groups
     }
 
     pub fn slot(&self, id: EntryId) -> Option<Slot> {

@@ -5,18 +5,25 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use protocol::EntryId;
 
-use super::entry::Entry;
-
 pub struct IdIndex<T> {
     ids: BTreeMap<EntryId, T>,
     aliases: HashMap<String, Vec<T>>,
 }
 
 impl<T: Copy> IdIndex<T> {
-    pub fn insert(&mut self, entry: &Entry, position: T) {
-        self.ids.insert(entry.id, position);
-        if let Some(alias) = &entry.alias {
-            self.aliases.entry(alias.clone()).or_default().push(position);
+    /// Takes new ids, each with its alias and its position.
+    pub fn extend<'a>(&mut self, new: impl IntoIterator<Item = (EntryId, Option<&'a str>, T)>) {
+        let ids = new.into_iter().map(|(id, alias, position)| {
+            if let Some(alias) = alias {
+                self.aliases.entry(alias.to_owned()).or_default().push(position);
+            }
+            (id, position)
+        });
+        if self.ids.is_empty() {
+            // A whole tree is built several times faster than one that grows.
+            self.ids = ids.collect();
+        } else {
+            self.ids.extend(ids);
         }
     }
 

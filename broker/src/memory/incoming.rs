@@ -3,10 +3,11 @@
 
 use foldhash::HashMap;
 use protocol::EntryId;
+use smallvec::SmallVec;
 
 use super::entry::{Link, Rel};
 
-pub struct IncomingLinks<T>(HashMap<EntryId, Vec<(Rel, T)>>);
+pub struct IncomingLinks<T>(HashMap<EntryId, SmallVec<[(Rel, T); 2]>>);
 
 impl<T: Copy + PartialEq> IncomingLinks<T> {
     /// Notes that the links of `source` were `old` and are now `new`.
@@ -15,10 +16,10 @@ impl<T: Copy + PartialEq> IncomingLinks<T> {
             return;
         }
         for link in old {
-            self.0.entry(link.to).or_default().retain(|&known| known != (link.rel, source));
+            self.0.entry(link.to).or_default().retain(|known| *known != (link.rel, source));
         }
         for link in new {
-            self.0.entry(link.to).or_insert_with(|| Vec::with_capacity(1)).push((link.rel, source));
+            self.0.entry(link.to).or_default().push((link.rel, source));
         }
     }
 

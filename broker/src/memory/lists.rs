@@ -1,7 +1,5 @@
 //! One project's entries, in the lists that readers need, so that no read scans them all.
 
-use std::cmp::Ordering;
-
 use foldhash::{HashMap, HashSet};
 
 use super::{
@@ -73,55 +71,66 @@ impl Lists {
         &self.members
     }
 
-    pub(super) fn insert(&mut self, nodes: &[Node], slot: Slot) {
-        if nodes[slot.0 as usize].is_visible() && self.ever_held.insert(slot) {
-            self.members.push(slot);
-        }
-        self.edit(nodes, slot, |list, position| {
-            if let Err(index) = position {
-                list.insert(index, slot);
-            }
+    /// None of `slots` may be listed already.
+    pub(super) fn insert(&mut self, nodes: &[Node], slots: &[Slot]) {
+        let visible = slots.iter().filter(|slot| nodes[slot.0 as usize].is_visible());
+        self.members.extend(visible.filter(|&&slot| self.ever_held.insert(slot)));
+        self.edit(nodes, slots, |list, new| {
+            let older = older_than(nodes, list, new[0]);
+            list.extend(new);
+            // The sort finds the two runs and merges them. Mostly there is only the new one.
+            list[older..].sort_by(|a, b| nodes[a.0 as usize].compare(&nodes[b.0 as usize]));
         });
     }
 
-    pub(super) fn remove(&mut self, nodes: &[Node], slot: Slot) {
-        self.edit(nodes, slot, |list, position| {
-            if let Ok(index) = position {
-                list.remove(index);
-            }
+    pub(super) fn remove(&mut self, nodes: &[Node], slots: &[Slot]) {
+        self.edit(nodes, slots, |list, gone| {
+            let older = older_than(nodes, list, gone[0]);
+            let mut gone = gone.iter().peekable();
+            list.extract_if(older.., |slot| gone.next_if_eq(&&*slot).is_some()).for_each(drop);
         });
     }
 
-    /// Hands `change` each list that the entry belongs in, with its position there.
-    fn edit(
-        &mut self,
-        nodes: &[Node],
-        slot: Slot,
-        change: impl Fn(&mut Vec<Slot>, Result<usize, usize>),
-    ) {
-        let node = &nodes[slot.0 as usize];
-        if !node.is_visible() {
-            return;
+    /// Hands `change` each list that any of `slots` belongs in, with those that do, oldest first.
+    /// Each list is changed once, so that many entries cost no more in one order than in another.
+    fn edit(&mut self, nodes: &[Node], slots: &[Slot], change: impl Fn(&mut Vec<Slot>, &[Slot])) {
+        let node = |slot: Slot| &nodes[slot.0 as usize];
+        let mut slots: Vec<Slot> =
+            slots.iter().copied().filter(|&at| node(at).is_visible()).collect();
+        slots.sort_by(|&a, &b| node(a).compare(node(b)));
+        let mut lists = HashMap::<List, Vec<Slot>>::default();
+        let (mut files, mut with_globs) = (HashMap::<&str, Vec<Slot>>::default(), Vec::new());
+        for slot in slots {
+            lists_of(node(slot)).for_each(|list| lists.entry(list).or_default().push(slot));
+            let paths = &node(slot).entry.files;
+            if paths.iter().any(|path| paths::is_glob(path)) {
+                with_globs.push(slot);
+            }
+            for path in paths {
+                let tied = files.entry(path).or_default();
+                // An entry may name a path twice.
+                if tied.last() != Some(&slot) {
+                    tied.push(slot);
+                }
+            }
         }
-        let compare = |other: &Slot| nodes[other.0 as usize].compare(node);
-        let edit_one = |list: &mut Vec<Slot>| {
-            // Most entries are the newest of their list.
-            let position = match list.last().map(compare) {
-                Some(Ordering::Less) => Err(list.len()),
-                _ => list.binary_search_by(compare),
-            };
-            change(list, position);
-        };
-        for list in lists_of(node) {
-            edit_one(self.lists.entry(list).or_default());
+        for (list, slots) in lists {
+            change(self.lists.entry(list).or_default(), &slots);
         }
-        if node.entry.files.iter().any(|path| paths::is_glob(path)) {
-            edit_one(&mut self.with_globs);
+        for (path, slots) in files {
+            change(self.files.entry(path.to_owned()).or_default(), &slots);
         }
-        for path in &node.entry.files {
-            edit_one(self.files.entry(path.clone()).or_default());
+        if !with_globs.is_empty() {
+            change(&mut self.with_globs, &with_globs);
         }
     }
+}
+
+/// How many entries of `list` come before `slot`.
+fn older_than(nodes: &[Node], list: &[Slot], slot: Slot) -> usize {
+    let is_older = |other: &Slot| nodes[other.0 as usize].compare(&nodes[slot.0 as usize]).is_lt();
+    // Most entries are the newest of their list.
+    if list.last().is_none_or(is_older) { list.len() } else { list.partition_point(is_older) }
 }
 
 fn lists_of(node: &Node) -> impl Iterator<Item = List> {

@@ -1,7 +1,7 @@
 //! The rules of the record, as plain functions over plain values. Nothing here does I/O or knows
 //! a wire message.
 //!
-//! The [`Catalog`] holds every entry. A [`Memory`] holds what one project's readers need, and
+//! The [`Catalog`] knows every entry. A [`Memory`] holds what one project's readers need, and
 //! derives its state. The same entries give the same state, in whatever order they arrived.
 
 pub mod briefing;

@@ -3,6 +3,7 @@
 use std::{cmp::Ordering, fmt, hash::BuildHasher, sync::Arc};
 
 use protocol::{EntryId, Time};
+use serde::{Deserialize, Serialize};
 
 use super::{
     catalog::Row,
@@ -50,25 +51,25 @@ pub enum Status {
 }
 
 /// Stands for a topic in any letter case.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct TopicKey(u64);
 
 impl Node {
     /// It is standing until its links are looked at.
     pub fn new(row: Row, projects: &Projects) -> Self {
-        let Row { entry, history, arrival, project, filed, forgotten, is_answer, is_copy, .. } =
-            row;
+        let entry = row.entry().clone();
+        let Row { head, history, arrival, project, filed, forgotten, is_answer, is_copy, .. } = row;
         Self {
             arrival,
-            time: entry.time,
-            kind: entry.kind,
-            topic: entry.topic.as_deref().map(TopicKey::of),
+            time: head.time,
+            kind: head.kind,
+            topic: head.topic,
             status: Status::Standing,
             project: project.map(|project| projects.root(project)),
             filed,
             forgotten,
             is_copy,
-            purged: entry.purged,
+            purged: head.purged,
             is_answer,
             entry,
             history,

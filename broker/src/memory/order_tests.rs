@@ -7,6 +7,7 @@ use protocol::{EntryId, ProjectId, Time};
 use super::{
     Caller, Catalog, Memory, Selection,
     briefing::{Briefer, Briefing, Relevance, Subject},
+    catalog::Row,
     entry::{Entry, Field, Kind, Pin, Rel, TeamCopy},
     lists::List,
     patterns::{self, Depth},
@@ -153,7 +154,8 @@ fn receive(entries: &[Entry], batch: usize) -> Store {
     };
     for entries in entries.chunks(batch) {
         let arrivals = store.catalog.last_arrival() + 1..;
-        store.catalog.add(arrivals.zip(entries.iter().cloned().map(Arc::new)).collect());
+        let row = |(arrival, entry): (u64, &Entry)| Row::new(Arc::new(entry.clone()), arrival);
+        store.catalog.add(arrivals.zip(entries).map(row).collect());
         for memory in store.by_project.iter_mut().chain([&mut store.whole]) {
             memory.apply(memory.update_from(&store.catalog));
         }
@@ -163,7 +165,7 @@ fn receive(entries: &[Entry], batch: usize) -> Store {
 
 impl Store {
     fn whole_state(&self) -> String {
-        let findings: Vec<_> = self.catalog.standing_findings().map(|row| row.entry.id).collect();
+        let findings: Vec<_> = self.catalog.standing_findings().map(|row| row.head.id).collect();
         let everything = Scope::new(self.whole.projects(), None);
         let in_force = everything.newest(&self.whole, List::InForce(Kind::Finding));
         assert_eq!(findings, self.whole.ids(in_force));

@@ -53,9 +53,9 @@ pub(super) fn connected(
     found.sort_unstable();
     found.dedup();
     let (given, mut added) = (found.len(), HashSet::default());
-    let mut next = 0;
+    let (mut next, mut absent) = (0, HashSet::default());
     while let Some(&row) = found.get(next) {
-        for neighbour in catalog.neighbours(row) {
+        for neighbour in catalog.neighbours(row, |id| absent.insert(id)) {
             let is_given = found[..given].binary_search(&neighbour).is_ok();
             if !is_given && !is_held(neighbour) && added.insert(neighbour) {
                 found.push(neighbour);

@@ -1,10 +1,11 @@
 //! What stands. An entry's status follows from the links to it, and never from clocks.
 
 use foldhash::{HashMap, HashSet};
+use protocol::EntryId;
 
 use super::{
     Memory, Slot, Status,
-    entry::{Entry, Kind, Rel},
+    entry::{Kind, Link, Rel},
 };
 
 pub fn derive(memory: &Memory, slot: Slot) -> Status {
@@ -12,7 +13,7 @@ pub fn derive(memory: &Memory, slot: Slot) -> Status {
     let incoming = memory.links_to(memory[slot].entry.id).fold(0, |set, (rel, _)| set | bit(rel));
     let has = |rel: Rel| incoming & bit(rel) != 0;
     let is_ended_by = |rel| {
-        let ends_it = |source: Slot| ends(rel, &memory[source].entry, &memory[slot].entry);
+        let ends_it = |source: Slot| ends(rel, memory[source].entry.id, &memory[slot].entry.links);
         has(rel) && memory.sources(slot, rel).any(ends_it)
     };
     let under_review = || {
@@ -31,8 +32,8 @@ pub fn derive(memory: &Memory, slot: Slot) -> Status {
 
 /// Whether a link from `source` ends a decision or a finding. Two machines that are apart can make
 /// two entries supersede each other. Neither ends then, or both would vanish: they are rivals.
-pub(super) fn ends(rel: Rel, source: &Entry, target: &Entry) -> bool {
-    let is_mutual = || target.links.contains(&Rel::Supersedes.to(source.id));
+pub(super) fn ends(rel: Rel, source: EntryId, links_of_target: &[Link]) -> bool {
+    let is_mutual = || links_of_target.contains(&Rel::Supersedes.to(source));
     rel == Rel::Retires || (rel == Rel::Supersedes && !is_mutual())
 }
 
@@ -48,7 +49,8 @@ pub fn challenges(memory: &Memory, decision: Slot) -> impl Iterator<Item = Slot>
 /// each other. It lasts until either is reaffirmed over the other.
 pub fn rivals(memory: &Memory, decision: Slot) -> impl Iterator<Item = Slot> {
     let mutual = memory.targets(decision, Rel::Supersedes).filter(move |&other| {
-        other != decision && !ends(Rel::Supersedes, &memory[decision].entry, &memory[other].entry)
+        other != decision
+            && !ends(Rel::Supersedes, memory[decision].entry.id, &memory[other].entry.links)
     });
     other_successors(memory, decision).chain(mutual).filter(move |&other| {
         memory[other].is(Kind::Decision)
@@ -66,16 +68,22 @@ pub(super) fn has_weighed(memory: &Memory, decision: Slot, challenger: Slot) -> 
 }
 
 fn other_successors(memory: &Memory, slot: Slot) -> impl Iterator<Item = Slot> {
-    let links = memory[slot].entry.linked(Rel::Supersedes).flat_map(|old| memory.links_to(old));
-    links
-        .filter(move |&(rel, other)| rel == Rel::Supersedes && other != slot)
-        .map(|(_, other)| other)
+    let all = memory[slot].entry.linked(Rel::Supersedes).flat_map(|old| successors(memory, old));
+    all.filter(move |&other| other != slot)
 }
 
-/// The entries whose state may change when that of `slot` does.
-pub fn dependents(memory: &Memory, slot: Slot) -> impl Iterator<Item = Slot> {
-    let targets = memory[slot].entry.links.iter().filter_map(|link| memory.slot(link.to));
-    targets.chain(other_successors(memory, slot))
+fn successors(memory: &Memory, old: EntryId) -> impl Iterator<Item = Slot> {
+    memory.links_to(old).filter(|&(rel, _)| rel == Rel::Supersedes).map(|(_, new)| new)
+}
+
+/// The entries whose state may change when that of any of `slots` does. Many may supersede one
+/// entry, and its successors are listed once for all of them.
+pub fn dependents(memory: &Memory, slots: &[Slot]) -> Vec<Slot> {
+    let links = || slots.iter().flat_map(|&slot| &memory[slot].entry.links);
+    let superseded: HashSet<EntryId> =
+        links().filter(|link| link.rel == Rel::Supersedes).map(|link| link.to).collect();
+    let rivals = superseded.into_iter().flat_map(|old| successors(memory, old));
+    links().filter_map(|link| memory.slot(link.to)).chain(rivals).collect()
 }
 
 /// Finds what stands in the place of superseded entries. It remembers its answers, so that asking

@@ -20,10 +20,11 @@ pub struct Clock(Mutex<Time>);
 impl Clock {
     /// Goes on from this device's last entry.
     pub fn resume(catalog: &Catalog, device: &str) -> Self {
-        let latest = catalog.entries().rev().take(ENTRIES_EXAMINED);
-        let own = latest.filter(|entry| entry.author.device == device);
-        let plausible =
-            own.map(|entry| entry.time).filter(|time| time.since(Time::now()) < TOLERANCE);
+        let (now, latest) = (Time::now(), catalog.rows().iter().rev().take(ENTRIES_EXAMINED));
+        // Only a time that is still to come matters, so others need not be read.
+        let ahead = latest.filter(|row| row.head.time >= now).map(|row| row.stored());
+        let own = ahead.filter(|entry| entry.author.device == device).map(|entry| entry.time);
+        let plausible = own.filter(|time| time.since(now) < TOLERANCE);
         Self(Mutex::new(plausible.max().unwrap_or_default().next()))
     }
 

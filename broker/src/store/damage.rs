@@ -3,18 +3,18 @@
 use std::{
     fs, io, panic,
     path::{Path, PathBuf},
-    sync::Arc,
 };
 
 use anyhow::{Context, Result, bail};
 use protocol::Time;
 use redb::Error;
 
-use super::file::StoreFile;
-use crate::memory::{
-    Catalog,
-    record::{Record, read_entry},
+use super::{
+    file::{Check, StoreFile},
+    index::Index,
+    opening::{self, Opened},
 };
+use crate::memory::record::Record;
 
 /// Ends a damaged store's name until it is salvaged, so that a restart cannot skip that step.
 const UNSALVAGED: &str = "unsalvaged";
@@ -26,14 +26,22 @@ pub struct SetAside {
     pub cause: String,
 }
 
-pub fn open_or_set_aside(path: &Path) -> Result<(StoreFile, Catalog, Vec<SetAside>)> {
+pub fn open_or_set_aside(path: &Path, index: Option<Index>) -> Result<(Opened, Vec<SetAside>)> {
     let cannot_open = || format!("cannot open {}", path.display());
-    let opened = panic::catch_unwind(|| load(path));
-    let cause = match opened.unwrap_or_else(|_| Err(Error::Corrupted("it is malformed".into()))) {
-        Ok((file, _)) if file.is_from_a_later_release() => {
+    let open = || {
+        if let (Ok(cause), true) = (fs::read_to_string(report_file(path)), path.exists()) {
+            return Err(Error::Corrupted(cause));
+        }
+        index.and_then(|index| opening::by_index(path, index)).map_or_else(|| load(path), Ok)
+    };
+    let cause = match panic::catch_unwind(open).unwrap_or_else(|_| Err(malformed())) {
+        Ok(opened) if opened.file.read().is_from_a_later_release() => {
             bail!("{} was written by a later release; upgrade thinking-partner", path.display())
         }
-        Ok((file, catalog)) => return Ok((file, catalog, unsalvaged_beside(path))),
+        Ok(opened) => {
+            let _ = fs::remove_file(report_file(path));
+            return Ok((opened, unsalvaged_beside(path)));
+        }
         Err(error) if is_the_files_fault(&error) && path.exists() => error.to_string(),
         Err(error) => return Err(error).with_context(cannot_open),
     };
@@ -42,9 +50,24 @@ pub fn open_or_set_aside(path: &Path) -> Result<(StoreFile, Catalog, Vec<SetAsid
     protocol::os::rename(path, &unsalvaged(&aside))
         .with_context(|| format!("cannot set {} aside", path.display()))?;
     tracing::error!("the store is damaged ({cause}); it is kept as {}", aside.display());
-    let (file, catalog) = load(path).with_context(cannot_open)?;
+    let _ = fs::remove_file(report_file(path));
+    let opened = load(path).with_context(cannot_open)?;
     set_aside.push(SetAside { path: aside, cause });
-    Ok((file, catalog, set_aside))
+    Ok((opened, set_aside))
+}
+
+/// Has the next start set the store aside, even if redb's own check would pass it.
+pub fn report(store: &Path, cause: &str) {
+    let _ = fs::write(report_file(store), cause);
+}
+
+fn report_file(store: &Path) -> PathBuf {
+    store.with_extension("fault")
+}
+
+/// What a panic inside redb means.
+pub fn malformed() -> Error {
+    Error::Corrupted("it is malformed".into())
 }
 
 fn unsalvaged(kept: &Path) -> PathBuf {
@@ -63,28 +86,8 @@ fn unsalvaged_beside(store: &Path) -> Vec<SetAside> {
         .collect()
 }
 
-fn load(path: &Path) -> Result<(StoreFile, Catalog), Error> {
-    let file = StoreFile::open(path)?;
-    let catalog =
-        if file.is_from_a_later_release() { Catalog::default() } else { read_catalog(&file)? };
-    Ok((file, catalog))
-}
-
-pub fn read_catalog(file: &StoreFile) -> Result<Catalog, Error> {
-    let (mut entries, mut unreadable) = (Vec::new(), None);
-    file.scan(0, |arrival, bytes| {
-        match read_entry(bytes) {
-            Ok(entry) => entries.push((arrival, Arc::new(entry))),
-            Err(cause) => unreadable = Some(format!("row {arrival} is {cause}")),
-        }
-        unreadable.is_none()
-    })?;
-    if let Some(cause) = unreadable {
-        return Err(Error::Corrupted(cause));
-    }
-    let mut catalog = Catalog::default();
-    catalog.add(entries);
-    Ok(catalog)
+fn load(path: &Path) -> Result<Opened, Error> {
+    opening::by_reading(StoreFile::open(path, Check::Whole)?)
 }
 
 /// A full disk or a want of memory says nothing about the file.

@@ -6,14 +6,19 @@ use std::{
     sync::atomic::{AtomicBool, Ordering::Relaxed},
 };
 
+use parking_lot::RwLock;
 use protocol::{EntryId, os};
-use redb::{Database, Error, ReadableDatabase, ReadableTable, TableDefinition};
+use redb::{
+    Database, Error, ReadableDatabase, ReadableTable, ReadableTableMetadata, TableDefinition,
+};
+
+use super::checksums::{self, Checksums};
 
 const ENTRIES: TableDefinition<u64, &[u8]> = TableDefinition::new("entries");
 /// Holds `format` and `identity`.
 const ABOUT: TableDefinition<&str, &str> = TableDefinition::new("about");
 const FORMAT: u32 = 1;
-/// Readers use the catalog, so the cache only has to hold the tree's growing edge.
+/// The catalog keeps what was read, so the cache only has to hold the tree's upper levels.
 const CACHE_BYTES: usize = 1 << 20;
 
 pub struct StoreFile {
@@ -23,6 +28,16 @@ pub struct StoreFile {
     format: u32,
     inode: u64,
     spoiled: AtomicBool,
+    is_closed: bool,
+    /// Of every row that was committed.
+    pub checksums: RwLock<Checksums>,
+}
+
+/// Whether opening verifies every page of the file.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Check {
+    Whole,
+    Skipped,
 }
 
 /// What one commit changes.
@@ -33,15 +48,15 @@ pub struct Change<'a> {
 }
 
 impl StoreFile {
-    pub fn open(path: &Path) -> Result<Self, Error> {
+    pub fn open(path: &Path, check: Check) -> Result<Self, Error> {
         // A rewrite that was cut short may hold text that a later purge destroyed.
         let _ = fs::remove_file(unfinished(path));
         if !path.try_exists()? {
             write_anew(path, &EntryId::random().to_string(), |_| Ok(()))?;
         }
         let mut builder = Database::builder();
-        let database = builder.set_cache_size(CACHE_BYTES).set_check_integrity_on_open(true);
-        Self::over(database.open(path)?, path)
+        builder.set_cache_size(CACHE_BYTES).set_check_integrity_on_open(check == Check::Whole);
+        Self::over(builder.open(path)?, path)
     }
 
     fn over(database: Database, path: &Path) -> Result<Self, Error> {
@@ -53,7 +68,8 @@ impl StoreFile {
         };
         let inode = os::inode(path).unwrap_or_default();
         let (path, database) = (path.to_owned(), Some(database));
-        Ok(Self { path, database, identity, format, inode, spoiled: false.into() })
+        let (spoiled, checksums) = Default::default();
+        Ok(Self { path, database, identity, format, inode, spoiled, is_closed: false, checksums })
     }
 
     /// A store on any backend, which is made ready when it is empty.
@@ -62,6 +78,10 @@ impl StoreFile {
         let database = Database::builder().create_with_backend(backend)?;
         fill(&database, "test", |_| Ok(()))?;
         Self::over(database, Path::new(""))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     pub fn identity(&self) -> &str {
@@ -79,7 +99,14 @@ impl StoreFile {
         }
     }
 
-    /// Visits the rows after `arrival` in order, until `visit` returns false.
+    /// How many rows there are, and the last one's arrival number.
+    pub fn extent(&self) -> Result<(usize, u64), Error> {
+        let entries = self.database()?.begin_read()?.open_table(ENTRIES)?;
+        let last = entries.last()?.map_or(0, |(arrival, _)| arrival.value());
+        Ok((entries.len()? as usize, last))
+    }
+
+    /// Visits the rows after `arrival` in order, until `visit` returns false. None is verified.
     pub fn scan(
         &self,
         arrival: u64,
@@ -95,16 +122,43 @@ impl StoreFile {
         Ok(())
     }
 
-    pub fn row(&self, arrival: u64) -> Result<Option<Vec<u8>>, Error> {
+    /// Visits these rows, each verified, until `visit` returns false. It passes over an arrival
+    /// number whose row was replaced.
+    pub fn read(
+        &self,
+        arrivals: &[u64],
+        mut visit: impl FnMut(u64, &[u8]) -> bool,
+    ) -> Result<(), Error> {
         let entries = self.database()?.begin_read()?.open_table(ENTRIES)?;
-        Ok(entries.get(arrival)?.map(|bytes| bytes.value().to_vec()))
+        for &arrival in arrivals {
+            let Some(checksum) = self.checksums.read().get(arrival) else { continue };
+            let row = entries.get(arrival)?;
+            let bytes = row.as_ref().map(|row| row.value());
+            checksums::verify(arrival, checksum, bytes)?;
+            if !visit(arrival, bytes.unwrap_or_default()) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// The arrival numbers of the next `most` rows.
+    pub fn arrivals_after(&self, arrival: u64, most: usize) -> Vec<u64> {
+        self.checksums.read().after(arrival).iter().take(most).map(|row| row.0).collect()
     }
 
     /// Returns once the change is synced to disk.
     pub fn commit(&self, change: &Change) -> Result<(), Error> {
         let transaction = self.database()?.begin_write()?;
         apply(&mut transaction.open_table(ENTRIES)?, change)?;
-        Ok(transaction.commit()?)
+        transaction.commit()?;
+        self.note_added(change);
+        Ok(())
+    }
+
+    fn note_added(&self, change: &Change) {
+        let mut checksums = self.checksums.write();
+        change.added.iter().for_each(|&(arrival, bytes)| checksums.add(arrival, bytes));
     }
 
     /// Commits this much padding and removes it again, to learn whether the disk takes writes.
@@ -121,16 +175,22 @@ impl StoreFile {
     pub fn rewrite(&mut self, change: &Change) -> Result<(), Error> {
         let removed: foldhash::HashSet<u64> = change.removed.iter().copied().collect();
         let old = self.database.take().ok_or(Error::DatabaseClosed)?;
+        let checksums = self.checksums.get_mut();
+        let kept = checksums.after(0).iter().filter(|(arrival, _)| !removed.contains(arrival));
         // The old file is closed before it is replaced, as Windows demands.
         write_anew(&self.path, &self.identity, move |entries| {
-            for row in old.begin_read()?.open_table(ENTRIES)?.iter()? {
-                let (arrival, bytes) = row?;
-                if !removed.contains(&arrival.value()) {
-                    entries.insert(arrival.value(), bytes.value())?;
-                }
+            let rows = old.begin_read()?.open_table(ENTRIES)?;
+            for &(arrival, checksum) in kept {
+                let row = rows.get(arrival)?;
+                let bytes = row.as_ref().map(|row| row.value());
+                // In the fresh file, damage would pass redb's own check.
+                checksums::verify(arrival, checksum, bytes)?;
+                entries.insert(arrival, bytes.unwrap_or_default())?;
             }
             apply(entries, change)
         })?;
+        checksums.remove(|arrival| removed.contains(&arrival));
+        self.note_added(change);
         // The change is stored. Should opening fail now, the next use tries again.
         self.inode = os::inode(&self.path).unwrap_or_default();
         self.spoil();
@@ -170,8 +230,12 @@ impl StoreFile {
     }
 
     pub fn close(&mut self) -> Result<(), Error> {
-        self.spoiled = false.into();
+        (self.spoiled, self.is_closed) = (false.into(), true);
         Ok(self.database.take().map_or(Ok(()), Database::close)?)
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.is_closed
     }
 
     fn database(&self) -> Result<&Database, Error> {

@@ -31,7 +31,7 @@ impl Fingerprint {
         let start = if can_extend { self } else { Self::default() };
         let rows = rows_through(through, catalog);
         let terms = catalog.rows()[start.rows..rows].iter().map(|row| {
-            let id = row.entry.id.bits();
+            let id = row.head.id.bits();
             // An odd factor loses none of the id's bits.
             (id as u64 ^ (id >> 64) as u64).wrapping_mul(row.arrival << 1 | 1)
         });

@@ -1,11 +1,15 @@
 //! The entries on disk and in memory. An entry becomes visible only after it was synced to disk.
 
+mod checksums;
 mod conflict;
 mod damage;
 mod file;
 mod fingerprint;
+mod index;
+mod opening;
 mod outcome;
 mod purging;
+mod reading;
 mod writer;
 
 #[cfg(test)]
@@ -20,13 +24,22 @@ use anyhow::{Context, Result, anyhow};
 use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 use protocol::{EntryId, Home, Time};
 
-use crate::memory::{Catalog, record::Record};
+use crate::memory::{
+    Catalog,
+    entry::{Entry, Kind},
+    record::Record,
+};
 pub use conflict::{Conflict, Difference, Source};
 pub use damage::SetAside;
-use file::StoreFile;
 pub use fingerprint::Fingerprint;
+use index::{Index, Stamp};
+use opening::Opened;
 pub use outcome::{Counts, WriteError};
+use reading::SharedFile;
 use writer::Job;
+
+/// How many entries of an import share a commit.
+const STEP: usize = 256;
 
 pub struct Store {
     shared: Arc<Shared>,
@@ -34,10 +47,12 @@ pub struct Store {
     writer: Mutex<Option<(mpsc::Sender<Job>, JoinHandle<()>)>>,
     identity: String,
     set_aside: Vec<SetAside>,
+    /// Without it no index is written.
+    program: Option<Stamp>,
 }
 
 struct Shared {
-    file: RwLock<StoreFile>,
+    file: SharedFile,
     catalog: RwLock<Catalog>,
     /// When each commit since the opening ended, with its last arrival number.
     commits: Mutex<Vec<(Time, u64)>>,
@@ -52,8 +67,9 @@ pub struct Pending(mpsc::Receiver<Result<Counts, WriteError>>);
 impl Store {
     /// Opens or creates the store. A damaged one is set aside, and an empty one takes its place.
     pub fn open(home: &Home) -> Result<Self> {
-        let (file, catalog, set_aside) = damage::open_or_set_aside(&home.store())?;
-        let store = Self::start(file, catalog, set_aside)?;
+        let (path, program) = (home.store(), Stamp::of_this_program());
+        let (opened, set_aside) = damage::open_or_set_aside(&path, Index::take(&path, program))?;
+        let store = Self::start(opened, set_aside, program)?;
         // A full disk must not keep the broker from serving reads. The next start tries again.
         if let Err(error) = store.finish_purges() {
             tracing::error!("cannot purge the copies of purged entries: {error:#}");
@@ -70,12 +86,11 @@ impl Store {
         self.absorb(tombstones, Source::Verified).map(drop)
     }
 
-    fn start(file: StoreFile, catalog: Catalog, set_aside: Vec<SetAside>) -> Result<Self> {
-        let identity = file.identity().to_owned();
-        let (file, catalog) = (RwLock::new(file), RwLock::new(catalog));
+    fn start(opened: Opened, set_aside: Vec<SetAside>, program: Option<Stamp>) -> Result<Self> {
+        let identity = opened.file.read().identity().to_owned();
         let shared = Arc::new(Shared {
-            file,
-            catalog,
+            file: opened.file,
+            catalog: RwLock::new(opened.catalog),
             commits: Mutex::default(),
             write_fault: Mutex::default(),
             listeners: RwLock::default(),
@@ -86,7 +101,7 @@ impl Store {
             .name("writer".into())
             .spawn(move || writer::run(&for_writer, &queue))
             .context("cannot start the store's writer")?;
-        Ok(Self { shared, writer: Mutex::new(Some((jobs, thread))), identity, set_aside })
+        Ok(Self { shared, writer: Mutex::new(Some((jobs, thread))), identity, set_aside, program })
     }
 
     /// Commits wait while this is held, and holding two at once can deadlock.
@@ -108,6 +123,32 @@ impl Store {
             return Ok(Counts::default());
         }
         Ok(self.queue(records, source).wait()?)
+    }
+
+    /// As [`Self::absorb`] from an unverified source, in many short commits, so that others' writes
+    /// come between them. A failure may leave some stored.
+    pub fn absorb_in_steps(&self, records: Vec<Record>) -> Result<Counts> {
+        let (mut counts, mut at_once, mut plain) = (Counts::default(), Vec::new(), Vec::new());
+        for record in records {
+            match self.row(record.entry.id)? {
+                Some(stored) => {
+                    let verdict = conflict::resolve(&record, &stored, Source::Unverified);
+                    if verdict.replaces {
+                        at_once.push(record);
+                    } else {
+                        counts.count_known(&record, verdict.difference);
+                    }
+                }
+                None if may_start_over(&record.entry) => at_once.push(record),
+                None => plain.push(record),
+            }
+        }
+        counts.add(self.absorb(at_once, Source::Unverified)?);
+        let mut plain = plain.into_iter().peekable();
+        while plain.peek().is_some() {
+            counts.add(self.absorb(plain.by_ref().take(STEP).collect(), Source::Unverified)?);
+        }
+        Ok(counts)
     }
 
     /// What [`Self::absorb`] would report for records with distinct ids.
@@ -143,17 +184,18 @@ impl Store {
     /// The stored bytes of what arrived after `arrival`, until they exceed `byte_budget`.
     pub fn rows_after(&self, arrival: u64, byte_budget: usize) -> Result<Vec<(u64, Vec<u8>)>> {
         let through = self.catalog().last_arrival();
-        let (mut rows, mut bytes) = (Vec::new(), 0);
-        self.shared.read(|file| {
-            file.scan(arrival, |arrival, row| {
-                let is_wanted = arrival <= through && bytes <= byte_budget;
-                if is_wanted {
-                    bytes += row.len();
-                    rows.push((arrival, row.to_vec()));
-                }
-                is_wanted
-            })
-        })?;
+        let (mut rows, mut bytes, mut after) = (Vec::new(), 0, arrival);
+        while bytes <= byte_budget {
+            let mut arrivals = self.shared.file.read().arrivals_after(after, reading::STEP);
+            arrivals.retain(|&arrival| arrival <= through);
+            let Some(&last) = arrivals.last() else { break };
+            reading::read(&self.shared.file, &arrivals, |arrival, row| {
+                bytes += row.len();
+                rows.push((arrival, row.to_vec()));
+                bytes <= byte_budget
+            })?;
+            after = last;
+        }
         Ok(rows)
     }
 
@@ -192,8 +234,25 @@ impl Store {
         let Some((jobs, thread)) = self.writer.lock().take() else { return Ok(()) };
         drop(jobs);
         thread.join().map_err(|_| anyhow!("the store's writer panicked"))?;
-        Ok(self.shared.file.write().close()?)
+        let catalog = self.catalog();
+        let mut file = self.shared.file.write();
+        let is_sound = self.shared.write_fault.lock().is_none()
+            && !file.needs_reopening()
+            && !file.is_displaced();
+        file.close()?;
+        if let Some(program) = self.program.filter(|_| is_sound)
+            && let Err(error) = index::write(file.path(), program, &catalog, &file.checksums.read())
+        {
+            tracing::warn!("cannot write the store's index, so the next start is slower: {error}");
+        }
+        Ok(())
     }
+}
+
+/// Whether storing it can rewrite the file or rebuild the catalog, which is done once for all.
+fn may_start_over(entry: &Entry) -> bool {
+    entry.purged
+        || matches!(entry.kind, Kind::Merge | Kind::Adoption | Kind::Split | Kind::TeamCopy)
 }
 
 impl Drop for Store {
@@ -203,20 +262,15 @@ impl Drop for Store {
 }
 
 impl Shared {
-    /// One I/O error spoils the handle, so the next use opens the file again.
-    fn read<T>(&self, read: impl FnOnce(&StoreFile) -> Result<T, redb::Error>) -> Result<T> {
-        if self.file.read().needs_reopening() {
-            self.file.write().reopen().context("cannot reopen the store")?;
-        }
-        let file = self.file.read();
-        read(&file).inspect_err(|_| file.spoil()).context("cannot read the store")
-    }
-
     fn record(&self, id: EntryId) -> Result<Option<Record>> {
         let arrival = self.catalog.read().stored_row(id).map(|row| row.arrival);
         let Some(arrival) = arrival else { return Ok(None) };
-        let bytes = self.read(|file| file.row(arrival))?;
-        Ok(bytes.map(|bytes| Record::parse(&bytes)).transpose()?)
+        let mut record = None;
+        reading::read(&self.file, &[arrival], |_, bytes| {
+            record = Some(Record::parse(bytes));
+            true
+        })?;
+        Ok(record.transpose()?)
     }
 }
 

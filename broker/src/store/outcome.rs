@@ -16,6 +16,12 @@ pub struct Counts {
 }
 
 impl Counts {
+    pub fn add(&mut self, more: Self) {
+        self.added += more.added;
+        self.known += more.known;
+        self.conflicts.extend(more.conflicts);
+    }
+
     pub fn count_new(&mut self, record: &Record) {
         let entry = team::unwrap(&record.entry).map_or(&record.entry, |copy| &copy.entry);
         self.added += u32::from(entry.is_shown());

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use protocol::{EntryId, Time};
 use redb::{BackendError, StorageBackend};
 
-use super::{Store, damage, file::StoreFile};
+use super::{Store, file::StoreFile, opening};
 use crate::memory::{
     entry::{Entry, Kind},
     record::Record,
@@ -92,7 +92,7 @@ fn every_acknowledged_entry_survives_a_power_cut() {
         let mut rng = fastrand::Rng::with_seed(seed);
         let disk = Disk::holding(Vec::new());
         let file = StoreFile::on_backend(disk.clone()).unwrap();
-        let store = Store::start(file, Default::default(), Vec::new()).unwrap();
+        let store = Store::start(opening::by_reading(file).unwrap(), Vec::new(), None).unwrap();
         disk.0.lock().power = rng.usize(..200);
 
         let write_until_refused = || {
@@ -109,7 +109,7 @@ fn every_acknowledged_entry_survives_a_power_cut() {
         });
 
         let file = StoreFile::on_backend(Disk::holding(disk.remains(&mut rng))).unwrap();
-        let catalog = damage::read_catalog(&file).unwrap();
+        let catalog = opening::by_reading(file).unwrap().catalog;
         assert!(acknowledged.iter().all(|&id| catalog.get(id).is_some()), "seed {seed}");
         acknowledged_in_all += acknowledged.len();
     }

@@ -7,34 +7,44 @@ use protocol::{EntryId, ProjectId};
 
 use crate::memory::{
     Catalog,
-    entry::{Entry, Kind, Rel},
+    catalog::{Head, Row},
+    entry::{Kind, Rel},
     team::PURGED_HERE,
 };
 
 /// The entries, stored or `arriving`, whose text must go once `arriving` is stored.
-pub fn doomed_by(catalog: &Catalog, arriving: &[&Entry]) -> Vec<EntryId> {
+pub fn doomed_by(catalog: &Catalog, arriving: &[Head]) -> Vec<EntryId> {
     let mut purges = Purges::in_store(catalog);
     purges.arriving.extend(arriving.iter().filter(|entry| entry.purged).map(|entry| entry.id));
     let withdrawals = arriving.iter().filter_map(|entry| catalog.held(entry));
-    for held in withdrawals.filter(|held| held.copy.entry.purged) {
-        let highest = purges.withdrawals.entry((held.copy.entry.id, held.project)).or_default();
-        *highest = held.copy.revision.max(*highest);
-        if held.copy.revision == PURGED_HERE {
-            purges.arriving_as_copies.insert(held.copy.entry.id);
+    for held in withdrawals.filter(|held| held.head.purged) {
+        let highest = purges.withdrawals.entry((held.head.id, held.project)).or_default();
+        *highest = held.revision.max(*highest);
+        if held.revision == PURGED_HERE {
+            purges.arriving_as_copies.insert(held.head.id);
         }
     }
     let targets = purges.arriving.iter().chain(purges.withdrawals.keys().map(|(id, _)| id));
     let stored = targets.flat_map(|&id| catalog.linking_to(id)).map(|(_, entry)| entry);
-    let originals = purges.arriving_as_copies.iter().filter_map(|&id| catalog.get(id));
-    let doomed =
-        stored.chain(originals).chain(arriving.iter().copied()).filter(|entry| purges.doom(entry));
+    let originals = purges.arriving_as_copies.iter().filter_map(|&id| catalog.head(id));
+    let doomed = stored.chain(originals).chain(arriving.iter()).filter(|entry| purges.doom(entry));
     doomed.map(|entry| entry.id).collect()
 }
 
 /// What an older release left behind in this store.
 pub fn left_behind(catalog: &Catalog) -> Vec<EntryId> {
+    let is_withdrawal = |row: &Row| row.head.copy.as_ref().is_some_and(|copy| copy.head.purged);
+    if !catalog.rows().iter().any(|row| row.head.purged || is_withdrawal(row)) {
+        return Vec::new();
+    }
     let purges = Purges::in_store(catalog);
-    catalog.entries().filter(|entry| purges.doom(entry)).map(|entry| entry.id).collect()
+    catalog
+        .rows()
+        .iter()
+        .map(|row| &row.head)
+        .filter(|entry| purges.doom(entry))
+        .map(|entry| entry.id)
+        .collect()
 }
 
 struct Purges<'a> {
@@ -52,14 +62,14 @@ impl<'a> Purges<'a> {
         Self { catalog, arriving, arriving_as_copies, withdrawals: HashMap::default() }
     }
 
-    fn doom(&self, entry: &Entry) -> bool {
+    fn doom(&self, entry: &Head) -> bool {
         match entry.kind {
             _ if entry.purged || self.arriving.contains(&entry.id) => false,
             Kind::Amendment => entry.linked(Rel::Amends).any(|id| self.is_purged(id)),
             Kind::TeamCopy => self.catalog.held(entry).is_some_and(|held| {
-                let (id, revision) = (held.copy.entry.id, held.copy.revision);
+                let (id, revision) = (held.head.id, held.revision);
                 let is_withdrawn = || self.withdrawn_at(id, held.project) > Some(revision);
-                !held.copy.entry.purged && (self.is_purged(id) || is_withdrawn())
+                !held.head.purged && (self.is_purged(id) || is_withdrawn())
             }),
             kind => kind.is_shown() && self.is_purged_as_copy(entry.id),
         }
@@ -67,7 +77,7 @@ impl<'a> Purges<'a> {
 
     fn is_purged(&self, id: EntryId) -> bool {
         self.arriving.contains(&id)
-            || self.catalog.get(id).is_some_and(|entry| entry.purged)
+            || self.catalog.head(id).is_some_and(|entry| entry.purged)
             || self.is_purged_as_copy(id)
     }
 
@@ -75,13 +85,13 @@ impl<'a> Purges<'a> {
     /// purged there before its original arrives.
     fn is_purged_as_copy(&self, id: EntryId) -> bool {
         self.arriving_as_copies.contains(&id)
-            || self.catalog.copies_of(id).any(|held| held.copy.revision == PURGED_HERE)
+            || self.catalog.copies_of(id).any(|held| held.revision == PURGED_HERE)
     }
 
     fn withdrawn_at(&self, id: EntryId, project: ProjectId) -> Option<u64> {
         let stored = self.catalog.copies_of(id);
-        let stored = stored.filter(|held| held.project == project && held.copy.entry.purged);
+        let stored = stored.filter(|held| held.project == project && held.head.purged);
         let arriving = self.withdrawals.get(&(id, project)).copied();
-        stored.map(|held| held.copy.revision).chain(arriving).max()
+        stored.map(|held| held.revision).chain(arriving).max()
     }
 }

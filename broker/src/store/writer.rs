@@ -19,9 +19,12 @@ use super::{
     conflict::{self, Source},
     file::{Change, StoreFile},
     outcome::{Counts, WriteError},
-    purging,
+    purging, reading,
 };
-use crate::memory::record::Record;
+use crate::memory::{
+    catalog::{self, Authors, Head, Row},
+    record::Record,
+};
 
 /// A trial commit is as large as the one that failed, up to this size.
 const MOST_TRIAL_BYTES: usize = 8 << 20;
@@ -37,12 +40,12 @@ pub struct Job {
 struct Batch {
     records: Vec<Record>,
     positions: HashMap<EntryId, usize>,
-    replaced: Vec<u64>,
+    replaced: Vec<Row>,
 }
 
 pub fn run(shared: &Shared, queue: &Receiver<Job>) {
     let _last_resort = ExitOnPanic;
-    let mut last_commit_bytes = 0;
+    let (mut last_commit_bytes, mut authors) = (0, Authors::default());
     while let Ok(first) = queue.recv() {
         let mut batch = Batch::default();
         let jobs = std::iter::once(first).chain(queue.try_iter()).take(1024);
@@ -53,7 +56,7 @@ pub fn run(shared: &Shared, queue: &Receiver<Job>) {
         let mut committed = Ok(());
         if is_change {
             last_commit_bytes = batch.records.iter().map(|record| record.bytes.len()).sum();
-            committed = batch.commit(shared);
+            committed = batch.commit(shared, &mut authors);
         } else if shared.write_fault.lock().is_some() {
             let bytes = last_commit_bytes.min(MOST_TRIAL_BYTES);
             // The outcome is kept as the write fault, and concerns none of these jobs.
@@ -82,8 +85,8 @@ impl Batch {
                 }
                 continue;
             }
-            let arrival = shared.catalog.read().stored_row(id).map(|row| row.arrival);
-            if let Some(arrival) = arrival {
+            let row = shared.catalog.read().stored_row(id).cloned();
+            if let Some(row) = row {
                 // A retry needs no comparison, and so no read from the disk.
                 let stored = if source == Source::Local { None } else { shared.record(id)? };
                 let verdict = stored.map(|stored| conflict::resolve(&record, &stored, source));
@@ -92,7 +95,7 @@ impl Batch {
                 if !verdict.is_some_and(|verdict| verdict.replaces) {
                     continue;
                 }
-                self.replaced.push(arrival);
+                self.replaced.push(row);
             } else if is_transcript_of_copy(shared, &record, source) {
                 counts.count_known(&record, None);
                 continue;
@@ -107,7 +110,7 @@ impl Batch {
 
     /// Adds tombstones for the amendments and copies of purged entries.
     fn extend_purges(&mut self, shared: &Shared) -> Result<()> {
-        let arriving: Vec<_> = self.records.iter().map(|record| &record.entry).collect();
+        let arriving: Vec<_> = self.records.iter().map(|record| Head::of(&record.entry)).collect();
         let doomed = purging::doomed_by(&shared.catalog.read(), &arriving);
         let mut tombstones = Vec::new();
         for id in doomed {
@@ -118,11 +121,14 @@ impl Batch {
         self.admit(shared, tombstones, Source::Verified).map(drop)
     }
 
-    fn commit(mut self, shared: &Shared) -> Result<(), WriteError> {
+    fn commit(mut self, shared: &Shared, authors: &mut Authors) -> Result<(), WriteError> {
         self.extend_purges(shared).map_err(|error| WriteError::Unreadable(error.into()))?;
         let last = shared.catalog.read().last_arrival();
         let added = (last + 1..).zip(self.records.iter().map(|record| record.bytes.as_slice()));
-        let change = Change { added: added.collect(), removed: self.replaced };
+        // Until the catalog follows, a reader may ask for an entry that has left the file.
+        catalog::load(&self.replaced);
+        let removed = self.replaced.iter().map(|row| row.arrival).collect();
+        let change = Change { added: added.collect(), removed };
         write(shared, |file| {
             // What is replaced may be purged text, which only a fresh file is rid of.
             if change.removed.is_empty() {
@@ -131,8 +137,12 @@ impl Batch {
                 file.write().rewrite(&change)
             }
         })?;
-        let entries = self.records.into_iter().map(|record| Arc::new(record.entry));
-        shared.catalog.write().add((last + 1..).zip(entries).collect());
+        let row = |(arrival, Record { mut entry, .. })| {
+            authors.share(&mut entry.author);
+            Row::new(Arc::new(entry), arrival)
+        };
+        let rows = (last + 1..).zip(self.records).map(row).collect();
+        shared.catalog.write().add(rows);
         let through = shared.catalog.read().last_arrival();
         shared.commits.lock().push((Time::now(), through));
         Ok(())
@@ -162,7 +172,8 @@ fn write(
         }
         commit(&shared.file)
     };
-    let written = attempt().inspect_err(|_| shared.file.read().spoil()).map_err(classify);
+    let written = attempt().inspect_err(|error| reading::note_failure(&shared.file.read(), error));
+    let written = written.map_err(classify);
     *shared.write_fault.lock() = written.clone().err();
     written
 }

@@ -66,7 +66,7 @@ impl Manifest {
         let mut later = catalog.rows().iter().rev().take_while(|row| row.arrival > self.through);
         match self.fingerprint {
             Some(fingerprint) if fingerprint.matches(&catalog) => StoreMatch::Same,
-            Some(_) if !later.any(|row| row.entry.purged) => StoreMatch::Other,
+            Some(_) if !later.any(|row| row.head.purged) => StoreMatch::Other,
             _ => StoreMatch::Unconfirmed,
         }
     }

@@ -143,7 +143,7 @@ impl Progress {
     }
 
     fn conflict_note(&self, wanted: Difference, catalog: &Catalog) -> Option<String> {
-        let is_settled = |id| catalog.row(id).is_none_or(|row| row.forgotten || row.entry.purged);
+        let is_settled = |id| catalog.row(id).is_none_or(|row| row.forgotten || row.head.purged);
         let open = self
             .conflicts
             .iter()

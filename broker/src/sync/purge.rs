@@ -42,9 +42,13 @@ impl Syncer {
                         self.store.row(amendment.id)?.map(|own| own.tombstone()).transpose()?,
                     );
                 }
-                for held in self.store.catalog().copies_of(id) {
-                    tombstones.push(team::withdrawn_here(held.copy, held.project));
-                    targets.push(Entry::clone(&held.copy.entry));
+                let catalog = self.store.catalog();
+                for held in catalog.copies_of(id) {
+                    let Some(copy) = catalog.get(held.wrapper).and_then(team::unwrap) else {
+                        continue;
+                    };
+                    tombstones.push(team::withdrawn_here(copy, held.project));
+                    targets.push(Entry::clone(&copy.entry));
                 }
             }
             targets.extend(amendments);
@@ -76,9 +80,9 @@ impl Syncer {
         let catalog = self.store.catalog();
         let mut projects = Vec::new();
         for row in ids.iter().filter_map(|&id| catalog.row(id)) {
-            let filings = catalog.linking_to(row.entry.id).filter(|&(rel, _)| rel == Rel::Files);
+            let filings = catalog.linking_to(row.head.id).filter(|&(rel, _)| rel == Rel::Files);
             projects.extend(filings.filter_map(|(_, filing)| filing.project));
-            projects.extend(row.project.into_iter().chain(row.entry.project));
+            projects.extend(row.project.into_iter().chain(row.head.project));
         }
         projects.into_iter().map(|project| catalog.projects().root(project)).collect()
     }

@@ -204,7 +204,7 @@ pub fn has_lost_entries(home: &Home) -> bool {
 /// because a purge that arrives from another machine prints nothing here.
 pub fn purge_note(home: &Home, store: &Store) -> Option<String> {
     let files = damaged_files(home);
-    if files.is_empty() || !store.catalog().entries().any(|entry| entry.purged) {
+    if files.is_empty() || store.catalog().tombstones().next().is_none() {
         return None;
     }
     let files = files.join(", ");

@@ -9,7 +9,7 @@ use super::found::{Found, is_outside};
 use crate::memory::{
     Catalog,
     catalog::Row,
-    entry::{DECISION_RECORD_AUTHOR, Entry, Kind, Rel, Source},
+    entry::{Entry, Kind, Rel, Source},
     projects::Scope,
 };
 
@@ -40,23 +40,22 @@ impl Stored {
     pub fn copy_from(catalog: &Catalog, scope: &Scope, found: &Found) -> Self {
         let arriving: HashSet<_> = found.records.iter().map(|record| record.entry.id).collect();
         let may_be_imported = |row: &&Row| {
-            let entry = &row.entry;
-            entry.kind.is_shown()
-                && (entry.purged || is_imported(entry) || arriving.contains(&entry.id))
+            let head = &row.head;
+            head.kind.is_shown() && (head.purged || head.is_imported || arriving.contains(&head.id))
         };
         let is_in_scope = |project: Option<ProjectId>| {
             scope.includes(project.map(|project| catalog.projects().root(project)))
         };
         // One that was moved to another project still follows its file.
         let is_ours = |row: &&Row| {
-            let mut links = catalog.linking_to(row.entry.id);
+            let mut links = catalog.linking_to(row.head.id);
             is_in_scope(row.project)
-                || row.entry.purged
-                || source_of(&row.entry).is_some_and(|at| is_outside(at) && found.covers(at))
+                || row.head.purged
+                || source_of(&row.glance()).is_some_and(|at| is_outside(at) && found.covers(at))
                 || links.any(|(rel, filing)| rel == Rel::Files && is_in_scope(filing.project))
         };
         let rows: Vec<&Row> = catalog.rows().iter().filter(may_be_imported).collect();
-        let ids = rows.iter().map(|row| row.entry.id).collect();
+        let ids = rows.iter().map(|row| row.head.id).collect();
         let mut entries: Vec<_> =
             rows.into_iter().filter(is_ours).map(|row| Known::of(row, catalog)).collect();
         entries.sort_by_key(Known::id);
@@ -70,14 +69,14 @@ impl Known {
         let forgettings = history.iter().flat_map(|history| &history.forgettings);
         let (hidden_by, forgotten_by): (Vec<EntryId>, Vec<EntryId>) =
             forgettings.partition(|&&id| catalog.get(id).is_some_and(Entry::is_by_import));
-        let mut linking = catalog.linking_to(row.entry.id).map(|(_, entry)| entry);
+        let mut linking = catalog.linking_to(row.head.id).map(|(_, entry)| entry);
         Self {
-            current: row.entry.clone(),
-            imported: history.map_or_else(|| Entry::clone(&row.entry), |past| past.as_imported()),
+            current: row.entry().clone(),
+            imported: history.map_or_else(|| Entry::clone(row.entry()), |past| past.as_imported()),
             amendments: history.map(|history| history.amendments.clone()).unwrap_or_default(),
             hidden_by,
-            is_unwanted: row.entry.purged || !forgotten_by.is_empty(),
-            is_referred_to: linking.any(|entry| entry.is_shown() && !is_imported(entry)),
+            is_unwanted: row.head.purged || !forgotten_by.is_empty(),
+            is_referred_to: linking.any(|entry| entry.is_shown() && !entry.is_imported),
         }
     }
 
@@ -121,8 +120,4 @@ impl Known {
 
 fn source_of(entry: &Entry) -> Option<&Source> {
     entry.source.as_deref()
-}
-
-fn is_imported(entry: &Entry) -> bool {
-    entry.source.is_some() || entry.author.client == DECISION_RECORD_AUTHOR
 }

@@ -1,8 +1,11 @@
 //! Every stored entry, with the bookkeeping applied: how it reads after corrections, which project
 //! it is in, and whether it is hidden. This is all that projects share, so the work for each entry
-//! is a few lookups.
+//! is a few lookups in heads, and reads nothing from the disk.
 
+mod archive;
 mod copies;
+mod head;
+mod row;
 
 use std::{
     ops::{Index, IndexMut},
@@ -10,16 +13,19 @@ use std::{
 };
 
 use foldhash::{HashMap, HashSet};
-use protocol::{EntryId, ProjectId, Time};
+use protocol::{EntryId, ProjectId};
 
 use super::{
     corrections::History,
-    entry::{Author, Entry, Kind, Pin, Rel},
+    entry::{Entry, Kind, Rel},
     id_index::IdIndex,
     incoming::IncomingLinks,
     projects::{ProjectKey, Projects},
     status,
 };
+pub use archive::{Archive, Authors};
+pub use head::Head;
+pub use row::{Row, load};
 
 #[derive(Default)]
 pub struct Catalog {
@@ -39,7 +45,6 @@ pub struct Catalog {
     findings: Vec<RowId>,
     /// A shown entry is logged when it arrives, and again whenever bookkeeping touches it.
     changes: Vec<RowId>,
-    authors: HashSet<Arc<Author>>,
     projects: Arc<Projects>,
     epoch: u64,
 }
@@ -64,25 +69,6 @@ impl RowId {
     }
 }
 
-#[derive(Clone)]
-pub struct Row {
-    /// As it reads now.
-    pub entry: Arc<Entry>,
-    /// Absent unless it was amended, answered or forgotten.
-    pub history: Option<Arc<History>>,
-    pub arrival: u64,
-    /// Where it was written or last filed, before merges.
-    pub project: Option<ProjectId>,
-    /// When it was last filed.
-    pub filed: Option<Time>,
-    pub is_filed_automatically: bool,
-    pub forgotten: bool,
-    /// Whether it is a teammate's, and so is stored only inside a wrapper.
-    pub is_copy: bool,
-    /// Whether it is the resolution whose text a provocation now shows.
-    pub is_answer: bool,
-}
-
 /// Where an entry was written or filed.
 pub struct Placement {
     pub entry: EntryId,
@@ -99,79 +85,72 @@ pub struct Version {
 }
 
 impl Catalog {
-    /// Takes entries in, by rising arrival number. One whose id is known replaces the old.
-    pub fn add(&mut self, mut arrivals: Vec<(u64, Arc<Entry>)>) {
-        let upsets = |entry: &Entry| self.ids.get(entry.id).is_some() || self.upsets_copies(entry);
-        if arrivals.iter().any(|(_, entry)| upsets(entry)) {
+    /// Takes rows in, by rising arrival number. One whose id is known replaces the old.
+    pub fn add(&mut self, mut arrivals: Vec<Row>) {
+        let upsets = |row: &Row| self.ids.get(row.head.id).is_some() || self.upsets_copies(row);
+        if !self.rows.is_empty() && arrivals.iter().any(upsets) {
             arrivals = self.start_over(arrivals);
         }
-        let entries = arrivals.iter().map(|(_, entry)| &**entry);
+        let about_projects =
+            arrivals.iter().filter(|row| Projects::are_described_by(row.head.kind));
         let about_projects: Vec<Entry> =
-            entries.filter(|entry| Projects::are_described_by(entry)).cloned().collect();
+            about_projects.map(|row| Entry::clone(row.entry())).collect();
         if !about_projects.is_empty() {
             Arc::make_mut(&mut self.projects).learn(about_projects);
         }
 
-        let sorted_findings = self.findings.len();
-        self.rows.reserve(arrivals.len());
-        let new: Vec<RowId> =
-            arrivals.into_iter().map(|(arrival, entry)| self.push(arrival, entry)).collect();
-        let copies: Vec<RowId> = new.iter().filter_map(|&row| self.admit_copy(row)).collect();
-        self.sort_findings(sorted_findings);
-        let changes_before = self.changes.len();
-        for row in new {
-            if self[row].entry.kind.is_shown() {
-                self.apply_bookkeeping(row);
-            } else if self[row].entry.kind != Kind::TeamCopy {
-                let targets: Vec<RowId> = self.shown_targets(row).collect();
-                targets.into_iter().for_each(|target| self.apply_bookkeeping(target));
-            }
+        let (first, sorted_findings) = (self.rows.len(), self.findings.len());
+        if self.rows.is_empty() {
+            self.rows = arrivals;
+        } else {
+            self.rows.append(&mut arrivals);
         }
+        let new = (first as u32..self.rows.len() as u32).map(RowId);
+        let heads = self.rows[first..].iter().map(|row| &row.head);
+        self.ids.extend(heads.zip(new.clone()).map(|(at, row)| (at.id, at.alias.as_deref(), row)));
+        new.clone().for_each(|row| self.index(row));
+        let copies: Vec<RowId> = new.clone().filter_map(|row| self.admit_copy(row)).collect();
+        self.sort_findings(sorted_findings);
+
+        // However much bookkeeping arrives for an entry, it is applied once.
+        let is_bookkeeping = |row: &RowId| {
+            let kind = self[*row].head.kind;
+            !kind.is_shown() && kind != Kind::TeamCopy
+        };
+        let targets = new.clone().filter(is_bookkeeping).flat_map(|row| self.shown_targets(row));
+        let mut touched: Vec<RowId> =
+            targets.filter(|row| row.is_copy() || row.position() < first).collect();
+        touched.sort_unstable();
+        touched.dedup();
+        touched.extend(new.filter(|&row| self[row].head.kind.is_shown()));
+        let changes_before = self.changes.len();
+        touched.into_iter().for_each(|row| self.apply_bookkeeping(row));
         self.refresh_copies(copies, changes_before);
     }
 
     /// Empties the catalog, and returns what it held together with `arrivals`.
-    fn start_over(&mut self, arrivals: Vec<(u64, Arc<Entry>)>) -> Vec<(u64, Arc<Entry>)> {
+    fn start_over(&mut self, arrivals: Vec<Row>) -> Vec<Row> {
         let old = std::mem::replace(self, Self { epoch: self.epoch + 1, ..Self::default() });
-        let replaced: HashSet<EntryId> = arrivals.iter().map(|(_, entry)| entry.id).collect();
-        let kept = old.rows.into_iter().filter(|row| !replaced.contains(&row.entry.id));
-        kept.map(|row| (row.arrival, row.stored().clone())).chain(arrivals).collect()
+        let replaced: HashSet<EntryId> = arrivals.iter().map(|row| row.head.id).collect();
+        let kept = old.rows.into_iter().filter(|row| !replaced.contains(&row.head.id));
+        kept.map(Row::untouched).chain(arrivals).collect()
     }
 
-    fn push(&mut self, arrival: u64, mut entry: Arc<Entry>) -> RowId {
-        let row = RowId(self.rows.len() as u32);
-        if let Some(entry) = Arc::get_mut(&mut entry) {
-            self.share_author(&mut entry.author);
+    fn index(&mut self, id: RowId) {
+        let rows = if id.is_copy() { &self.copies } else { &self.rows };
+        let Row { head, project, .. } = &rows[id.position()];
+        self.incoming.replace(id, &[], &head.links);
+        if head.kind.is_shown() {
+            self.by_project.entry(*project).or_default().push(id);
         }
-        self.rows.push(Row::new(entry, arrival));
-        self.index(row);
-        row
-    }
-
-    fn index(&mut self, row: RowId) {
-        let (entry, project) = (self[row].entry.clone(), self[row].project);
-        self.ids.insert(&entry, row);
-        self.incoming.replace(row, &[], &entry.links);
-        if entry.kind.is_shown() {
-            self.by_project.entry(project).or_default().push(row);
-        }
-        if entry.kind == Kind::Finding {
-            self.findings.push(row);
-        }
-    }
-
-    /// A conversation writes many entries, which need only one copy of its labels.
-    fn share_author(&mut self, author: &mut Arc<Author>) {
-        let previous = self.rows.last().map(|row| &row.entry.author);
-        match previous.filter(|previous| *previous == author).or_else(|| self.authors.get(author)) {
-            Some(shared) => *author = shared.clone(),
-            None => drop(self.authors.insert(author.clone())),
+        if head.kind == Kind::Finding {
+            self.findings.push(id);
         }
     }
 
     fn sort_findings(&mut self, already_sorted: usize) {
         let mut findings = std::mem::take(&mut self.findings);
-        let order = |&row: &RowId| self[row].entry.order();
+        let order = |&row: &RowId| self[row].head.order();
         if !findings[already_sorted.saturating_sub(1)..].is_sorted_by_key(order) {
             findings.sort_by_key(order);
         }
@@ -180,17 +159,21 @@ impl Catalog {
 
     /// Of several filings the latest wins. None moves a copy out of its team's project.
     fn apply_bookkeeping(&mut self, id: RowId) {
-        let bookkeeping = |rel| {
-            let sources = self.sources(id, rel).map(|source| &source.entry);
-            sources.filter(|source| !source.kind.is_shown())
-        };
-        let filings = bookkeeping(Rel::Files).filter(|_| !id.is_copy());
-        let filing = filings.max_by_key(|filing| filing.order());
+        let (mut filing, mut amendments, mut forgettings) = (None::<&Head>, Vec::new(), Vec::new());
+        for (rel, source) in self.links_to(id) {
+            let (source, head) = (&self[source], &self[source].head);
+            let is_later = || filing.is_none_or(|filing| filing.order() < head.order());
+            match rel {
+                _ if head.kind.is_shown() => {}
+                Rel::Files if !id.is_copy() && is_later() => filing = Some(head),
+                Rel::Amends => amendments.push(source.entry().clone()),
+                Rel::Forgets => forgettings.push(head.id),
+                _ => {}
+            }
+        }
         let project = filing.map_or(self[id].project, |filing| filing.project);
         let filed = filing.map(|filing| filing.time);
-        let is_filed_automatically = filing.is_some_and(|filing| filing.is_automatic_filing());
-        let amendments: Vec<_> = bookkeeping(Rel::Amends).cloned().collect();
-        let forgettings: Vec<_> = bookkeeping(Rel::Forgets).map(|entry| entry.id).collect();
+        let is_filed_automatically = filing.is_some_and(|filing| filing.is_automatic_filing);
 
         let rows = if id.is_copy() { &mut self.copies } else { &mut self.rows };
         let row = &mut rows[id.position()];
@@ -203,8 +186,8 @@ impl Catalog {
             let history = History::new(row.stored().clone(), amendments, forgettings);
             if !history.amendments.is_empty() {
                 let current = history.current();
-                self.incoming.replace(id, &row.entry.links, &current.links);
-                row.entry = Arc::new(current);
+                self.incoming.replace(id, &row.head.links, &current.links);
+                row.set_entry(current);
             }
             row.forgotten = !history.forgettings.is_empty();
             row.history = Some(Arc::new(history));
@@ -214,12 +197,12 @@ impl Catalog {
         }
         self.changes.push(id);
 
-        let provocation = match self[id].entry.kind {
+        let provocation = match self[id].head.kind {
             Kind::Thought => Some(id),
             Kind::Resolution => self.shown_targets(id).next(),
             _ => None,
         };
-        if let Some(provocation) = provocation.filter(|&row| self[row].entry.is_provocation()) {
+        if let Some(provocation) = provocation.filter(|&row| self[row].head.is_provocation) {
             self.apply_answer(provocation);
         }
     }
@@ -230,18 +213,18 @@ impl Catalog {
         let resolutions: Vec<RowId> = self
             .links_to(provocation)
             .filter(|&(rel, source)| {
-                let entry = &self[source].entry;
-                (rel, entry.kind, entry.links.len()) == (Rel::Resolves, Kind::Resolution, 1)
+                let head = &self[source].head;
+                (rel, head.kind, head.links.len()) == (Rel::Resolves, Kind::Resolution, 1)
             })
             .map(|(_, source)| source)
             .collect();
         if resolutions.is_empty() {
             return;
         }
-        let is_usable = |row: &RowId| !self[*row].entry.purged && !self[*row].has_forgetting();
+        let is_usable = |row: &RowId| !self[*row].head.purged && !self[*row].has_forgetting();
         let usable = resolutions.iter().copied().filter(is_usable);
-        let answer = usable.min_by_key(|&row| self[row].entry.order());
-        let entry = answer.map(|row| self[row].entry.clone());
+        let answer = usable.min_by_key(|&row| self[row].head.order());
+        let entry = answer.map(|row| self[row].entry().clone());
         self[provocation].set_answer(entry);
         self.changes.push(provocation);
 
@@ -289,6 +272,11 @@ impl Catalog {
         self.row(id).filter(|row| !row.is_copy)
     }
 
+    /// The head of a stored entry, as it reads now.
+    pub fn head(&self, id: EntryId) -> Option<&Head> {
+        self.stored_row(id).map(|row| &row.head)
+    }
+
     /// The entry as it is stored, without its corrections.
     pub fn get(&self, id: EntryId) -> Option<&Entry> {
         self.stored_row(id).map(|row| &**row.stored())
@@ -303,7 +291,7 @@ impl Catalog {
     pub fn projects_by_last_write(&self) -> Vec<ProjectKey> {
         let last_write = |(&project, rows): (&Option<ProjectId>, &Vec<RowId>)| {
             let mut rows = rows.iter().rev().map(|&row| &self[row]);
-            let last = rows.find(|row| row.project == project && row.entry.is_shown())?;
+            let last = rows.find(|row| row.project == project && row.head.is_shown())?;
             Some((last.arrival, self.root_of(last)))
         };
         let mut writes: Vec<_> = self.by_project.iter().filter_map(last_write).collect();
@@ -330,37 +318,37 @@ impl Catalog {
         &self.rows
     }
 
-    /// As they are stored, without their corrections.
-    pub fn entries(&self) -> impl DoubleEndedIterator<Item = &Entry> + ExactSizeIterator {
-        self.rows.iter().map(|row| &**row.stored())
+    /// The ids of the stored entries that were purged.
+    pub fn tombstones(&self) -> impl Iterator<Item = EntryId> {
+        self.rows.iter().filter(|row| row.head.purged).map(|row| row.head.id)
     }
 
     /// The amendments of `id`, which itself may not have arrived.
     pub fn amendments_of(&self, id: EntryId) -> impl Iterator<Item = &Entry> {
         let amending = self.incoming.to(id).filter(|&(rel, _)| rel == Rel::Amends);
-        amending.map(|(_, amendment)| &*self[amendment].entry)
+        amending.map(|(_, amendment)| &**self[amendment].entry())
     }
 
     /// Where each entry that a filing moved had been before.
     pub fn places_before(&self, filing: EntryId) -> Vec<Placement> {
-        let Some(filing) = self.get(filing) else { return Vec::new() };
+        let Some(filing) = self.head(filing) else { return Vec::new() };
         let placement = |entry: EntryId| {
             let filings = self.linking_to(entry).filter(|&(rel, _)| rel == Rel::Files);
             let earlier = filings.map(|(_, other)| other).filter(|at| at.order() < filing.order());
             let last = earlier.max_by_key(|earlier| earlier.order());
-            let project = last.or(self.get(entry))?.project;
+            let project = last.or(self.head(entry))?.project;
             Some(Placement {
                 entry,
                 project,
-                is_automatic: last.is_some_and(Entry::is_automatic_filing),
+                is_automatic: last.is_some_and(|last| last.is_automatic_filing),
             })
         };
         filing.linked(Rel::Files).filter_map(placement).collect()
     }
 
     /// The entries that link to `id`, as they read now.
-    pub fn linking_to(&self, id: EntryId) -> impl Iterator<Item = (Rel, &Entry)> {
-        self.incoming.to(id).map(|(rel, source)| (rel, &*self[source].entry))
+    pub fn linking_to(&self, id: EntryId) -> impl Iterator<Item = (Rel, &Head)> {
+        self.incoming.to(id).map(|(rel, source)| (rel, &self[source].head))
     }
 
     /// The entries that `typed` could name: by id, the start of an id, or an imported id.
@@ -371,7 +359,7 @@ impl Catalog {
     pub(super) fn shown(&self) -> impl Iterator<Item = RowId> {
         let stored = (0..self.rows.len() as u32).map(RowId);
         let copies = (0..self.copies.len()).map(RowId::of_copy);
-        stored.filter(|&row| self[row].entry.kind.is_shown()).chain(copies)
+        stored.filter(|&row| self[row].head.kind.is_shown()).chain(copies)
     }
 
     /// The shown entries of the projects that `wanted` accepts. One may come twice.
@@ -390,14 +378,19 @@ impl Catalog {
     }
 
     /// The shown entries that link to `row` or that it links to. Two that link to an entry which
-    /// has not arrived are neighbours too, since they may be its rival successors.
-    pub(super) fn neighbours(&self, row: RowId) -> impl Iterator<Item = RowId> {
-        let entry = &self[row].entry;
-        let is_absent = |id: &EntryId| self.row(*id).is_none_or(|to| !to.entry.kind.is_shown());
-        let absent = entry.links.iter().map(|link| link.to).filter(is_absent);
-        let links = absent.chain([entry.id]).flat_map(|id| self.incoming.to(id));
-        let sources = links.map(|(_, source)| source);
-        sources.filter(|&source| self[source].entry.kind.is_shown()).chain(self.shown_targets(row))
+    /// has not arrived are neighbours too, since they may be its rival successors. Those are given
+    /// only for an absent entry that `is_new` accepts.
+    pub(super) fn neighbours(
+        &self,
+        row: RowId,
+        mut is_new: impl FnMut(EntryId) -> bool,
+    ) -> impl Iterator<Item = RowId> {
+        let head = &self[row].head;
+        let is_absent = |id: &EntryId| self.row(*id).is_none_or(|to| !to.head.kind.is_shown());
+        let absent = head.links.iter().map(|link| link.to).filter(is_absent);
+        let ids = absent.filter(move |&id| is_new(id)).chain([head.id]);
+        let sources = ids.flat_map(|id| self.incoming.to(id)).map(|(_, source)| source);
+        sources.filter(|&source| self[source].head.kind.is_shown()).chain(self.shown_targets(row))
     }
 
     /// The findings of all projects that nothing has superseded or retired, newest first.
@@ -405,23 +398,19 @@ impl Catalog {
         let has_ended = |row| {
             let links = self.links_to(row).map(|(rel, source)| (rel, &self[source]));
             let mut links = links.filter(|(_, source)| !source.forgotten);
-            links.any(|(rel, source)| status::ends(rel, &source.entry, &self[row].entry))
+            links.any(|(rel, source)| status::ends(rel, source.head.id, &self[row].head.links))
         };
         let standing = self.findings.iter().rev().filter(move |&&row| !has_ended(row));
         standing.map(|&row| &self[row]).filter(|row| row.is_visible())
     }
 
     fn links_to(&self, row: RowId) -> impl Iterator<Item = (Rel, RowId)> {
-        self.incoming.to(self[row].entry.id)
-    }
-
-    fn sources(&self, row: RowId, wanted: Rel) -> impl Iterator<Item = &Row> {
-        self.links_to(row).filter(move |&(rel, _)| rel == wanted).map(|(_, source)| &self[source])
+        self.incoming.to(self[row].head.id)
     }
 
     fn shown_targets(&self, row: RowId) -> impl Iterator<Item = RowId> {
-        let targets = self[row].entry.links.iter().filter_map(|link| self.ids.get(link.to));
-        targets.filter(|&target| self[target].entry.kind.is_shown())
+        let targets = self[row].head.links.iter().filter_map(|link| self.ids.get(link.to));
+        targets.filter(|&target| self[target].head.kind.is_shown())
     }
 }
 
@@ -438,50 +427,5 @@ impl IndexMut<RowId> for Catalog {
     fn index_mut(&mut self, row: RowId) -> &mut Row {
         let rows = if row.is_copy() { &mut self.copies } else { &mut self.rows };
         &mut rows[row.position()]
-    }
-}
-
-impl Row {
-    fn new(entry: Arc<Entry>, arrival: u64) -> Self {
-        Self {
-            project: entry.project,
-            entry,
-            history: None,
-            arrival,
-            filed: None,
-            is_filed_automatically: false,
-            forgotten: false,
-            is_copy: false,
-            is_answer: false,
-        }
-    }
-
-    pub fn stored(&self) -> &Arc<Entry> {
-        self.history.as_ref().map_or(&self.entry, |history| &history.original)
-    }
-
-    /// The resolution that holds a provocation's idea.
-    pub fn answer(&self) -> Option<&Arc<Entry>> {
-        self.history.as_ref()?.answer.as_ref()
-    }
-
-    pub fn set_answer(&mut self, answer: Option<Arc<Entry>>) {
-        let untouched = || History::new(self.entry.clone(), Vec::new(), Vec::new());
-        let history = self.history.as_deref().map_or_else(untouched, History::clone);
-        let history = History { answer, ..history };
-        self.entry = Arc::new(history.current());
-        self.history = Some(Arc::new(history));
-    }
-
-    fn has_forgetting(&self) -> bool {
-        self.history.as_ref().is_some_and(|history| !history.forgettings.is_empty())
-    }
-
-    pub fn is_pinned_everywhere(&self) -> bool {
-        self.entry.pin == Some(Pin::Everywhere)
-    }
-
-    pub fn is_visible(&self) -> bool {
-        self.entry.is_shown() && !self.forgotten
     }
 }

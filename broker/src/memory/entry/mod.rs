@@ -374,6 +374,11 @@ impl Entry {
         self.kind.is_shown() && !self.purged
     }
 
+    /// Whether it was read from a decision record or another file that an import follows.
+    pub fn is_imported(&self) -> bool {
+        self.source.is_some() || self.author.client == DECISION_RECORD_AUTHOR
+    }
+
     /// Whether it is bookkeeping that follows a file, and so nobody's own correction.
     pub fn is_by_import(&self) -> bool {
         self.author.client == IMPORT_AUTHOR

@@ -52,9 +52,9 @@ pub struct Project {
 }
 
 impl Projects {
-    pub(super) fn are_described_by(entry: &Entry) -> bool {
+    pub(super) fn are_described_by(kind: Kind) -> bool {
         matches!(
-            entry.kind,
+            kind,
             Kind::Project
                 | Kind::Naming
                 | Kind::Merge

@@ -25,16 +25,16 @@ pub fn travels(catalog: &Catalog, row: &Row) -> bool {
     if !may_travel(row) {
         return false;
     }
-    if row.entry.kind != Kind::Resolution {
+    if row.head.kind != Kind::Resolution {
         return !awaits_confirmation(catalog, row);
     }
     // A resolution speaks of all that it resolves, so the team must have all of that.
     let is_with_team = |target: &Row| {
         catalog.root_of(target) == catalog.root_of(row)
-            && target.entry.kind != Kind::Resolution
+            && target.head.kind != Kind::Resolution
             && (target.is_copy || travels(catalog, target))
     };
-    let mut targets = resolved(&row.entry).map(|id| catalog.row(id)).peekable();
+    let mut targets = resolved(row.entry()).map(|id| catalog.row(id)).peekable();
     targets.peek().is_some() && targets.all(|target| target.is_some_and(is_with_team))
 }
 
@@ -47,7 +47,7 @@ pub fn awaits_confirmation(catalog: &Catalog, row: &Row) -> bool {
         amendments.any(|change| !change.is_by_import() && change.changes.contains(&Field::Private))
     };
     (row.is_filed_automatically || is_adopted())
-        && row.entry.kind != Kind::Resolution
+        && row.head.kind != Kind::Resolution
         && may_travel(row)
         && !is_confirmed()
 }
@@ -55,10 +55,10 @@ pub fn awaits_confirmation(catalog: &Catalog, row: &Row) -> bool {
 /// A transcript may be of a private entry or of a teammate's, and does not say.
 fn may_travel(row: &Row) -> bool {
     !row.is_copy
-        && row.entry.transcript == 0
+        && row.entry().transcript == 0
         && row.is_visible()
-        && KINDS.contains(&row.entry.kind)
-        && !row.entry.private
+        && KINDS.contains(&row.head.kind)
+        && !row.entry().private
         && !row.is_pinned_everywhere()
 }
 

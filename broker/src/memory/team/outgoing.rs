@@ -94,7 +94,7 @@ impl<'a> Sender<'a> {
 
     /// The user's entries that are in the project, or that its team has had.
     pub fn candidates(&self, catalog: &Catalog, published: &Published) -> Vec<EntryId> {
-        let in_project = catalog.own_in(self.project).map(|row| row.entry.id);
+        let in_project = catalog.own_in(self.project).map(|row| row.head.id);
         let elsewhere = published.own.iter().chain(self.ever_sent).copied();
         let mut ids: Vec<EntryId> = in_project.chain(elsewhere).collect();
         ids.sort_unstable();
@@ -112,16 +112,16 @@ impl<'a> Sender<'a> {
         if !is_ours {
             return None;
         }
-        let targets = resolved(&row.entry).filter_map(|id| catalog.stored_row(id));
+        let targets = resolved(row.entry()).filter_map(|id| catalog.stored_row(id));
         let shaping = targets.chain([row]);
         let mut causes: Vec<_> = shaping.flat_map(|row| self.causes(catalog, row)).collect();
         causes.sort_unstable();
         causes.dedup();
-        let is_unknown = |id: &EntryId| !causes.contains(id) && catalog.get(*id).is_none();
-        let versions = catalog.amendments_of(id).chain([&*row.entry]);
+        let is_unknown = |id: &EntryId| !causes.contains(id) && catalog.head(*id).is_none();
+        let versions = catalog.amendments_of(id).chain([&**row.entry()]);
         Some(Own {
             authors: versions.map(|version| version.author.clone()).collect(),
-            entry: row.entry.clone(),
+            entry: row.entry().clone(),
             travels,
             is_amended: row.history.as_deref().is_some_and(History::is_reworded),
             is_behind: latest.is_some_and(|latest| latest.version.seen.iter().any(is_unknown)),
@@ -133,25 +133,25 @@ impl<'a> Sender<'a> {
     /// it. A transcript is left to its author.
     fn is_anothers(&self, catalog: &Catalog, row: &Row, latest: &Latest) -> bool {
         let reads_a_file = |amendment: &Entry| amendment.linked(Rel::Reads).next().is_some();
-        let is_imported = row.entry.author.client == DECISION_RECORD_AUTHOR
-            || catalog.amendments_of(row.entry.id).any(reads_a_file);
+        let is_imported = row.entry().author.client == DECISION_RECORD_AUTHOR
+            || catalog.amendments_of(row.head.id).any(reads_a_file);
         // Each import files under an id of its own, which tells who sent it whatever their name.
         let is_our_filing =
-            |&id: &EntryId| catalog.get(id).is_some_and(|entry| entry.kind == Kind::Filing);
+            |&id: &EntryId| catalog.head(id).is_some_and(|entry| entry.kind == Kind::Filing);
         let is_from_us =
             latest.person == self.person || latest.version.seen.iter().any(is_our_filing);
-        row.entry.transcript > 0 || ((is_imported || row.entry.purged) && !is_from_us)
+        row.entry().transcript > 0 || ((is_imported || row.head.purged) && !is_from_us)
     }
 
     fn causes(&self, catalog: &Catalog, row: &Row) -> Vec<EntryId> {
-        let id = row.entry.id;
+        let id = row.head.id;
         let is_about_it = |rel| matches!(rel, Rel::Amends | Rel::Files | Rel::Forgets);
         let bookkeeping = catalog.linking_to(id).filter(|&(rel, _)| is_about_it(rel));
         let mut causes: Vec<EntryId> = bookkeeping.map(|(_, entry)| entry.id).collect();
         if let Some(project) = row.project.filter(|&project| project != self.project) {
             causes.extend(catalog.projects().joins_around([project, self.project]));
         }
-        if row.entry.purged {
+        if row.head.purged {
             causes.push(EntryId::derive(&["purge", &id.to_string()]));
         }
         causes

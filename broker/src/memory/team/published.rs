@@ -103,14 +103,14 @@ impl Published {
         let row = catalog.row(id);
         // It waits, because its author may be moving it here from another team's project.
         let is_elsewhere = row.is_some_and(|row| {
-            row.is_copy && !row.entry.purged && catalog.root_of(row) != Some(project)
+            row.is_copy && !row.head.purged && catalog.root_of(row) != Some(project)
         });
         if is_elsewhere && !self.unsettled.get(&id)?.entry.purged {
             return None;
         }
         let line = self.unsettled.remove(&id)?;
         if let Some(row) = row.filter(|row| !row.is_copy) {
-            if row.entry.kind.is_shown() {
+            if row.head.kind.is_shown() {
                 self.own.insert(id);
             } else {
                 self.object(Objection::ForeignId);
@@ -120,12 +120,12 @@ impl Published {
         // A link to something that was shared once may have been made in good faith.
         let reaches_out = |link: &Link| {
             let target = catalog.row(link.to).filter(|_| !self.latest.contains_key(&link.to));
-            target.is_some_and(|to| !catalog.may_link(project, &line.entry, link.rel, to))
+            target.is_some_and(|to| !catalog.may_link(project, line.entry.kind, link.rel, to))
         };
         if line.entry.links.iter().any(reaches_out) {
             self.object(Objection::WrongLink);
         }
-        let held = catalog.latest_copy(id, project).map(|held| held.copy.revision);
+        let held = catalog.latest_copy(id, project).map(|held| held.revision);
         (held < Some(line.version.revision)).then_some(line)
     }
 

@@ -1,11 +1,11 @@
 //! An entry may have inherited its topic from a focus, or from anything else that stays behind. So
 //! a topic goes to the team only if the first entry that had it does.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use protocol::ProjectId;
 
 use super::{audience::travels_to, line::Line};
-use crate::memory::{Catalog, catalog::Row, entry::Kind};
+use crate::memory::{Catalog, TopicKey, catalog::Row, entry::Kind};
 
 pub fn withhold(catalog: &Catalog, project: ProjectId, lines: &mut [Line]) {
     let topics = lines.iter().filter_map(|line| line.entry.topic.clone());
@@ -13,15 +13,19 @@ pub fn withhold(catalog: &Catalog, project: ProjectId, lines: &mut [Line]) {
     if first.is_empty() {
         return;
     }
+    let keys: HashSet<TopicKey> = first.keys().map(|topic| TopicKey::of(topic)).collect();
     let mut foci = Vec::new();
-    for row in catalog.rows().iter().filter(|row| row.entry.kind.is_shown()) {
-        if row.entry.kind == Kind::Focus {
+    for row in catalog.rows().iter().filter(|row| row.head.kind.is_shown()) {
+        if row.head.kind == Kind::Focus {
             foci.push(row);
         }
-        let topics = [&row.entry, row.stored()].map(|entry| entry.topic.as_ref());
+        if row.history.is_none() && row.head.topic.is_none_or(|topic| !keys.contains(&topic)) {
+            continue;
+        }
+        let topics = [row.entry(), row.stored()].map(|entry| entry.topic.as_ref());
         for topic in topics.into_iter().flatten() {
             if let Some(first) = first.get_mut(topic)
-                && first.is_none_or(|first| row.entry.order() < first.entry.order())
+                && first.is_none_or(|first| row.head.order() < first.head.order())
             {
                 *first = Some(row);
             }
@@ -40,10 +44,10 @@ pub fn withhold(catalog: &Catalog, project: ProjectId, lines: &mut [Line]) {
 fn may_inherit_from_purged(catalog: &Catalog, row: &Row, foci: &[&Row]) -> bool {
     let could_apply = |focus: &&&Row| {
         let project = catalog.root_of(focus);
-        focus.entry.order() < row.entry.order()
+        focus.head.order() < row.head.order()
             && (project.is_none() || project == catalog.root_of(row))
     };
-    let focus = foci.iter().filter(could_apply).max_by_key(|focus| focus.entry.order());
-    let linked = row.entry.links.iter().filter_map(|link| catalog.row(link.to));
-    linked.chain(focus.copied()).any(|source| source.entry.purged)
+    let focus = foci.iter().filter(could_apply).max_by_key(|focus| focus.head.order());
+    let linked = row.head.links.iter().filter_map(|link| catalog.row(link.to));
+    linked.chain(focus.copied()).any(|source| source.head.purged)
 }

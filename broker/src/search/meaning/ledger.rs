@@ -40,34 +40,35 @@ impl Ledger {
     pub fn follow(&mut self, catalog: RwLockReadGuard<Catalog>) -> io::Result<()> {
         let mut stale = Vec::new();
         let followed = self.followed.replace(catalog.version());
-        match followed.and_then(|version| catalog.changes_since(version)) {
-            Some(changes) => changes.iter().for_each(|&row| self.review(&catalog[row], &mut stale)),
+        let rows: Vec<Row> = match followed.and_then(|version| catalog.changes_since(version)) {
+            Some(changes) => changes.iter().map(|&row| catalog[row].clone()).collect(),
             None => {
                 self.waiting.clear();
                 stale.extend(self.vectors.ids().filter(|&id| catalog.row(id).is_none()));
-                catalog.rows_and_copies().for_each(|row| self.review(row, &mut stale));
+                catalog.rows_and_copies().cloned().collect()
             }
-        }
+        };
         drop(catalog);
+        rows.iter().for_each(|row| self.review(row, &mut stale));
         self.vectors.remove(&stale)
     }
 
     /// Queues the entry if it needs a vector, and adds it to `stale` if its present one must go.
     fn review(&mut self, row: &Row, stale: &mut Vec<EntryId>) {
-        let held = self.vectors.fingerprint(row.entry.id);
-        let wanted = row.is_visible().then(|| fingerprint(&row.entry));
+        let held = self.vectors.fingerprint(row.head.id);
+        let wanted = row.is_visible().then(|| fingerprint(&row.glance()));
         match wanted {
-            Some(wanted) if held != Some(wanted) => self.waiting.insert(row.entry.order(), wanted),
-            _ => self.waiting.remove(&row.entry.order()),
+            Some(wanted) if held != Some(wanted) => self.waiting.insert(row.head.order(), wanted),
+            _ => self.waiting.remove(&row.head.order()),
         };
         if held.is_some() && held != wanted {
-            stale.push(row.entry.id);
+            stale.push(row.head.id);
         }
     }
 
     /// The newest entry that is waiting. It goes on waiting until it is finished.
     pub fn next(&self, catalog: &Catalog) -> Option<Job> {
-        let entry = &catalog.row(self.waiting.last_key_value()?.0.1)?.entry;
+        let entry = &catalog.row(self.waiting.last_key_value()?.0.1)?.glance();
         let text = words(entry).collect::<Vec<_>>().join("\n");
         let (order, fingerprint) = (entry.order(), fingerprint(entry));
         Some(Job { text, order, fingerprint })

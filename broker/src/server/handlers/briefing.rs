@@ -13,6 +13,7 @@ use crate::{
     memory::{
         Memory, Node, Refusal,
         briefing::{Briefer, Relevance, Subject},
+        catalog::{self, Row},
         changes,
         entry::Kind,
         focus, governing,
@@ -136,7 +137,8 @@ fn newest_findings(context: &RequestContext, memory: &Memory, most: usize) -> Ve
         let findings = context.scope.newest(memory, List::InForce(Kind::Finding));
         return findings.take(most).map(|slot| memory[slot].clone()).collect();
     }
-    let catalog = context.service.store.catalog();
-    let findings = catalog.standing_findings().take(most);
-    findings.map(|row| Node::new(row.clone(), memory.projects())).collect()
+    let findings: Vec<Row> =
+        context.service.store.catalog().standing_findings().take(most).cloned().collect();
+    catalog::load(&findings);
+    findings.into_iter().map(|row| Node::new(row, memory.projects())).collect()
 }

@@ -89,7 +89,7 @@ pub fn handle(context: &mut RequestContext, event: HookEvent) -> Result<Answer, 
 fn named(context: &RequestContext, typed_ids: &[String]) -> Vec<(EntryId, Kind)> {
     let catalog = context.service.store.catalog();
     let rows = typed_ids.iter().flat_map(|typed| catalog.named_by(typed));
-    rows.map(|row| (row.entry.id, row.entry.kind)).collect()
+    rows.map(|row| (row.head.id, row.head.kind)).collect()
 }
 
 /// A subagent works under its parent's focus.

@@ -53,7 +53,7 @@ fn consult(
     // Not every client tells its server the session's id. So what is written to this project on this
     // machine counts as this conversation's, unless it is known to be another's.
     let is_own = |row: &&Row| {
-        let Entry { author, kind, .. } = &*row.entry;
+        let Entry { author, kind, .. } = &**row.entry();
         let project = row.project.map(|id| catalog.projects().root(id));
         let is_here = scope.includes(project) && (project.is_some() || scope.project.is_none());
         let may_be_own = author.device == service.device

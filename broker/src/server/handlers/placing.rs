@@ -57,7 +57,7 @@ pub fn file_written(context: &mut RequestContext, shown: &[String]) -> Result<()
     let Some(project) = context.scope.project.clone() else { return Ok(()) };
     let catalog = context.service.store.catalog();
     let rows = shown.iter().flat_map(|typed| catalog.named_by(typed));
-    let written = rows.max_by_key(|row| row.arrival).map(|row| (row.entry.id, row.entry.kind));
+    let written = rows.max_by_key(|row| row.arrival).map(|row| (row.head.id, row.head.kind));
     drop(catalog);
     let unplaced = &context.service.unplaced;
     let Some((id, kind)) = written.filter(|&(id, _)| unplaced.waiting.take(id)) else {

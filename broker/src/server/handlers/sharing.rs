@@ -79,9 +79,9 @@ fn preview(
             row.project.is_some_and(|id| project.will_adopt(catalog.projects(), id));
         let travels = team::travels(&catalog, row);
         if travels && !is_to_be_adopted {
-            shared.push(row.entry.id);
+            shared.push(row.head.id);
         } else {
-            *kept.entry(row.entry.kind).or_default() += 1;
+            *kept.entry(row.head.kind).or_default() += 1;
             unconfirmed += u32::from(travels || team::awaits_confirmation(&catalog, row));
         }
     }
@@ -151,15 +151,15 @@ fn own_rows<'a>(
 ) -> Vec<&'a Row> {
     let rows = project.identities().flat_map(|id| catalog.own_in(id));
     let mut rows: Vec<&Row> = rows.filter(|row| is_wanted(row)).collect();
-    rows.sort_by_key(|row| Reverse(row.entry.order()));
-    rows.dedup_by_key(|row| row.entry.id);
+    rows.sort_by_key(|row| Reverse(row.head.order()));
+    rows.dedup_by_key(|row| row.head.id);
     rows
 }
 
 fn unconfirmed(context: &RequestContext, project: &Located) -> Vec<EntryId> {
     let catalog = context.service.store.catalog();
     let waiting = own_rows(&catalog, project, |row| team::awaits_confirmation(&catalog, row));
-    waiting.into_iter().map(|row| row.entry.id).collect()
+    waiting.into_iter().map(|row| row.head.id).collect()
 }
 
 fn mentions(context: &RequestContext, ids: Vec<EntryId>) -> Vec<Mention> {
@@ -203,7 +203,7 @@ impl Audiences {
 
     pub fn of_entry(context: &RequestContext, typed_id: &str) -> Self {
         let catalog = context.service.store.catalog();
-        let ids = catalog.named_by(typed_id).map(|row| row.entry.id).collect();
+        let ids = catalog.named_by(typed_id).map(|row| row.head.id).collect();
         Self::watching(Some(ids), &catalog)
     }
 
@@ -218,7 +218,7 @@ impl Audiences {
             Some(ids) => ids.iter().filter_map(|&id| catalog.row(id)).collect(),
             None => sharings.flat_map(|sharing| catalog.own_in(sharing.project)).collect(),
         };
-        let audience = |row: &Row| Some((row.entry.id, team::audience(catalog, row)?));
+        let audience = |row: &Row| Some((row.head.id, team::audience(catalog, row)?));
         rows.into_iter().filter_map(audience).collect()
     }
 

@@ -17,7 +17,7 @@ const EXPORT_PAGE_BYTES: usize = 4 << 20;
 pub fn import(context: &mut RequestContext, lines: &[String]) -> Result<Imported, CallError> {
     let records = parse(lines)?;
     let ids = shown_ids(&records);
-    let counts = context.service.store.absorb(records, Source::Unverified)?;
+    let counts = context.service.store.absorb_in_steps(records)?;
     file_unfiled(context, &ids)?;
     Ok(imported(&counts))
 }

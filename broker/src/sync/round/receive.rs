@@ -95,7 +95,7 @@ impl Round<'_> {
             }
         }
         let catalog = self.store.catalog();
-        let is_purged = |&id: &EntryId| catalog.get(id).is_some_and(|entry| entry.purged);
+        let is_purged = |&id: &EntryId| catalog.head(id).is_some_and(|entry| entry.purged);
         if seen.texts.iter().any(is_purged) {
             // Sending a tombstone is what clears its text from the branch.
             next.unsent.extend(seen.texts.iter().copied().filter(is_purged));
@@ -173,7 +173,7 @@ impl Round<'_> {
     ) -> Result<()> {
         let catalog = self.store.catalog();
         let ids = parsed.records.iter().map(|record| record.entry.id);
-        let new: Vec<EntryId> = ids.filter(|&id| catalog.get(id).is_none()).collect();
+        let new: Vec<EntryId> = ids.filter(|&id| catalog.head(id).is_none()).collect();
         drop(catalog);
         if !new.is_empty() {
             // Saved first, so that a crash cannot leave these entries looking verified.

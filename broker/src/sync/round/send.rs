@@ -80,10 +80,7 @@ impl Round<'_> {
     }
 
     fn remove_purged_text(&self, draft: &mut Draft) -> Result<()> {
-        let catalog = self.store.catalog();
-        let purged: HashSet<EntryId> =
-            catalog.entries().filter(|entry| entry.purged).map(|entry| entry.id).collect();
-        drop(catalog);
+        let purged: HashSet<EntryId> = self.store.catalog().tombstones().collect();
         branch::remove_text(self.git, self.progress.tip.as_ref(), draft, |id| purged.contains(&id))
     }
 }

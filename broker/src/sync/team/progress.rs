@@ -69,11 +69,11 @@ impl Progress {
         let catalog = store.catalog();
         let new = catalog.count_arrived_after(compared.map_or(0, |then| then.through));
         let root = Some(catalog.projects().root(project));
-        let concerns_team = |row: &&Row| match row.entry.kind {
+        let concerns_team = |row: &&Row| match row.head.kind {
             Kind::Merge | Kind::Split | Kind::Filing => true,
             _ if catalog.root_of(row) != root => false,
             Kind::Amendment | Kind::Forgetting => true,
-            kind => (kind.is_shown() && row.entry.purged) || team::travels(&catalog, row),
+            kind => (kind.is_shown() && row.head.purged) || team::travels(&catalog, row),
         };
         catalog.rows().iter().rev().take(new).filter(concerns_team).count()
     }

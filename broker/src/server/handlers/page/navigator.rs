@@ -51,7 +51,7 @@ impl Shown {
     /// Where the entry is, if `typed` names exactly one.
     pub fn holding(context: &RequestContext, typed: &str) -> Option<Self> {
         let catalog = context.service.store.catalog();
-        let mut named = catalog.named_by(typed).filter(|row| row.entry.kind.is_shown());
+        let mut named = catalog.named_by(typed).filter(|row| row.head.kind.is_shown());
         let (row, None) = (named.next()?, named.next()) else { return None };
         Some(Self::Only(catalog.root_of(row)))
     }

@@ -1,0 +1,70 @@
+//! What the catalog needs to know of an entry without reading it. A head holds none of its text.
+
+use protocol::{EntryId, ProjectId, Time};
+use serde::{Deserialize, Serialize};
+
+use crate::memory::{
+    TopicKey,
+    entry::{Entry, Kind, Link, Pin, Rel},
+    team,
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Head {
+    pub id: EntryId,
+    pub kind: Kind,
+    pub time: Time,
+    /// Where it was written.
+    pub project: Option<ProjectId>,
+    pub topic: Option<TopicKey>,
+    pub links: Box<[Link]>,
+    pub alias: Option<Box<str>>,
+    /// The teammate's entry that it wraps.
+    pub copy: Option<Box<CopyHead>>,
+    pub purged: bool,
+    pub is_pinned_everywhere: bool,
+    pub is_provocation: bool,
+    pub is_automatic_filing: bool,
+    pub is_imported: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CopyHead {
+    pub revision: u64,
+    pub head: Head,
+}
+
+impl Head {
+    pub fn of(entry: &Entry) -> Self {
+        let copy = team::unwrap(entry)
+            .map(|copy| CopyHead { revision: copy.revision, head: Self::of(&copy.entry) });
+        Self {
+            id: entry.id,
+            kind: entry.kind,
+            time: entry.time,
+            project: entry.project,
+            topic: entry.topic.as_deref().map(TopicKey::of),
+            links: entry.links.as_slice().into(),
+            alias: entry.alias.as_deref().map(Box::from),
+            copy: copy.map(Box::new),
+            purged: entry.purged,
+            is_pinned_everywhere: entry.pin == Some(Pin::Everywhere),
+            is_provocation: entry.is_provocation(),
+            is_automatic_filing: entry.is_automatic_filing(),
+            is_imported: entry.is_imported(),
+        }
+    }
+
+    pub fn linked(&self, rel: Rel) -> impl Iterator<Item = EntryId> + '_ {
+        self.links.iter().filter(move |link| link.rel == rel).map(|link| link.to)
+    }
+
+    /// Whether it is neither bookkeeping nor a tombstone.
+    pub fn is_shown(&self) -> bool {
+        self.kind.is_shown() && !self.purged
+    }
+
+    pub fn order(&self) -> (Time, EntryId) {
+        (self.time, self.id)
+    }
+}

@@ -1,0 +1,84 @@
+//! From the file to a catalog: by its index when that holds, and otherwise by checking all of it.
+
+use std::{path::Path, sync::Arc};
+
+use parking_lot::RwLock;
+use redb::Error;
+
+use super::{
+    file::{Check, StoreFile},
+    index::Index,
+    reading::{self, SharedFile},
+};
+use crate::memory::{
+    Catalog,
+    catalog::{Head, Row},
+    record::read_entry,
+};
+
+/// More rows than one page holds.
+const LAST_ROWS: u64 = 64;
+
+pub struct Opened {
+    pub file: SharedFile,
+    pub catalog: Catalog,
+}
+
+/// `None` when the file is not as the index says.
+pub fn by_index(path: &Path, index: Index) -> Option<Opened> {
+    let file = StoreFile::open(path, Check::Skipped).ok()?;
+    if file.extent().ok()? != (index.rows, index.last_arrival) {
+        return None;
+    }
+    let file = Arc::new(RwLock::new(file));
+    let archive = reading::archive(&file, index.last_arrival);
+    let mut rows = Vec::with_capacity(index.rows);
+    let unshared = file.read();
+    let mut checksums = unshared.checksums.write();
+    for (arrival, checksum, head) in index.rows() {
+        checksums.push(arrival, checksum);
+        rows.push(Row::archived(head, arrival, &archive));
+    }
+    drop(checksums);
+    // The next commit copies the last page, and any damage in it would then pass redb's own check.
+    let last = unshared.arrivals_after(index.last_arrival.saturating_sub(LAST_ROWS), usize::MAX);
+    if rows.len() != index.rows || unshared.read(&last, |_, _| true).is_err() {
+        return None;
+    }
+    drop((unshared, index));
+    reading::verify_later(&file);
+    Some(Opened::with_rows(file, rows))
+}
+
+/// `file` must have been opened with [`Check::Whole`].
+pub fn by_reading(file: StoreFile) -> Result<Opened, Error> {
+    let (count, last_arrival) = file.extent()?;
+    let is_readable = !file.is_from_a_later_release();
+    let file = Arc::new(RwLock::new(file));
+    let archive = reading::archive(&file, last_arrival);
+    let (mut rows, mut unreadable) = (Vec::with_capacity(count), None);
+    if is_readable {
+        let file = file.read();
+        let mut checksums = file.checksums.write();
+        file.scan(0, |arrival, bytes| {
+            checksums.add(arrival, bytes);
+            match read_entry(bytes) {
+                Ok(entry) => rows.push(Row::archived(Head::of(&entry), arrival, &archive)),
+                Err(cause) => unreadable = Some(format!("row {arrival} is {cause}")),
+            }
+            unreadable.is_none()
+        })?;
+    }
+    match unreadable {
+        Some(cause) => Err(Error::Corrupted(cause)),
+        None => Ok(Opened::with_rows(file, rows)),
+    }
+}
+
+impl Opened {
+    fn with_rows(file: SharedFile, rows: Vec<Row>) -> Self {
+        let mut catalog = Catalog::default();
+        catalog.add(rows);
+        Self { file, catalog }
+    }
+}
