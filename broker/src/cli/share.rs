@@ -191,7 +191,9 @@ fn preview_json(preview: &SharePreview, broker: &BrokerClient, joining: &Joining
 
 fn confirm(broker: &mut BrokerClient, args: &Args) -> Result<ExitCode> {
     let waiting: Vec<Mention> = broker.call(Call::Share(Share::Unconfirmed))?;
-    if !args.format.json {
+    if !args.format.json && waiting.is_empty() {
+        terminal::print("No entry is waiting for a confirmation.")?;
+    } else if !args.format.json {
         let entries = count(waiting.len(), "entry was", "entries were");
         let mut lines = vec![format!("{entries} filed automatically, and kept from the team.")];
         lines.extend(list(&waiting, usize::MAX));

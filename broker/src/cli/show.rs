@@ -153,7 +153,7 @@ fn label(name: &str) -> console::StyledObject<String> {
 fn spaced(relation: Relation) -> String {
     let space =
         |c: char| if c.is_uppercase() { format!(" {}", c.to_ascii_lowercase()) } else { c.into() };
-    relation.to_string().chars().map(space).collect()
+    relation.to_string().replace('_', " ").chars().map(space).collect()
 }
 
 /// Every thought of the tree with its depth, parents first.

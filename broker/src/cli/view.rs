@@ -39,7 +39,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if args.out.is_some() {
         return Ok(ExitCode::SUCCESS);
     }
-    open::that_detached(&path).with_context(|| {
+    open::that_detached(&path).ok().with_context(|| {
         format!("no browser could be started; open {} in one yourself", path.display())
     })?;
     terminal::print(&format!("Opening {}", text::printable(&path.to_string_lossy())))
