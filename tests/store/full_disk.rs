@@ -149,3 +149,23 @@ fn the_doctor_finds_a_full_disk_before_any_write_is_refused() {
     let checks = store_checks(&mut limited(&machine, 8, &["doctor", "--json"]));
     assert_contains(&checks, r#""fault" "cannot write in"#);
 }
+
+#[test]
+fn a_project_that_was_not_read_yet_can_be_read_once_writes_are_refused() {
+    let machine = Sandbox::new();
+    machine.backdate(Some("unread"), &[json!({"kind": "decision", "text": "Use redb"})]);
+    machine.broker(&["stop"]).ok();
+    let mut client = machine.code(&machine.repository("other"));
+    client.decide("While there was room");
+    let pid = machine.broker_pid();
+    limit_files_to(&machine, fs::metadata(machine.data.join("store.redb")).unwrap().len());
+    let filler = |number| format!("Filler {number} {}", "word ".repeat(10_000));
+    let arguments = (0..).map(|number| json!({"decision": filler(number), "reasoning": "To fill"}));
+    arguments
+        .map(|arguments| client.try_call("log_design_decision", arguments))
+        .find(Result::is_err);
+
+    let briefing = client.call("get_context", json!({"project": "unread"}));
+    assert_contains(&briefing.to_string(), "Use redb");
+    assert_eq!(machine.broker_pid(), pid);
+}

@@ -3,5 +3,6 @@
 pub mod durability;
 #[cfg(target_os = "linux")]
 mod full_disk;
+mod index;
 mod purge;
 mod recovery;

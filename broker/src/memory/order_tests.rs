@@ -7,7 +7,7 @@ use protocol::{EntryId, ProjectId, Time};
 use super::{
     Caller, Catalog, Memory, Selection,
     briefing::{Briefer, Briefing, Relevance, Subject},
-    catalog::Row,
+    catalog::{Archive, Head, Row},
     entry::{Entry, Field, Kind, Pin, Rel, TeamCopy},
     lists::List,
     patterns::{self, Depth},
@@ -152,10 +152,19 @@ fn receive(entries: &[Entry], batch: usize) -> Store {
         whole: Memory::new(Selection::Everything, None),
         by_project: (0..PROJECTS).map(of_project).collect(),
     };
+    // The first batch is what a broker finds in its store, and the others arrive while it runs.
+    let stored = entries.to_vec();
+    let read = move |arrivals: &[u64]| {
+        arrivals.iter().map(|&arrival| (arrival, stored[arrival as usize - 1].clone())).collect()
+    };
+    let archive = Archive::new(entries.len() as u64, Box::new(read));
     for entries in entries.chunks(batch) {
-        let arrivals = store.catalog.last_arrival() + 1..;
-        let row = |(arrival, entry): (u64, &Entry)| Row::new(Arc::new(entry.clone()), arrival);
-        store.catalog.add(arrivals.zip(entries).map(row).collect());
+        let last = store.catalog.last_arrival();
+        let row = |(arrival, entry): (u64, &Entry)| match last {
+            0 => Row::archived(Head::of(entry), arrival, &archive),
+            _ => Row::new(Arc::new(entry.clone()), arrival),
+        };
+        store.catalog.add((last + 1..).zip(entries).map(row).collect());
         for memory in store.by_project.iter_mut().chain([&mut store.whole]) {
             memory.apply(memory.update_from(&store.catalog));
         }
