@@ -1,8 +1,10 @@
-//! Made-up notes of about 300 bytes, whose words follow Zipf's law as real ones do.
+//! Made-up notes of about 350 bytes, whose words follow Zipf's law as real ones do.
 
 const VOCABULARY: f64 = 20_000.0;
 /// Each note has one marker, so a search for one matches 1% of them.
 const MARKERS: usize = 100;
+/// How many files the checkout has.
+pub const FILES: usize = 200;
 const SYLLABLES: [&str; 20] = [
     "ba", "ko", "di", "fu", "ga", "ho", "ju", "ka", "lo", "mi", "nu", "pa", "qui", "ro", "ta",
     "vu", "wo", "xa", "yo", "zu",
@@ -16,6 +18,8 @@ pub struct Note {
     pub text: String,
     pub reasoning: String,
     pub alternative: String,
+    pub cues: [String; 3],
+    pub file: String,
 }
 
 impl Corpus {
@@ -35,6 +39,8 @@ impl Corpus {
                 self.words(14)
             ),
             alternative: self.words(3),
+            cues: [(); 3].map(|()| self.words(1)),
+            file: file(self.0.usize(..FILES)),
         }
     }
 
@@ -47,6 +53,10 @@ impl Corpus {
         let rank = |rng: &mut fastrand::Rng| (20.0 * (VOCABULARY / 20.0).powf(rng.f64())) as usize;
         (0..count).map(|_| word(rank(&mut self.0))).collect::<Vec<_>>().join(" ")
     }
+}
+
+pub fn file(number: usize) -> String {
+    format!("src/{}/{}.rs", word(number % 10), word(number))
 }
 
 fn word(rank: usize) -> String {

@@ -1,23 +1,27 @@
 //! Speed and memory through real processes on stdio, ours and the peers' interleaved in one run:
-//! `cargo bench --bench speed -- [--peers DIR] [--model DIR] [--sizes 1000,10000]`.
+//! `cargo bench --bench speed -- [--peers DIR] [--model DIR] [--sizes 1000,10000] [--only PART]`.
 
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
+mod cold;
 mod corpus;
 mod extras;
 mod floors;
+mod neighbours;
 mod pipe;
 mod servers;
 mod table;
 
 use std::{
+    hint,
     path::PathBuf,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
     thread,
     time::{Duration, Instant},
 };
 
-use clap::Parser;
+use clap::{Parser, ValueEnum};
 use serde_json::json;
 
 use corpus::Corpus;
@@ -40,8 +44,20 @@ struct Args {
     model: Option<PathBuf>,
     #[arg(long, value_delimiter = ',', default_value = "1000,10000,100000")]
     sizes: Vec<usize>,
+    /// Measure only these parts
+    #[arg(long, value_delimiter = ',')]
+    only: Vec<Part>,
     #[arg(long, hide = true)]
     bench: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    Peers,
+    Alone,
+    Cold,
+    Neighbours,
+    Sync,
 }
 
 fn main() {
@@ -60,10 +76,24 @@ fn main() {
         table.add("Import, s", format!("{:.2}", imported.as_secs_f64()));
         let peers = args.peers.iter().flat_map(|folder| Server::peers(folder, &notes));
         let servers: Vec<Server> = [ours].into_iter().chain(peers).collect();
-        floors::measure(&mut table, &servers[0].sandbox.home);
-        compare(&mut table, &servers, &mut corpus);
-        alone(&mut table, &servers[0], &mut corpus);
-        extras::sync(&mut table, &notes, &mut corpus);
+        let is_wanted = |part| args.only.is_empty() || args.only.contains(&part);
+        if is_wanted(Part::Peers) {
+            floors::measure(&mut table, &servers[0].sandbox.home);
+            compare(&mut table, &servers, &mut corpus);
+        }
+        if is_wanted(Part::Alone) {
+            alone(&mut table, &servers[0], &mut corpus);
+        }
+        if is_wanted(Part::Cold) {
+            cold::one_project(&mut table, &servers[0], &mut corpus);
+            cold::small_project(&mut table, &notes);
+        }
+        if is_wanted(Part::Neighbours) {
+            neighbours::measure(&mut table, &notes, &mut corpus);
+        }
+        if is_wanted(Part::Sync) {
+            extras::sync(&mut table, &notes, &mut corpus);
+        }
     }
     table.print();
 }
@@ -74,11 +104,32 @@ fn compare(table: &mut Table, servers: &[Server], corpus: &mut Corpus) {
         servers[at].search(&mut pipes[at], &corpus.marker())
     });
     interleave(table, "Write", servers, 20, |at| servers[at].write(&mut pipes[at], &corpus.note()));
+    while_every_core_is_busy(|| {
+        interleave(table, "Write with every core busy", servers, 20, |at| {
+            servers[at].write(&mut pipes[at], &corpus.note())
+        });
+    });
     drop(pipes);
     interleave(table, "Spawn to first result", servers, 3, |at| {
         let (start, mut pipe) = (Instant::now(), servers[at].connect());
         servers[at].search(&mut pipe, &corpus.marker());
         start.elapsed()
+    });
+}
+
+/// As when a build is running.
+fn while_every_core_is_busy(work: impl FnOnce()) {
+    let is_done = AtomicBool::new(false);
+    thread::scope(|scope| {
+        for _ in 0..thread::available_parallelism().unwrap().get() {
+            scope.spawn(|| {
+                while !is_done.load(Relaxed) {
+                    (0..1000).for_each(|step| _ = hint::black_box(step));
+                }
+            });
+        }
+        work();
+        is_done.store(true, Relaxed);
     });
 }
 
@@ -138,17 +189,6 @@ fn alone(table: &mut Table, ours: &Server, corpus: &mut Corpus) {
     );
     drop(pipe);
 
-    let cold = |_| {
-        ours.sandbox.broker(&["stop"]).ok();
-        let (start, mut pipe) = (Instant::now(), ours.connect());
-        pipe.call("get_context", json!({}));
-        start.elapsed()
-    };
-    table.add(
-        "Spawn to first briefing with no broker, ms",
-        millis(median((0..9).map(cold).collect())),
-    );
-    ours.search(&mut ours.connect(), &corpus.marker());
     table.add("Writes a second, 1 writer", writes_a_second(ours, 1, 320));
     table.add("Writes a second, 16 writers", writes_a_second(ours, WRITERS, 60));
 }

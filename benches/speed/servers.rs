@@ -11,7 +11,7 @@ use protocol::{EntryId, Time};
 use serde_json::{Value, json};
 
 use crate::{
-    corpus::Note,
+    corpus::{self, Note},
     pipe::Pipe,
     support::{SHIM, Sandbox},
     table::time,
@@ -27,15 +27,36 @@ pub struct Server {
 }
 
 impl Server {
-    /// With the time that importing the notes took. Every fourth is a finding.
+    /// With the time that importing the notes took.
     pub fn ours(notes: &[Note]) -> (Self, Duration) {
         let ours = Self::new(OURS, vec![SHIM.into()]);
+        for number in 0..corpus::FILES {
+            let file = ours.directory.join(corpus::file(number));
+            fs::create_dir_all(file.parent().unwrap()).unwrap();
+            fs::write(file, format!("// {number}\n")).unwrap();
+        }
+        ours.sandbox.git(&ours.directory, &["add", "."]);
+        ours.sandbox.git(&ours.directory, &["commit", "-qm", "Add the files"]);
+        let file = ours.export_of(ours.directory.to_str().unwrap(), notes);
+        let imported = time(|| ours.sandbox.broker(&["import", &file]).ok());
+        // Memory is measured for a broker that opened this store, and not one that imported it.
+        ours.stop();
+        (ours, imported)
+    }
+
+    /// Creates a project, and returns the path of a file that would put `notes` into it. Every
+    /// fourth is a finding.
+    pub fn export_of(&self, project: &str, notes: &[Note]) -> String {
+        let add = ["add", "question", "Is it there?", "--project", project, "--json"];
+        let added = self.sandbox.broker(&add).json();
+        let project = self.project_of(added["entry"]["id"].as_str().unwrap());
         let line = |(age, note): (usize, &Note)| {
             let (id, time) =
                 (EntryId::random(), Time::now().minus(Duration::from_secs(60) * age as u32));
             let mut entry = json!({
-                "v": 1, "id": id, "kind": "finding", "time": time,
+                "v": 1, "id": id, "kind": "finding", "time": time, "project": project,
                 "topic": note.topic, "text": note.text, "detail": note.reasoning,
+                "cues": note.cues, "files": [note.file],
             });
             if age % 4 != 0 {
                 (entry["kind"], entry["alternatives"]) =
@@ -43,14 +64,20 @@ impl Server {
             }
             format!("{entry}\n")
         };
-        let file = ours.sandbox.home.join("notes.jsonl");
+        let file = self.sandbox.home.join("notes.jsonl");
         fs::write(&file, notes.iter().enumerate().rev().map(line).collect::<String>()).unwrap();
-        let import =
-            ["import", file.to_str().unwrap(), "--project", ours.directory.to_str().unwrap()];
-        let imported = time(|| ours.sandbox.broker(&import).ok());
-        // Memory is measured for a broker that opened this store, and not one that imported it.
-        ours.sandbox.broker(&["stop"]).ok();
-        (ours, imported)
+        file.to_str().unwrap().to_owned()
+    }
+
+    /// Only an export shows a project's id.
+    fn project_of(&self, short_id: &str) -> Value {
+        let export = self.sandbox.broker(&["export"]).ok();
+        let line = export.lines().rfind(|line| line.contains(short_id)).unwrap();
+        serde_json::from_str::<Value>(line).unwrap()["project"].take()
+    }
+
+    pub fn stop(&self) {
+        self.sandbox.broker(&["stop"]).ok();
     }
 
     pub fn peers(folder: &Path, notes: &[Note]) -> [Self; 2] {
@@ -106,6 +133,8 @@ impl Server {
                     "reasoning": note.reasoning,
                     "alternatives": [note.alternative],
                     "topic": note.topic,
+                    "cues": note.cues,
+                    "files": [note.file],
                 }),
             ),
             _ => pipe.call("create_entities", json!({"entities": [entity(note)]})),
@@ -121,6 +150,7 @@ impl Server {
 }
 
 fn entity(note: &Note) -> Value {
-    let observation = format!("{}. {}. Not {}", note.text, note.reasoning, note.alternative);
+    let Note { text, reasoning, alternative, cues, file, .. } = note;
+    let observation = format!("{text}. {reasoning}. Not {alternative}. {} {file}", cues.join(" "));
     json!({"name": note.name, "entityType": "decision", "observations": [observation]})
 }

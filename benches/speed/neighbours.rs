@@ -1,0 +1,41 @@
+//! What one project's writes feel of heavy work on another project.
+
+use std::{thread, time::Duration};
+
+use crate::{
+    corpus::{Corpus, Note},
+    servers::Server,
+    table::{Table, millis},
+};
+
+const OTHER: &str = "other";
+const PAUSE: Duration = Duration::from_millis(2);
+
+pub fn measure(table: &mut Table, notes: &[Note], corpus: &mut Corpus) {
+    let (ours, _) = Server::ours(&notes[..notes.len().min(1000)]);
+    let (sandbox, mut pipe) = (&ours.sandbox, ours.connect());
+    let file = ours.export_of(OTHER, notes);
+    // A checkout adopts the project that was created under its name.
+    let checkout = sandbox.repository(OTHER);
+    ours.write(&mut pipe, &corpus.note());
+    let cases: [(&str, &[&str]); 4] = [
+        ("imported", &["import", &file]),
+        ("indexed", &["search", &notes[0].text, "--project", OTHER]),
+        ("viewed", &["view", "--out", "page.html", "--project", OTHER]),
+        ("adopted", &["add", "decision", "Adopt it", "--project", checkout.to_str().unwrap()]),
+    ];
+    for (what, command) in cases {
+        let slowest = thread::scope(|scope| {
+            let work = scope.spawn(|| sandbox.broker(command).ok());
+            let mut slowest = Duration::ZERO;
+            while !work.is_finished() {
+                slowest = slowest.max(ours.write(&mut pipe, &corpus.note()));
+                thread::sleep(PAUSE);
+            }
+            slowest
+        });
+        table.add(&format!("Slowest write while another project is {what}, ms"), millis(slowest));
+    }
+    let projects = sandbox.broker(&["project", "list", "--json"]).ok();
+    assert_eq!(projects.matches("\"name\"").count(), 2, "nothing was adopted: {projects}");
+}
