@@ -11,6 +11,7 @@ mod git;
 mod journal;
 mod journal_writer;
 mod lines;
+mod needles;
 mod old_server;
 mod plan;
 mod progress;

@@ -1,31 +1,28 @@
 //! Finds the entries that repeat what a purged one said, and the questions that it raised.
 
-use aho_corasick::AhoCorasick;
-use anyhow::Result;
 use foldhash::HashSet;
 use protocol::EntryId;
 
+use super::needles::Needles;
 use crate::memory::{
     Catalog,
     entry::{Entry, Rel, Role},
 };
 
 /// Anything shorter turns up by chance.
-const SHORTEST_TEXT: usize = 8;
 const SHORTEST_SENTENCE: usize = 24;
 const SHORTEST_TOKEN: usize = 10;
 
 /// Hidden entries count too, since their text is still stored.
-pub fn find(purged: &[Entry], catalog: &Catalog) -> Result<Vec<EntryId>> {
-    let whole =
-        purged.iter().map(|entry| entry.text.trim()).filter(|text| text.len() >= SHORTEST_TEXT);
+pub fn find(purged: &[Entry], catalog: &Catalog) -> Vec<EntryId> {
+    let whole = purged.iter().map(|entry| entry.text.trim());
     let pieces = whole.chain(purged.iter().flat_map(prose).flat_map(telling_pieces));
-    let pieces = AhoCorasick::builder().ascii_case_insensitive(true).build(pieces)?;
+    let pieces = Needles::new(pieces);
     let raised: Vec<_> = purged.iter().flat_map(|entry| entry.linked(Rel::Raises)).collect();
     let quotes = |entry: &Entry| {
         prose(entry)
             .chain(entry.texts_in(&[Role::Topic, Role::Cue]))
-            .any(|text| pieces.is_match(text))
+            .any(|text| pieces.are_in(text))
     };
     // An amendment cannot be purged by itself, so the entry that it corrects is named.
     let named = |entry: &Entry| {
@@ -34,7 +31,7 @@ pub fn find(purged: &[Entry], catalog: &Catalog) -> Result<Vec<EntryId>> {
     let entries = catalog.rows_and_copies().map(|row| &**row.stored());
     let quoting = entries.filter(|entry| quotes(entry) || raised.contains(&entry.id));
     let mut listed = HashSet::default();
-    Ok(quoting.filter_map(named).filter(|&id| listed.insert(id)).collect())
+    quoting.filter_map(named).filter(|&id| listed.insert(id)).collect()
 }
 
 fn prose(entry: &Entry) -> impl Iterator<Item = &str> {
