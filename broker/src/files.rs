@@ -2,31 +2,60 @@
 
 use std::{
     borrow::Cow,
-    fs,
+    fs::{self, File},
     io::{self, Write},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use protocol::os;
+use tempfile::NamedTempFile;
 
 /// Replaces `path` durably. Links that lead to it and its mode survive; a new file is private.
 /// A device or a pipe is written to, and stays what it is.
 pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
-    if path.metadata().is_ok_and(|file| !file.is_file()) {
-        return fs::write(path, contents);
+    let mut replacement = Replacement::of(path)?;
+    replacement.write_all(contents)?;
+    replacement.finish()
+}
+
+/// As [`replace`], for contents that come a part at a time. Dropping it leaves the old file.
+pub enum Replacement {
+    Device(File),
+    Partial { file: NamedTempFile, target: PathBuf },
+}
+
+impl Replacement {
+    pub fn of(path: &Path) -> io::Result<Self> {
+        if path.metadata().is_ok_and(|file| !file.is_file()) {
+            return File::create(path).map(Self::Device);
+        }
+        let target = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let file =
+            tempfile::Builder::new().prefix(".partial-").tempfile_in(directory_of(&target))?;
+        Ok(Self::Partial { file, target })
     }
-    let target = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let directory = target.parent().filter(|parent| *parent != Path::new(""));
-    let directory = directory.unwrap_or(Path::new("."));
-    let mut file = tempfile::Builder::new().prefix(".partial-").tempfile_in(directory)?;
-    file.write_all(contents)?;
-    if let Ok(old) = fs::metadata(&target) {
-        file.as_file().set_permissions(old.permissions())?;
+
+    pub fn write_all(&mut self, part: &[u8]) -> io::Result<()> {
+        match self {
+            Self::Device(file) => file.write_all(part),
+            Self::Partial { file, .. } => file.write_all(part),
+        }
     }
-    file.as_file().sync_all()?;
-    let (_, partial) = file.keep()?;
-    os::rename(&partial, &target).inspect_err(|_| drop(fs::remove_file(&partial)))?;
-    os::sync_dir(directory)
+
+    pub fn finish(self) -> io::Result<()> {
+        let Self::Partial { file, target } = self else { return Ok(()) };
+        if let Ok(old) = fs::metadata(&target) {
+            file.as_file().set_permissions(old.permissions())?;
+        }
+        file.as_file().sync_all()?;
+        let (_, partial) = file.keep()?;
+        os::rename(&partial, &target).inspect_err(|_| drop(fs::remove_file(&partial)))?;
+        os::sync_dir(directory_of(&target))
+    }
+}
+
+fn directory_of(file: &Path) -> &Path {
+    file.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."))
 }
 
 /// A file's contents as text, failing as a read would.

@@ -259,3 +259,42 @@ fn an_import_of_several_batches_is_filed_whole() {
     let list = sandbox.broker(&["project", "list", "--json"]).json();
     assert_eq!((&list["projects"][0]["entries"], &list["unfiled"]), (&json!(100), &Value::Null));
 }
+
+#[test]
+fn lines_of_one_id_are_settled_before_any_is_stored_however_far_apart() {
+    let sandbox = Sandbox::new();
+    let line = |n: u32, rest: &str| {
+        let id = protocol::EntryId::derive(&[&n.to_string()]);
+        format!(r#"{{"v":1,"id":"{id}","kind":"finding","time":"2025-01-01T00:00:00Z",{rest}}}"#)
+    };
+    let padded = |n| line(n, &format!(r#"{}"text":"filler""#, " ".repeat(100_000)));
+    let mut lines = vec![line(0, r#""text":"regretted""#), line(1, r#""text":"b""#)];
+    lines.extend((2..52).map(padded));
+    lines.extend([line(0, r#""purged":true"#), line(1, r#""text":"a""#), padded(2)]);
+    let file = sandbox.home.join("joined.jsonl");
+    fs::write(&file, lines.join("\r\n")).unwrap();
+    let said = import(&sandbox, &file, &[]);
+    assert_eq!((&said["added"], &said["known"]), (&json!(51), &json!(0)));
+    assert_eq!((&said["kinds"], &said["refused"]), (&json!({"finding": 51}), &json!([])));
+    assert!(sandbox.broker(&["export"]).ok().lines().eq(&lines[2..54]));
+}
+
+#[test]
+fn an_export_is_read_in_any_encoding_and_a_damaged_line_costs_only_itself() {
+    let export = fixture_text("format-1.jsonl");
+    let added = |bytes: &[u8]| {
+        let sandbox = Sandbox::new();
+        fs::write(sandbox.home.join("export.jsonl"), bytes).unwrap();
+        (sandbox.broker(&["import", "export.jsonl"]).stderr, sandbox.export())
+    };
+    let (_, expected) = added(export.as_bytes());
+    assert!(expected.len() > 1);
+    let wide = format!("\u{feff}{export}");
+    assert_eq!(added(wide.as_bytes()).1, expected);
+    assert_eq!(added(&Vec::from_iter(wide.encode_utf16().flat_map(u16::to_le_bytes))).1, expected);
+    assert_eq!(added(export.replace('\n', "\r").as_bytes()).1, expected);
+
+    let (complaint, stored) = added(&[b"\n{\"text\":\"Z\xfcrich\"}\n", export.as_bytes()].concat());
+    assert_contains(&complaint, "export.jsonl, line 2: it is not UTF-8");
+    assert_eq!(stored, expected);
+}

@@ -163,8 +163,10 @@ fn our_own_lines_keep_their_bytes_but_for_secrets() {
     let later = format!(r#"{{{}, "kind":"sketch","scale":1.50}}"#, head(0));
     let token = ["ghp", "_Z9y8X7w6V5u4T3s2R1q0Z9y8X7w6V5u4T3s2"].concat();
     let leaky = format!(r#"{{{},"kind":"finding","text":"{token}","mood":"calm"}}"#, head(1));
-    let import = read("all.jsonl", format!("{later}\nnot JSON\n{leaky}\n"));
-    assert_eq!(lines(&import), [later, leaky.replace(&token, "[REDACTED GitHub token]")].into());
+    let mut import = read("all.jsonl", format!("{later}\nnot JSON\n{leaky}\n"));
+    let (_, records) = import.take_without_source().unwrap();
+    let lines = Vec::from_iter(records.map(|it| String::from_utf8(it.unwrap().bytes).unwrap()));
+    assert_eq!(lines, [later, leaky.replace(&token, "[REDACTED GitHub token]")]);
     assert_eq!(import.redacted.entries, 1);
     assert!(
         import

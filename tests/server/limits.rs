@@ -42,6 +42,23 @@ fn each_stated_limit_is_refused_without_taking_the_input_in() {
 }
 
 #[test]
+fn an_export_larger_than_the_commands_memory_goes_in_and_out() {
+    let sandbox = Sandbox::new();
+    // The broker starts here, with no cap.
+    sandbox.broker(&["export"]).ok();
+    let line = |_| {
+        let (id, padding) = (protocol::EntryId::random(), " ".repeat(100_000));
+        let head = format!(r#""v":1,"id":"{id}","kind":"finding","time":"2025-01-01T00:00:00Z""#);
+        format!("{{{head},{padding}\"text\":\"a\"}}\n")
+    };
+    let lines: String = (0..520).map(line).collect();
+    fs::write(sandbox.home.join("in.jsonl"), &lines).unwrap();
+    Ran::of(capped(&sandbox, BROKER).args(["import", "in.jsonl"]), b"").ok();
+    Ran::of(capped(&sandbox, BROKER).args(["export", "--out", "out.jsonl"]), b"").ok();
+    assert!(fs::read_to_string(sandbox.home.join("out.jsonl")).unwrap() == lines);
+}
+
+#[test]
 fn only_the_owner_may_use_the_data_directory_and_the_socket() {
     let sandbox = Sandbox::new();
     sandbox.desktop().decide("Private");

@@ -1,7 +1,7 @@
 //! `broker export`.
 
 use std::{
-    io::{self, BufWriter, IsTerminal, Write},
+    io::{self, IsTerminal, Write},
     path::{Path, PathBuf},
     process::ExitCode,
 };
@@ -13,7 +13,7 @@ use protocol::{
 };
 
 use super::{args::ProjectArg, client::BrokerClient, terminal};
-use crate::{export::markdown, memory::Refusal, sync};
+use crate::{export::markdown, files::Replacement, memory::Refusal, sync};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -45,40 +45,47 @@ pub fn run(args: Args) -> Result<ExitCode> {
             bail!("name a folder for the records, as in --out docs/decisions")
         }
         (Format::Markdown, Some(folder)) => return write_markdown(&mut broker, &folder),
-        (Format::Jsonl, None) if io::stdout().is_terminal() => {
-            // Only here, because a file or a pipe must get each line's exact bytes.
-            let mut lines = Vec::new();
-            write_lines(&mut broker, &mut lines)?;
-            let lines = String::from_utf8(lines)?;
-            io::stdout().write_all(text::printable_json(&lines).as_bytes())?;
-        }
-        (Format::Jsonl, None) => write_lines(&mut broker, io::stdout().lock())?,
-        (Format::Jsonl, Some(path)) => {
-            // An earlier export stays as it is until this one is whole.
-            let mut lines = Vec::new();
-            write_lines(&mut broker, &mut lines)?;
-            if path.is_file() && sync::has_lost_entries(&broker.home) {
-                bail!(
-                    "{} was not replaced, because it may hold entries that the memory has lost. \
-                     Import it and dismiss the report in `broker status`, or name another file",
-                    path.display()
-                );
-            }
-            let written = crate::files::replace(&path, &lines);
-            written.with_context(|| format!("cannot write {}", path.display()))?;
-        }
+        (Format::Jsonl, None) => print_lines(&mut broker)?,
+        (Format::Jsonl, Some(path)) => write_lines(&mut broker, &path)?,
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn write_lines(broker: &mut BrokerClient, out: impl Write) -> Result<()> {
-    let (mut out, mut after) = (BufWriter::new(out), 0);
+fn print_lines(broker: &mut BrokerClient) -> Result<()> {
+    let mut out = io::stdout().lock();
+    // A file or a pipe must get each line's exact bytes.
+    let is_terminal = out.is_terminal();
+    each_page(broker, |page| {
+        let page = if is_terminal { text::printable_json(page) } else { page.into() };
+        Ok(out.write_all(page.as_bytes())?)
+    })?;
+    Ok(out.flush()?)
+}
+
+/// An earlier export stays as it is until this one is whole.
+fn write_lines(broker: &mut BrokerClient, path: &Path) -> Result<()> {
+    let cannot_write = || format!("cannot write {}", path.display());
+    let mut file = Replacement::of(path).with_context(cannot_write)?;
+    each_page(broker, |page| file.write_all(page.as_bytes()).with_context(cannot_write))?;
+    if path.is_file() && sync::has_lost_entries(&broker.home) {
+        bail!(
+            "{} was not replaced, because it may hold entries that the memory has lost. Import it \
+             and dismiss the report in `broker status`, or name another file",
+            path.display()
+        );
+    }
+    file.finish().with_context(cannot_write)
+}
+
+/// Hands over the stored lines, a few megabytes at a time.
+fn each_page(broker: &mut BrokerClient, mut take: impl FnMut(&str) -> Result<()>) -> Result<()> {
+    let mut after = 0;
     loop {
         let Exported { lines, through } = broker.call(Call::Export { after })?;
         if lines.is_empty() {
-            return Ok(out.flush()?);
+            return Ok(());
         }
-        lines.iter().try_for_each(|line| writeln!(out, "{line}"))?;
+        take(&(lines.join("\n") + "\n"))?;
         after = through;
     }
 }

@@ -2,6 +2,7 @@
 
 use std::{
     collections::BTreeMap,
+    io,
     path::{Path, PathBuf},
     process::ExitCode,
     time::Duration,
@@ -64,11 +65,20 @@ enum Mode {
 
 struct Summary {
     import: Import,
+    kinds: BTreeMap<Kind, u32>,
     dry_run: bool,
     counts: Imported,
     project: Option<String>,
     /// Topics with their numbers of entries, largest first. Absent when nothing stays unfiled.
     unfiled: Option<Vec<(String, u32)>>,
+}
+
+/// Of the entries that the broker counts: bookkeeping and tombstones are not among them.
+#[derive(Default)]
+struct Tally {
+    kinds: BTreeMap<Kind, u32>,
+    /// Absent when every entry has a project.
+    unfiled_topics: Option<BTreeMap<String, u32>>,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -77,7 +87,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mode = if args.dry_run { Mode::DryRun } else { Mode::Store };
     let path = protocol::expand_tilde(&args.path);
     let progress = terminal::spinner("Reading");
-    let import = import::read(&path)?;
+    let mut import = import::read(&path)?;
 
     let here = broker.caller.directory.take();
     let own_project = repository_of(&path).or(here).map(ProjectRef::Place);
@@ -88,7 +98,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if import.formats.contains(&Format::DecisionRecords) && !import.formats.iter().any(is_servers) {
         broker.caller.named = named.clone().or(own_project.clone());
     }
-    let mut counts = send(&import.without_source(), mode, &mut broker, &progress)?;
+    let (without_source, records) = import.take_without_source()?;
+    let mut tally = Tally::default();
+    import.records.iter().for_each(|record| tally.count(&record.entry));
+    let records = records.map(|record| record.inspect(|record| tally.count(&record.entry)));
+    let mut counts = send(records, without_source, mode, &mut broker, &progress)?;
     let mut is_all_filed = broker.project.is_some();
     if !import.found.records.is_empty() {
         let is_lone_graph = import.format == Format::MemoryGraph
@@ -98,15 +112,16 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
         let found = serde_json::to_string(&import.found)?;
         add(&mut counts, broker.call(Call::ImportSources { found, dry_run: args.dry_run })?);
-        is_all_filed |= broker.project.is_some() && import.without_source().is_empty();
+        is_all_filed |= broker.project.is_some() && without_source == 0;
     }
     let project = broker.project.clone();
     progress.finish_and_clear();
 
     let summary = Summary {
-        unfiled: if is_all_filed { None } else { unfiled(&import, mode, &mut broker)? },
+        unfiled: if is_all_filed { None } else { unfiled(&tally, mode, &mut broker)? },
         dry_run: args.dry_run,
         import,
+        kinds: tally.kinds,
         counts,
         project,
     };
@@ -139,28 +154,30 @@ fn repository_of(path: &Path) -> Option<Place> {
 }
 
 fn send(
-    records: &[&Record],
+    records: impl Iterator<Item = io::Result<Record>>,
+    count: usize,
     mode: Mode,
     broker: &mut BrokerClient,
     bar: &ProgressBar,
 ) -> Result<Imported> {
     bar.set_style(ProgressStyle::with_template("Importing {wide_bar} {human_pos}/{human_len}")?);
-    bar.set_length(records.len() as u64);
-    let mut records = records.iter().peekable();
+    bar.set_length(count as u64);
+    let mut records = records.peekable();
     let mut total = Imported::default();
+    let stopped = |total: &Imported| {
+        format!("the import stopped after {}, and is safe to repeat", entries(total.added))
+    };
     loop {
         let (mut lines, mut bytes) = (Vec::new(), 0);
         while let Some(record) = records.next_if(|_| bytes < BATCH_BYTES) {
-            bytes += record.bytes.len();
-            lines.push(String::from_utf8(record.bytes.clone())?);
+            let line = String::from_utf8(record.with_context(|| stopped(&total))?.bytes)?;
+            bytes += line.len();
+            lines.push(line);
         }
         let sent = lines.len() as u64;
         let batch: Imported = broker
             .call(Call::Import { lines, dry_run: mode == Mode::DryRun })
-            .with_context(|| {
-                let added = entries(total.added);
-                format!("the import stopped after {added}, and is safe to repeat")
-            })?;
+            .with_context(|| stopped(&total))?;
         add(&mut total, batch);
         bar.inc(sent);
         if records.peek().is_none() {
@@ -170,15 +187,11 @@ fn send(
 }
 
 fn unfiled(
-    import: &Import,
+    tally: &Tally,
     mode: Mode,
     broker: &mut BrokerClient,
 ) -> Result<Option<Vec<(String, u32)>>> {
-    let without_project =
-        || shown(import).map(|(_, entry)| entry).filter(|entry| entry.project.is_none());
-    if without_project().next().is_none() {
-        return Ok(None);
-    }
+    let Some(topics) = &tally.unfiled_topics else { return Ok(None) };
     if mode == Mode::Store {
         // Some may have been filed since an earlier import, which only the broker knows.
         let projects: Vec<ProjectSummary> = broker.call(Call::Projects)?;
@@ -187,8 +200,7 @@ fn unfiled(
             .find(|project| project.id.is_none())
             .map(|unfiled| unfiled.topics));
     }
-    let topics = tally(without_project().filter_map(|entry| entry.topic.as_ref()));
-    let mut topics: Vec<_> = topics.into_iter().map(|(topic, n)| (topic.clone(), n)).collect();
+    let mut topics = Vec::from_iter(topics.clone());
     topics.sort_by_key(|&(_, n)| std::cmp::Reverse(n));
     Ok(Some(topics))
 }
@@ -221,10 +233,6 @@ fn heading(how: Followed) -> &'static str {
 }
 
 impl Summary {
-    fn kinds(&self) -> BTreeMap<Kind, u32> {
-        tally(shown(&self.import).map(|(kind, _)| kind))
-    }
-
     fn followed(&self, wanted: Followed) -> impl Iterator<Item = (EntryId, &str)> {
         let fitting = self.counts.followed.iter().filter(move |(how, ..)| *how == wanted);
         fitting.map(|(_, id, headline)| (*id, headline.as_str()))
@@ -232,8 +240,11 @@ impl Summary {
 
     /// How many records each file gave, and whether they are private.
     fn sources(&self) -> BTreeMap<(&str, bool), u32> {
-        let records = self.import.found.records.iter();
-        tally(records.map(|record| (record.source.path.as_str(), record.private)))
+        let mut counts = BTreeMap::new();
+        for record in &self.import.found.records {
+            *counts.entry((record.source.path.as_str(), record.private)).or_default() += 1;
+        }
+        counts
     }
 
     /// A folder of many files takes one line.
@@ -264,7 +275,7 @@ impl Summary {
             "known": self.counts.known,
             "refused": short_ids(&self.counts.refused),
             "redactedDifferently": short_ids(&self.counts.redacted_differently),
-            "kinds": self.kinds(),
+            "kinds": self.kinds,
             "redacted": self.import.redacted,
             "unfiledTopics": Value::from_iter(topics),
             "sources": Value::from_iter(self.sources().into_iter().map(source)),
@@ -278,7 +289,7 @@ impl Summary {
 
     fn lines(&self) -> Vec<String> {
         let Self { import, counts, .. } = self;
-        let kinds = self.kinds().into_iter().map(|(kind, n)| {
+        let kinds = self.kinds.iter().map(|(&kind, &n)| {
             let plural = if kind == Kind::Focus { "foci".into() } else { format!("{kind}s") };
             count(n as usize, &kind.to_string(), &plural)
         });
@@ -345,16 +356,19 @@ impl Summary {
     }
 }
 
-/// The entries that the broker counts: bookkeeping and tombstones are not among them.
-fn shown(import: &Import) -> impl Iterator<Item = (Kind, &Entry)> {
-    let entries = import.records.iter().map(|record| &record.entry).filter(|entry| !entry.purged);
-    entries.filter(|entry| entry.kind.is_shown()).map(|entry| (entry.kind, entry))
-}
-
-fn tally<T: Ord>(items: impl Iterator<Item = T>) -> BTreeMap<T, u32> {
-    let mut counts = BTreeMap::new();
-    items.for_each(|item| *counts.entry(item).or_default() += 1);
-    counts
+impl Tally {
+    fn count(&mut self, entry: &Entry) {
+        if entry.purged || !entry.kind.is_shown() {
+            return;
+        }
+        *self.kinds.entry(entry.kind).or_default() += 1;
+        if entry.project.is_none() {
+            let topics = self.unfiled_topics.get_or_insert_default();
+            if let Some(topic) = &entry.topic {
+                *topics.entry(topic.clone()).or_default() += 1;
+            }
+        }
+    }
 }
 
 fn first_few(lines: impl ExactSizeIterator<Item = String>) -> Vec<String> {

@@ -3,10 +3,12 @@
 use std::{
     collections::hash_map,
     fmt::Display,
+    io,
     path::{Path, PathBuf},
     sync::Arc,
 };
 
+use anyhow::Context;
 use foldhash::{HashMap, HashSet};
 use protocol::{EntryId, text::one_line};
 use unicode_normalization::UnicodeNormalization;
@@ -15,6 +17,7 @@ use super::{
     following::{Found, Release1Reading},
     outcome::{Format, Import, Problem, Redacted},
     provenance::Read,
+    spool::Spool,
 };
 use crate::memory::{
     entry::{Author, Entry},
@@ -30,6 +33,10 @@ pub struct Collector {
     /// The file being read, as problems name it.
     source: String,
     pub records: Vec<Record>,
+    /// The records of exports, which may be too many to hold.
+    pub spool: Spool,
+    /// Why the spool lacks some, which fails the whole import.
+    spool_fault: Option<io::Error>,
     pub problems: Vec<Problem>,
     /// Those of the records that will follow their files.
     pub reads: Vec<Read>,
@@ -89,6 +96,13 @@ impl Collector {
         }
     }
 
+    /// As [`Self::keep`], for a line of an export.
+    pub fn keep_exported(&mut self, record: &Record) {
+        if self.spool_fault.is_none() {
+            self.spool_fault = self.spool.keep(record).err();
+        }
+    }
+
     /// Takes another collector's records, and not its problems.
     pub fn absorb(&mut self, other: Self) {
         other.records.into_iter().for_each(|record| self.keep(record));
@@ -119,19 +133,36 @@ impl Collector {
         Problem { place, cause: one_line(&cause, PROBLEM_BYTES), left_out: false }
     }
 
-    pub fn finish(mut self, formats: Vec<Format>, found: Found) -> Import {
+    pub fn finish(mut self, formats: Vec<Format>, found: Found) -> anyhow::Result<Import> {
+        self.settle_with_spool().with_context(|| {
+            format!("cannot write a temporary file in {}", std::env::temp_dir().display())
+        })?;
         // Both sides of a conflict hold most records, and so share most problems.
         let mut seen = HashSet::default();
         self.problems.retain(|problem| seen.insert(problem.clone()));
         let redacted = Redacted { entries: self.redacted_ids.len(), ..self.redacted };
-        Import {
+        Ok(Import {
             format: if let [only] = formats[..] { only } else { Format::Mixed },
             formats,
             records: self.records,
+            exported: self.spool,
             problems: self.problems,
             redacted,
             found,
+        })
+    }
+
+    /// A folder may hold both an export and the files that its entries came from.
+    fn settle_with_spool(&mut self) -> io::Result<()> {
+        self.spool_fault.take().map_or(Ok(()), Err)?;
+        for record in &mut self.records {
+            if let Some(exported) = self.spool.remove(record.entry.id)?
+                && exported.beats(record)
+            {
+                *record = exported;
+            }
         }
+        Ok(())
     }
 }
 

@@ -1,14 +1,30 @@
 //! Our own JSON Lines. A line keeps its exact bytes, unless a secret must be taken out of it.
 
+use std::io;
+
 use serde_json::Value;
 
 use super::{collector::Collector, json};
-use crate::memory::{entry::Kind, record::Record, redaction};
+use crate::memory::{record::Record, redaction};
 
 pub fn read(text: &str, collector: &mut Collector) -> anyhow::Result<()> {
     json::read_lines(text, read_line, collector)?;
-    let unknown =
-        collector.records.iter().filter(|record| record.entry.kind == Kind::Unknown).count();
+    note_unknown(collector);
+    Ok(())
+}
+
+/// As [`read`], for a file of any size.
+pub fn read_stream(
+    lines: impl Iterator<Item = io::Result<Vec<u8>>>,
+    collector: &mut Collector,
+) -> anyhow::Result<()> {
+    json::read_stream(lines, read_line, collector)?;
+    note_unknown(collector);
+    Ok(())
+}
+
+fn note_unknown(collector: &mut Collector) {
+    let unknown = collector.spool.count_unknown();
     if unknown > 0 {
         let entries = protocol::text::count(unknown, "entry", "entries");
         collector.note(
@@ -16,7 +32,6 @@ pub fn read(text: &str, collector: &mut Collector) -> anyhow::Result<()> {
             format_args!("{entries} of an unknown kind or format will be kept, but not shown"),
         );
     }
-    Ok(())
 }
 
 fn read_line(line: &str, collector: &mut Collector) -> anyhow::Result<()> {
@@ -29,7 +44,7 @@ fn read_line(line: &str, collector: &mut Collector) -> anyhow::Result<()> {
         collector.count_secrets(record.entry.id, kinds);
         record = parse(&fields.to_string())?;
     }
-    collector.keep(record);
+    collector.keep_exported(&record);
     Ok(())
 }
 

@@ -21,6 +21,7 @@ mod notes;
 mod outcome;
 mod outline;
 mod provenance;
+mod spool;
 mod thoughts;
 
 use std::path::Path;
@@ -72,7 +73,7 @@ pub fn read(path: &Path) -> anyhow::Result<Import> {
         }
     }
     let found = provenance::establish(&mut collector, &searched);
-    Ok(collector.finish(formats, found))
+    collector.finish(formats, found)
 }
 
 /// Reads one `context.json` of the old thinking-partner server.
@@ -80,14 +81,22 @@ pub fn old_context(bytes: Vec<u8>) -> anyhow::Result<Import> {
     let mut collector = Collector::default();
     collector.at(Path::new(detect::CONTEXT_FILE));
     json::read_bytes(&bytes, &mut collector, context::read)?;
-    Ok(collector.finish(vec![Format::Context], Found::default()))
+    collector.finish(vec![Format::Context], Found::default())
 }
 
 fn read_input(input: &Input, collector: &mut Collector) -> anyhow::Result<Format> {
     match input {
         Input::Json(path) => {
+            let file = file::Opened::at(path)?;
+            if file
+                .utf8_head()
+                .is_some_and(|head| detect::format(&head, "") == Some(Format::Entries))
+            {
+                entries::read_stream(file.lines(), collector)?;
+                return Ok(Format::Entries);
+            }
             let before = collector.records.len();
-            let format = json::read_bytes(&file::load(path)?, collector, |text, collector| {
+            let format = json::read_bytes(&file.into_bytes()?, collector, |text, collector| {
                 read_json(path, text, collector)
             })?;
             if format == Format::MemoryGraph {

@@ -1,11 +1,11 @@
 //! What an import found: its records, their format, and what was wrong with the source.
 
-use std::{collections::BTreeSet, fmt};
+use std::{collections::BTreeSet, fmt, io};
 
 use foldhash::HashSet;
 use serde::Serialize;
 
-use super::following::Found;
+use super::{following::Found, spool::Spool};
 use crate::memory::record::Record;
 
 #[derive(Debug)]
@@ -13,8 +13,9 @@ pub struct Import {
     pub format: Format,
     /// What it is made of, which is more than `format` only when that is mixed.
     pub formats: Vec<Format>,
-    /// One for each id.
+    /// One for each id, together with `exported`.
     pub records: Vec<Record>,
+    pub(super) exported: Spool,
     pub problems: Vec<Problem>,
     pub redacted: Redacted,
     /// Those of the records that are known by their files.
@@ -22,12 +23,18 @@ pub struct Import {
 }
 
 impl Import {
-    /// The records that are stored as they are, with no file to follow.
-    pub fn without_source(&self) -> Vec<&Record> {
+    /// Takes out the records that are stored as they are, with no file to follow, and says how many
+    /// they are. The others stay in `records`.
+    pub fn take_without_source(
+        &mut self,
+    ) -> io::Result<(usize, impl Iterator<Item = io::Result<Record>> + use<>)> {
         let sourced = self.found.records.iter();
         let entries = sourced.flat_map(|record| record.ending.iter().chain([&record.entry]));
         let ids: HashSet<_> = entries.map(|entry| entry.id).collect();
-        self.records.iter().filter(|record| !ids.contains(&record.entry.id)).collect()
+        let others = self.records.extract_if(.., |record| !ids.contains(&record.entry.id));
+        let (others, exported) = (Vec::from_iter(others), std::mem::take(&mut self.exported));
+        let count = exported.count() + others.len();
+        Ok((count, exported.into_records()?.chain(others.into_iter().map(Ok))))
     }
 }
 
