@@ -38,6 +38,55 @@ fn each_query_ranks_its_note_first() {
 }
 
 #[test]
+fn a_search_by_file_pages_through_each_kind_of_tie_once() {
+    let sandbox = Sandbox::new();
+    let tied = |days_ago: u32, text: &str, files: &[&str]| json!({"kind": "finding", "days_ago": days_ago, "text": text, "files": files});
+    // They arrive in another order than that of their times.
+    let entries = [
+        tied(3, "Pool by glob", &["src/*.rs"]),
+        tied(1, "Pool twice over", &["src/db.rs", "src"]),
+        tied(4, "By a shorter name", &["db.rs"]),
+        tied(2, "By a longer name", &["web/src/db.rs"]),
+        tied(5, "Pool of a namesake", &["src/mydb.rs.bak", "lib/db.rs"]),
+        tied(6, "Pool forgotten", &["src/db.rs"]),
+    ];
+    let ids = sandbox.backdate(Some("shop"), &entries);
+    sandbox.backdate(Some("blog"), &[tied(0, "Pool elsewhere", &["src/db.rs"])]);
+    sandbox.broker(&["forget", &ids[5], "--yes"]).ok();
+    let mut client = sandbox.desktop();
+    let mut search = |mut arguments: Value| {
+        (arguments["project"], arguments["file"]) = (json!("shop"), json!("src/db.rs"));
+        client.call("search_context", arguments)
+    };
+    let first = search(json!({"limit": 3}));
+    assert_eq!(each(&first["hits"], "id"), [&ids[1], &ids[3], &ids[0]]);
+    assert_eq!(each(&search(json!({"cursor": first["nextCursor"]}))["hits"], "id"), [&ids[2]]);
+    let by_word = search(json!({"query": "pool"}));
+    let mut found = each(&by_word["hits"], "id");
+    found.sort_by_key(|id| *id != ids[0]);
+    assert_eq!(found, [&ids[0], &ids[1]]);
+}
+
+#[test]
+fn a_list_of_many_projects_is_newest_first() {
+    let sandbox = Sandbox::new();
+    let mut days = Vec::from_iter(0..40);
+    fastrand::Rng::with_seed(1).shuffle(&mut days);
+    let finding = |days: &u32| {
+        let project = protocol::ProjectId::derive(&[&(days * days % 23).to_string()]);
+        json!({"kind": "finding", "days_ago": days, "text": "a", "project": project})
+    };
+    let ids = sandbox.backdate(None, &Vec::from_iter(days.iter().map(finding)));
+    let mut expected = Vec::from_iter(days.iter().zip(&ids));
+    expected.sort();
+    let found = sandbox.desktop().call("search_context", json!({"project": "*", "limit": 25}));
+    assert_eq!(
+        each(&found["hits"], "id"),
+        Vec::from_iter(expected[..25].iter().map(|(_, id)| *id))
+    );
+}
+
+#[test]
 fn a_superseded_hit_names_its_successor_and_ranks_below_it() {
     let sandbox = Sandbox::new();
     let mut client = sandbox.desktop();

@@ -1,8 +1,6 @@
 //! Lists of entries by filter, newest first.
 
-use std::cmp::Reverse;
-
-use protocol::{Bound, Precision};
+use protocol::{Bound, EntryId, Precision, Time};
 
 use super::{
     Memory, Node, Refusal, Slot, Status, TopicKey,
@@ -10,7 +8,7 @@ use super::{
     entry::{Kind, Thought},
     focus,
     lists::List,
-    lookup,
+    lookup, paths,
     projects::Scope,
 };
 
@@ -71,6 +69,20 @@ impl Filter {
                 || node.entry.thought.as_ref().is_some_and(|own| thought.admits(own)))
     }
 
+    /// With a `file`, the only entries in scope that can be admitted, sorted. Each path is compared
+    /// once, however many entries name it, and no entry is read.
+    pub fn candidates(&self, memory: &Memory, scope: &Scope) -> Option<Vec<Slot>> {
+        let wanted = self.file.as_ref()?;
+        let by_path = scope.lists(memory).flat_map(|lists| lists.files());
+        let tied = by_path.filter(|(path, _)| paths::matches(path, wanted));
+        let moved = self.code.with_changed_files(memory).filter(|&slot| scope.sees(&memory[slot]));
+        let mut slots: Vec<Slot> =
+            tied.flat_map(|(_, slots)| slots).copied().chain(moved).collect();
+        slots.sort_unstable();
+        slots.dedup();
+        Some(slots)
+    }
+
     /// Whether the kinds alone decide, scaffolding aside, so that a list's length gives the count.
     pub fn is_by_kind_alone(&self) -> bool {
         let Self {
@@ -119,6 +131,9 @@ pub fn newest(
     cursor: Option<&str>,
 ) -> Result<Page, Refusal> {
     let position = lookup::position(memory, cursor)?;
+    if let Some(slots) = filter.candidates(memory, scope) {
+        return Ok(page_of(memory, slots.into_iter(), filter, limit, position));
+    }
     let is_wanted = |kind: &Kind| filter.kinds.is_empty() || filter.kinds.contains(kind);
     let lists = Kind::SHOWN.into_iter().filter(is_wanted).map(List::Visible);
     let listed = || scope.newest_of(memory, lists.clone()).after(position);
@@ -144,16 +159,29 @@ pub fn forgotten(
     cursor: Option<&str>,
 ) -> Result<Page, Refusal> {
     let position = lookup::position(memory, cursor)?;
-    let is_listed = |node: &Node| {
-        let is_restorable = node.forgotten && !node.entry.purged;
-        let is_due = position.is_none_or(|position| node.order() < position);
-        is_restorable && is_due && scope.includes(node.project) && filter.admits(node)
+    let is_restorable = |&slot: &Slot| {
+        let node = &memory[slot];
+        node.forgotten && !node.entry.purged && scope.includes(node.project)
     };
-    let mut slots: Vec<Slot> = memory.slots().filter(|&slot| is_listed(&memory[slot])).collect();
+    Ok(page_of(memory, memory.slots().filter(is_restorable), filter, limit, position))
+}
+
+/// The newest of `slots` that are admitted, and older than `position`.
+fn page_of(
+    memory: &Memory,
+    slots: impl Iterator<Item = Slot>,
+    filter: &Filter,
+    limit: usize,
+    position: Option<(Time, EntryId)>,
+) -> Page {
+    let is_listed = |node: &Node| {
+        position.is_none_or(|position| node.order() < position) && filter.admits(node)
+    };
+    let mut slots: Vec<Slot> = slots.filter(|&slot| is_listed(&memory[slot])).collect();
     let total = slots.len();
-    slots.sort_by_key(|&slot| Reverse(memory[slot].order()));
+    slots.sort_by(|&one, &other| memory[other].compare(&memory[one]));
     slots.truncate(limit);
-    Ok(Page { slots, total })
+    Page { slots, total }
 }
 
 /// Every focus but the current one, also those that no later one of their project ended.

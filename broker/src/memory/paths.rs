@@ -194,8 +194,12 @@ pub fn covering(path: &str) -> impl Iterator<Item = &str> {
 
 /// Whether a search for the file or directory `wanted` should find an entry tied to `stored`.
 pub fn matches(stored: &str, wanted: &str) -> bool {
-    covering(stored).any(|part| part == wanted)
-        || covering(wanted).any(|part| part == stored)
+    // The first test spares most paths the cutting.
+    let has_part = |path: &str, part: &str| {
+        (path.starts_with(part) || path.ends_with(part)) && covering(path).any(|own| own == part)
+    };
+    has_part(stored, wanted)
+        || has_part(wanted, stored)
         || (is_glob(stored) && covers(stored, wanted))
         || (is_glob(wanted) && covers(wanted, stored))
 }

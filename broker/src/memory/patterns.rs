@@ -3,7 +3,7 @@
 
 use std::{cmp::Reverse, collections::BTreeMap, time::Duration};
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use protocol::{
     DAY, Precision, Time,
     text::{count, headline},
@@ -13,7 +13,7 @@ use super::{
     Memory, Node, Slot,
     entry::{Kind, Rel},
     lists::List,
-    projects::Scope,
+    projects::{ProjectKey, Scope},
 };
 
 const STALE_AFTER: Duration = DAY.saturating_mul(30);
@@ -55,17 +55,68 @@ impl Depth {
         Self { findings: 20_000, decisions: 100_000, files: 10_000, of_each_kind: 20, cited: 20 };
 }
 
-/// `alike` holds groups of findings that say the same thing, from any project, newest first.
+/// The groups of alike findings that span several topics or projects, ready for many readers.
+#[derive(Default)]
+pub struct Recurring {
+    /// Each group with the words for how far it spreads.
+    groups: Vec<(Vec<Node>, String)>,
+    /// Where each project's newest finding is in each group: the group's position, and its own.
+    by_project: BTreeMap<ProjectKey, Vec<(usize, usize)>>,
+}
+
+impl Recurring {
+    /// `alike` holds groups of findings that say the same thing, from any project, newest first.
+    pub fn new(alike: Vec<Vec<Node>>) -> Self {
+        let mut recurring = Self::default();
+        for group in alike {
+            let topics = group.iter().map(|node| node.topic).collect::<HashSet<_>>().len();
+            let mut newest = HashMap::default();
+            for (position, node) in group.iter().enumerate() {
+                newest.entry(node.project).or_insert(position);
+            }
+            let spread = match (newest.len(), topics) {
+                (1, 1) => continue,
+                (1, _) => format!("{topics} topics"),
+                (projects, _) => format!("{projects} projects"),
+            };
+            for (project, position) in newest {
+                let places = recurring.by_project.entry(project).or_default();
+                places.push((recurring.groups.len(), position));
+            }
+            recurring.groups.push((group, spread));
+        }
+        recurring
+    }
+
+    fn seen_in(&self, scope: &Scope, depth: Depth) -> Vec<Pattern> {
+        let places =
+            scope.pick(&self.by_project).flat_map(|(_, own)| own.iter().take(depth.of_each_kind));
+        let mut places: Vec<(usize, usize)> = places.copied().collect();
+        places.sort_unstable();
+        places.dedup_by_key(|(group, _)| *group);
+        let describe = |(group, own): (usize, usize)| {
+            let (group, spread) = &self.groups[group];
+            let (total, finding) = (group.len(), headline(&group[own].entry.text));
+            Pattern {
+                kind: PatternKind::RecurringFinding,
+                summary: format!("Found {total} times, across {spread}: {finding}"),
+                cited: group.iter().take(depth.cited).cloned().collect(),
+                total,
+            }
+        };
+        places.into_iter().take(depth.of_each_kind).map(describe).collect()
+    }
+}
+
 pub fn find(
     memory: &Memory,
     scope: &Scope,
-    alike: &[Vec<Node>],
+    recurring: &Recurring,
     now: Time,
     depth: Depth,
 ) -> Vec<Pattern> {
     let finder = Finder { memory, scope, depth };
-    let recurring = alike.iter().filter_map(|group| finder.recurring(group));
-    let mut patterns: Vec<Pattern> = recurring.take(depth.of_each_kind).collect();
+    let mut patterns = recurring.seen_in(scope, depth);
     patterns.extend(finder.reversals());
     patterns.extend(finder.troubled_files());
     patterns.extend(finder.stale_questions(now));
@@ -79,24 +130,6 @@ struct Finder<'a> {
 }
 
 impl Finder<'_> {
-    fn recurring(&self, group: &[Node]) -> Option<Pattern> {
-        let own = group.iter().find(|node| self.scope.sees(node))?;
-        let topics = group.iter().map(|node| node.topic).collect::<HashSet<_>>().len();
-        let projects = group.iter().map(|node| node.project).collect::<HashSet<_>>().len();
-        let spread = match (projects, topics) {
-            (1, 1) => return None,
-            (1, _) => format!("{topics} topics"),
-            _ => format!("{projects} projects"),
-        };
-        let (total, finding) = (group.len(), headline(&own.entry.text));
-        Some(Pattern {
-            kind: PatternKind::RecurringFinding,
-            summary: format!("Found {total} times, across {spread}: {finding}"),
-            cited: group.iter().take(self.depth.cited).cloned().collect(),
-            total,
-        })
-    }
-
     fn reversals(&self) -> Vec<Pattern> {
         let latest = self.scope.newest(self.memory, List::Replacements).take(self.depth.decisions);
         let latest = latest.filter(|&slot| !self.scope.code.is_elsewhere(self.memory, slot));
@@ -113,10 +146,10 @@ impl Finder<'_> {
 
     /// A decision and its predecessors, newest first.
     fn lineage(&self, latest: Slot) -> Vec<Slot> {
-        let mut chain = vec![latest];
+        let (mut chain, mut seen) = (vec![latest], HashSet::from_iter([latest]));
         while chain.len() < self.depth.decisions {
             let replaced = self.memory.targets(chain[chain.len() - 1], Rel::Supersedes);
-            let older = self.memory.visible(replaced).find(|older| !chain.contains(older));
+            let older = self.memory.visible(replaced).find(|&older| seen.insert(older));
             let Some(older) = older else { break };
             chain.push(older);
         }

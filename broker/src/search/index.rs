@@ -19,6 +19,9 @@ const K1: f32 = 0.9;
 const B: f32 = 0.4;
 /// Bounds the work of a write, however large the project.
 pub const PROPOSAL_BUDGET: usize = 1500;
+/// When more than one entry in this many matches, the matches are visited as they lie in memory.
+/// That is several times quicker than going through a large project once for each word.
+const DENSE: usize = 32;
 
 #[derive(Default)]
 pub struct Index {
@@ -109,11 +112,11 @@ impl Index {
         scope: &Scope,
         terms: &[(Term, f32)],
         budget: usize,
-        admits: impl Fn(&Node) -> bool,
+        admits: impl Fn(Slot) -> bool,
     ) -> Vec<(Slot, f32)> {
         let mut scored = Vec::new();
         self.each_match(memory, scope, terms, budget, |project, slot, score| {
-            if is_in(project, &memory[slot]) && admits(&memory[slot]) {
+            if admits(slot) && is_in(project, &memory[slot]) {
                 scored.push((slot, score));
             }
         });
@@ -184,6 +187,13 @@ impl Index {
                     }
                     *score += weight * count / (count + K1 * (1.0 - B) + per_word * length);
                 }
+            }
+            if touched.len() > self.scores.len() / DENSE {
+                touched.clear();
+                let scores = self.scores.iter().enumerate().rev();
+                touched.extend(
+                    scores.filter(|(_, score)| **score != 0.0).map(|(at, _)| Slot(at as u32)),
+                );
             }
             for slot in touched.drain(..) {
                 visit(project, slot, std::mem::take(&mut self.scores[slot.0 as usize]));

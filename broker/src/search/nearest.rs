@@ -12,7 +12,7 @@ use super::{
     vocabulary::{Term, Vocabulary},
     words::Shape,
 };
-use crate::memory::{Memory, Node, Slot, entry::Entry, governing, projects::Scope};
+use crate::memory::{Memory, Slot, entry::Entry, governing, projects::Scope};
 
 /// Of each text. A pasted log that goes on beyond this adds only chance matches.
 pub const READ_BYTES: usize = 4096;
@@ -84,8 +84,7 @@ pub fn rank(
     let mut scored = index.score(memory, scope, &terms, budget, |_| true);
     scored.retain(|&(slot, _)| admits(slot));
     if let Some(closeness) = matter.closeness {
-        let is_eligible =
-            |node: &Node| scope.sees(node) && memory.slot(node.entry.id).is_some_and(&admits);
+        let is_eligible = |slot: Slot| scope.sees(&memory[slot]) && admits(slot);
         scored = fusion::fuse(memory, scored, closeness, is_eligible);
     }
     if !matter.files.is_empty() {

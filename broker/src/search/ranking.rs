@@ -12,7 +12,7 @@ use super::{
     words::{self, Shape},
 };
 use crate::memory::{
-    Memory, Node, Refusal, Slot, Status, briefing::BRIEFED, fold, listing::Filter, projects::Scope,
+    Memory, Refusal, Slot, Status, briefing::BRIEFED, fold, listing::Filter, projects::Scope,
     status::Successors,
 };
 
@@ -66,8 +66,13 @@ pub fn page(
         Some(cursor) => parse_cursor(cursor).ok_or(Refusal::BadCursor)?,
         None => (0, memory.last_arrival()),
     };
-    let admits = |node: &Node| node.arrival <= through && search.filter.admits(node);
-    let is_eligible = |node: &Node| scope.sees(node) && admits(node);
+    let candidates = search.filter.candidates(memory, scope);
+    let admits = |slot: Slot| {
+        candidates.as_ref().is_none_or(|slots| slots.binary_search(&slot).is_ok())
+            && memory[slot].arrival <= through
+            && search.filter.admits(&memory[slot])
+    };
+    let is_eligible = |slot: Slot| admits(slot) && scope.sees(&memory[slot]);
     let terms = query_terms(index, scope, &query);
     let mut scored = if terms.is_empty() {
         containing(memory, &query, is_eligible)
@@ -104,10 +109,12 @@ pub fn relevant(
 ) -> Vec<(Slot, f32)> {
     let mut terms = query_terms(index, scope, &text::clip(text, LONGEST_QUERY));
     terms.retain(|(term, _)| !term.is_filler());
-    let is_fact = |node: &Node| BRIEFED.contains(&node.kind) && node.in_force();
+    let is_fact = |slot: Slot| BRIEFED.contains(&memory[slot].kind) && memory[slot].in_force();
     let mut scored = index.score(memory, scope, &terms, RELEVANCE_BUDGET, is_fact);
     if let Some(closeness) = closeness {
-        scored = fusion::fuse(memory, scored, closeness, |node| scope.sees(node) && is_fact(node));
+        scored = fusion::fuse(memory, scored, closeness, |slot| {
+            scope.sees(&memory[slot]) && is_fact(slot)
+        });
     }
     keep_best(memory, &mut scored, MOST_RELEVANT);
     let best = scored.first().map_or(1.0, |&(_, score)| score);
@@ -146,7 +153,7 @@ fn query_terms(index: &Index, scope: &Scope, query: &str) -> Vec<(Term, f32)> {
 }
 
 /// A query of nothing but stop words or signs is looked for as it is.
-fn containing(memory: &Memory, query: &str, admits: impl Fn(&Node) -> bool) -> Vec<(Slot, f32)> {
+fn containing(memory: &Memory, query: &str, admits: impl Fn(Slot) -> bool) -> Vec<(Slot, f32)> {
     let plain = |text: &str| fold(text).replace('\u{2019}', "'");
     let query = plain(query);
     let holds_query = |text: &str| {
@@ -159,10 +166,9 @@ fn containing(memory: &Memory, query: &str, admits: impl Fn(&Node) -> bool) -> V
         };
         text.match_indices(&query).any(|(at, _)| !is_inside_word(at))
     };
-    let matching = memory.slots().filter(|&slot| {
-        let node = &memory[slot];
-        admits(node) && searchable(&node.entry).any(holds_query)
-    });
+    let matching = memory
+        .slots()
+        .filter(|&slot| admits(slot) && searchable(&memory[slot].entry).any(holds_query));
     matching.map(|slot| (slot, 1.0)).collect()
 }
 
@@ -170,14 +176,14 @@ fn containing(memory: &Memory, query: &str, admits: impl Fn(&Node) -> bool) -> V
 fn rank_successors_first(
     memory: &Memory,
     scored: &mut Vec<(Slot, f32)>,
-    admits: impl Fn(&Node) -> bool,
+    admits: impl Fn(Slot) -> bool,
 ) {
     let mut finder = Successors::default();
     let mut successors = HashMap::<Slot, f32>::default();
     for (slot, score) in scored.iter_mut() {
         if matches!(memory[*slot].status, Status::Superseded | Status::Retired) {
             *score *= OUTDATED;
-            if let Some(successor) = finder.of(memory, *slot).filter(|&new| admits(&memory[new])) {
+            if let Some(successor) = finder.of(memory, *slot).filter(|&new| admits(new)) {
                 let least = successors.entry(successor).or_default();
                 *least = least.max(score.next_up());
             }

@@ -97,8 +97,8 @@ impl Scope {
         lists: impl IntoIterator<Item = List>,
     ) -> Newest<'a> {
         let in_each_project = |list| self.lists(memory).map(move |lists| lists.get(list));
-        let lists = lists.into_iter().flat_map(in_each_project).filter(|list| !list.is_empty());
-        Newest { memory, lists: lists.collect() }
+        let lists = lists.into_iter().flat_map(in_each_project);
+        Newest::new(memory, lists)
     }
 }
 
@@ -106,16 +106,29 @@ impl Scope {
 #[derive(Clone)]
 pub struct Newest<'a> {
     memory: &'a Memory,
+    /// None is empty.
     lists: Vec<&'a [Slot]>,
+    /// The end by which `lists` form a heap, if they do. A reader of all projects merges thousands.
+    heap: Option<End>,
 }
 
-impl Newest<'_> {
+#[derive(Clone, Copy, PartialEq)]
+enum End {
+    Newest,
+    Oldest,
+}
+
+impl<'a> Newest<'a> {
+    fn new(memory: &'a Memory, lists: impl Iterator<Item = &'a [Slot]>) -> Self {
+        Self { memory, lists: lists.filter(|list| !list.is_empty()).collect(), heap: None }
+    }
+
     /// Skips to what comes after this position in the order.
     pub fn after(self, position: Option<(Time, EntryId)>) -> Self {
         let Some(position) = position else { return self };
         let older =
             |list: &[Slot]| list.partition_point(|&slot| self.memory[slot].order() < position);
-        Self { lists: self.lists.iter().map(|list| &list[..older(list)]).collect(), ..self }
+        Self::new(self.memory, self.lists.iter().map(|list| &list[..older(list)]))
     }
 
     /// Entries from a clock that ran ahead would lead for as long as it was wrong by. Here they
@@ -137,26 +150,63 @@ impl Newest<'_> {
         self.of_projects(|project| project.is_some())
     }
 
-    fn of_projects(mut self, is_wanted: fn(ProjectKey) -> bool) -> Self {
+    fn of_projects(self, is_wanted: fn(ProjectKey) -> bool) -> Self {
         let memory = self.memory;
-        self.lists.retain(|list| list.first().is_some_and(|&slot| is_wanted(memory[slot].project)));
-        self
+        Self::new(memory, self.lists.into_iter().filter(|list| is_wanted(memory[list[0]].project)))
     }
 
     /// Keeps only the newest `most` of each list of unfiled entries.
-    pub fn with_few_unfiled(mut self, most: usize) -> Self {
-        for list in &mut self.lists {
-            if list.first().is_some_and(|&slot| self.memory[slot].project.is_none()) {
-                *list = &list[list.len().saturating_sub(most)..];
-            }
-        }
-        self
+    pub fn with_few_unfiled(self, most: usize) -> Self {
+        let memory = self.memory;
+        let kept = |list: &'a [Slot]| match memory[list[0]].project {
+            Some(_) => list,
+            None => &list[list.len().saturating_sub(most)..],
+        };
+        Self::new(memory, self.lists.into_iter().map(kept))
     }
 
     pub fn without_old_unfiled(self, scope: &Scope, now: Time) -> Self {
         let is_old = |slot: &Slot| scope.is_old_unfiled(&self.memory[*slot], now);
-        let lists = self.lists.iter().map(|list| &list[list.partition_point(is_old)..]);
-        Self { lists: lists.collect(), ..self }
+        Self::new(self.memory, self.lists.iter().map(|list| &list[list.partition_point(is_old)..]))
+    }
+
+    fn take_from(&mut self, end: End) -> Option<Slot> {
+        if self.heap.replace(end) != Some(end) {
+            (0..self.lists.len() / 2).rev().for_each(|parent| self.sift_down(parent, end));
+        }
+        let top = self.lists.first_mut()?;
+        let slot = match end {
+            End::Newest => top.split_off_last(),
+            End::Oldest => top.split_off_first(),
+        };
+        if top.is_empty() {
+            self.lists.swap_remove(0);
+        }
+        self.sift_down(0, end);
+        slot.copied()
+    }
+
+    fn sift_down(&mut self, mut parent: usize, end: End) {
+        let memory = self.memory;
+        let goes_before = |one: &[Slot], other: &[Slot]| match end {
+            End::Newest => {
+                memory[one[one.len() - 1]].compare(&memory[other[other.len() - 1]]).is_gt()
+            }
+            End::Oldest => memory[one[0]].compare(&memory[other[0]]).is_lt(),
+        };
+        loop {
+            let mut first = parent;
+            for child in 2 * parent + 1..self.lists.len().min(2 * parent + 3) {
+                if goes_before(self.lists[child], self.lists[first]) {
+                    first = child;
+                }
+            }
+            if first == parent {
+                return;
+            }
+            self.lists.swap(parent, first);
+            parent = first;
+        }
     }
 }
 
@@ -164,9 +214,7 @@ impl Iterator for Newest<'_> {
     type Item = Slot;
 
     fn next(&mut self) -> Option<Slot> {
-        let last = |list: &[Slot]| &self.memory[list[list.len() - 1]];
-        let lists = self.lists.iter_mut().filter(|list| !list.is_empty());
-        lists.max_by(|one, other| last(one).compare(last(other)))?.split_off_last().copied()
+        self.take_from(End::Newest)
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -177,8 +225,7 @@ impl Iterator for Newest<'_> {
 
 impl DoubleEndedIterator for Newest<'_> {
     fn next_back(&mut self) -> Option<Slot> {
-        let lists = self.lists.iter_mut().filter(|list| !list.is_empty());
-        lists.min_by_key(|list| self.memory[list[0]].order())?.split_off_first().copied()
+        self.take_from(End::Oldest)
     }
 }
 

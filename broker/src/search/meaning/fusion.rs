@@ -5,7 +5,7 @@ use foldhash::HashMap;
 
 use super::Closeness;
 use crate::{
-    memory::{Memory, Node, Slot, projects::Scope},
+    memory::{Memory, Slot, projects::Scope},
     search::{
         index::{Index, keep_best},
         vocabulary::Term,
@@ -25,10 +25,10 @@ pub fn fuse(
     memory: &Memory,
     by_words: Vec<(Slot, f32)>,
     closeness: &Closeness,
-    admits: impl Fn(&Node) -> bool,
+    admits: impl Fn(Slot) -> bool,
 ) -> Vec<(Slot, f32)> {
     let Closeness { similarities, weight, floor } = closeness;
-    let admitted = memory.slots().filter(|&slot| admits(&memory[slot]));
+    let admitted = memory.slots().filter(|&slot| admits(slot));
     let mut close: HashMap<Slot, f32> = admitted
         .filter_map(|slot| Some((slot, *similarities.get(&memory[slot].entry.id)?)))
         .collect();

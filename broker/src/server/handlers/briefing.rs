@@ -18,7 +18,7 @@ use crate::{
         entry::Kind,
         focus, governing,
         lists::List,
-        patterns::{self, Depth},
+        patterns::{self, Depth, Recurring},
     },
     search::Closeness,
     server::{
@@ -121,13 +121,15 @@ pub fn patterns(context: &mut RequestContext) -> Vec<wire::Pattern> {
 }
 
 /// The findings of all projects that say the same thing, in groups, as deep as a report looks.
-pub fn alike_findings(context: &RequestContext, memory: &Memory) -> Vec<Vec<Node>> {
-    context.searcher().recurring(&newest_findings(context, memory, Depth::REPORT.findings))
+pub fn alike_findings(context: &RequestContext, memory: &Memory) -> Recurring {
+    let findings = newest_findings(context, memory, Depth::REPORT.findings);
+    Recurring::new(context.searcher().recurring(&findings))
 }
 
 fn find_patterns(context: &RequestContext, memory: &Memory, depth: Depth) -> Vec<wire::Pattern> {
     let alike = context.searcher().recurring(&newest_findings(context, memory, depth.findings));
-    let patterns = patterns::find(memory, &context.scope, &alike, now(memory), depth);
+    let patterns =
+        patterns::find(memory, &context.scope, &Recurring::new(alike), now(memory), depth);
     patterns.into_iter().map(convert::reply::pattern).collect()
 }
 

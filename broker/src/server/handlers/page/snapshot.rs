@@ -10,8 +10,8 @@ use super::{
 use crate::{
     export::page::data::{self, Snapshot},
     memory::{
-        Memory, Node, Refusal, Slot,
-        patterns::{self, Depth},
+        Memory, Refusal, Slot,
+        patterns::{self, Depth, Recurring},
         projects::{ProjectKey, Scope, manage},
         reading_order,
     },
@@ -82,7 +82,7 @@ pub fn take(context: &mut RequestContext) -> Result<Snapshot, Refusal> {
 pub fn patterns(
     context: &RequestContext,
     memory: &Memory,
-    alike: &[Vec<Node>],
+    alike: &Recurring,
     shown: Shown,
 ) -> Vec<data::Pattern> {
     let key = (shown != Shown::All).then(|| shown.key());
