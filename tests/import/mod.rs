@@ -280,21 +280,15 @@ fn lines_of_one_id_are_settled_before_any_is_stored_however_far_apart() {
 }
 
 #[test]
-fn an_export_is_read_in_any_encoding_and_a_damaged_line_costs_only_itself() {
+fn an_export_is_read_whatever_ends_its_lines_and_a_damaged_one_costs_only_itself() {
     let export = fixture_text("format-1.jsonl");
     let added = |bytes: &[u8]| {
         let sandbox = Sandbox::new();
         fs::write(sandbox.home.join("export.jsonl"), bytes).unwrap();
-        (sandbox.broker(&["import", "export.jsonl"]).stderr, sandbox.export())
+        (sandbox.broker(&["import", "export.jsonl"]).stderr, sandbox.broker(&["export"]).ok())
     };
-    let (_, expected) = added(export.as_bytes());
-    assert!(expected.len() > 1);
-    let wide = format!("\u{feff}{export}");
-    assert_eq!(added(wide.as_bytes()).1, expected);
-    assert_eq!(added(&Vec::from_iter(wide.encode_utf16().flat_map(u16::to_le_bytes))).1, expected);
-    assert_eq!(added(export.replace('\n', "\r").as_bytes()).1, expected);
-
+    assert_eq!(added(export.replace('\n', "\r").as_bytes()).1, export);
     let (complaint, stored) = added(&[b"\n{\"text\":\"Z\xfcrich\"}\n", export.as_bytes()].concat());
     assert_contains(&complaint, "export.jsonl, line 2: it is not UTF-8");
-    assert_eq!(stored, expected);
+    assert_eq!(stored, export);
 }

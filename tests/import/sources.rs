@@ -17,7 +17,14 @@ fn try_read(name: &str, contents: impl AsRef<[u8]>) -> Result<Import, String> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join(Path::new(name).file_name().unwrap());
     fs::write(&path, contents).unwrap();
-    import::read(&path).map_err(|error| format!("{error:#}"))
+    import::read(&path).map(with_all_records).map_err(|error| format!("{error:#}"))
+}
+
+/// An export's records are not among the others until they are taken out.
+fn with_all_records(mut import: Import) -> Import {
+    let (_, taken) = import.take_without_source().unwrap();
+    import.records.splice(..0, taken.map(Result::unwrap));
+    import
 }
 
 fn read(name: &str, contents: impl AsRef<[u8]>) -> Import {
@@ -27,7 +34,7 @@ fn read(name: &str, contents: impl AsRef<[u8]>) -> Import {
 fn read_folder(files: &[(&str, String)]) -> Import {
     let folder = tempfile::tempdir().unwrap();
     files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
-    import::read(folder.path()).unwrap()
+    with_all_records(import::read(folder.path()).unwrap())
 }
 
 fn lines(import: &Import) -> BTreeSet<String> {
@@ -163,10 +170,8 @@ fn our_own_lines_keep_their_bytes_but_for_secrets() {
     let later = format!(r#"{{{}, "kind":"sketch","scale":1.50}}"#, head(0));
     let token = ["ghp", "_Z9y8X7w6V5u4T3s2R1q0Z9y8X7w6V5u4T3s2"].concat();
     let leaky = format!(r#"{{{},"kind":"finding","text":"{token}","mood":"calm"}}"#, head(1));
-    let mut import = read("all.jsonl", format!("{later}\nnot JSON\n{leaky}\n"));
-    let (_, records) = import.take_without_source().unwrap();
-    let lines = Vec::from_iter(records.map(|it| String::from_utf8(it.unwrap().bytes).unwrap()));
-    assert_eq!(lines, [later, leaky.replace(&token, "[REDACTED GitHub token]")]);
+    let import = read("all.jsonl", format!("{later}\nnot JSON\n{leaky}\n"));
+    assert_eq!(lines(&import), [later, leaky.replace(&token, "[REDACTED GitHub token]")].into());
     assert_eq!(import.redacted.entries, 1);
     assert!(
         import
