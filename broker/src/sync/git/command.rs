@@ -42,7 +42,12 @@ const VARIABLES: [(&str, &str); 2] = [("LC_ALL", "C"), ("GIT_TERMINAL_PROMPT", "
 const UNATTENDED: [(&str, &str); 3] =
     [("GIT_ASKPASS", ""), ("SSH_ASKPASS_REQUIRE", "never"), ("GCM_INTERACTIVE", "never")];
 
-const CONFIGURATION: [&str; 14] = [
+/// Our large files share no lines, so git's search for differences between them finds none, and
+/// takes half of its time. Small files and trees are still stored as differences.
+pub(super) const NO_LARGE_DELTAS: &str = "core.bigFileThreshold=1m";
+
+const CONFIGURATION: [&str; 15] = [
+    NO_LARGE_DELTAS,
     "core.autocrlf=false",
     "core.fsmonitor=false",
     "core.logAllRefUpdates=false",
@@ -84,6 +89,15 @@ impl Git {
     }
 
     pub(super) fn command(&self, name: &'static str, arguments: &[&str]) -> Result<Invocation> {
+        self.command_with(None, name, arguments)
+    }
+
+    pub(super) fn command_with(
+        &self,
+        setting: Option<&str>,
+        name: &'static str,
+        arguments: &[&str],
+    ) -> Result<Invocation> {
         repository::create(&self.repository)
             .with_context(|| format!("cannot create {}", self.repository.display()))?;
         let mut command = Command::new("git");
@@ -91,7 +105,7 @@ impl Git {
         self.set_environment(&mut command);
         command.envs(VARIABLES).env("GIT_DIR", &self.repository);
         let no_hooks = (!self.settings.hooks).then_some("core.hooksPath=/dev/null");
-        for setting in CONFIGURATION.into_iter().chain(no_hooks) {
+        for setting in CONFIGURATION.into_iter().chain(no_hooks).chain(setting) {
             command.args(["-c", setting]);
         }
         command.arg(name).args(arguments);

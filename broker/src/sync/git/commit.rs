@@ -20,6 +20,8 @@ const EMAIL: &str = "thinking-partner@localhost";
 const DRAFT: &str = "refs/draft";
 /// Keeps line endings as they are in anyone's checkout.
 const ATTRIBUTES: &str = "* -text\n";
+/// A larger commit stays packed. Git would compress it again to unpack it, and once more to push it.
+const MOST_LOOSE_BYTES: u64 = 1 << 20;
 
 /// What a new commit does with the commits before it.
 #[derive(Clone, Copy, PartialEq)]
@@ -77,8 +79,10 @@ impl<'a> Draft<'a> {
 
     pub fn commit(mut self, history: History) -> Result<Oid> {
         let git = self.git;
+        let is_large = self.stream.stream_position()? > MOST_LOOSE_BYTES;
         self.stream.rewind()?;
-        let import = git.command("fast-import", &["--quiet", "--force"])?;
+        let keep_pack = is_large.then_some("fastimport.unpackLimit=0");
+        let import = git.command_with(keep_pack, "fast-import", &["--quiet", "--force"])?;
         git.run(import, Some(self.stream.get_ref().try_clone()?))?;
         if git.settings.hooks {
             self.run_hooks().context("a git hook stopped the commit")?;

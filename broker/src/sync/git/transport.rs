@@ -1,12 +1,12 @@
 //! The git commands that contact the remote. They print their progress, so that a slow transfer
 //! is not taken for a stalled one.
 
-use std::io;
+use std::{io, path::Path};
 
 use anyhow::Result;
 
 use super::{
-    command::{Git, Invocation, Oid},
+    command::{Git, Invocation, NO_LARGE_DELTAS, Oid},
     failure::Failure,
 };
 use crate::process::Ending;
@@ -44,7 +44,12 @@ impl Git {
 
     /// Fetches a branch and gives its tip, or nothing when the remote has no such branch.
     pub fn fetch(&self, branch: &str, options: &[&str]) -> Result<Option<Oid>> {
-        let options = [&["--progress", "--no-tags", "--no-prune"], options].concat();
+        let mut options = [&["--progress", "--no-tags", "--no-prune"], options].concat();
+        // For a remote in a folder we run the sending side too, which inherits no setting.
+        let sender = format!("--upload-pack=git -c {NO_LARGE_DELTAS} upload-pack");
+        if self.remote.is_path() && Path::new(&self.remote.argument()).is_dir() {
+            options.push(&sender);
+        }
         let refspec = format!("+refs/heads/{branch}:refs/fetched");
         let finished = self.finish(self.remote_command("fetch", &options, &refspec)?, None)?;
         if finished.stderr.to_lowercase().contains("couldn't find remote ref") {
