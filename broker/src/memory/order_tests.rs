@@ -209,7 +209,9 @@ fn state(memory: &Memory, project: Option<ProjectId>) -> String {
         let shown = memory.ids(focus.into_iter().chain(entries).chain(earlier_foci));
         state += &format!("{:?}\n", (shown, totals, under_review));
     }
-    for pattern in patterns::find(memory, &scope, &[], now, Depth::REPORT) {
+    for pattern in
+        patterns::find(memory, &scope, &patterns::Recurring::default(), now, Depth::REPORT)
+    {
         let cited: Vec<_> = pattern.cited.iter().map(|node| node.entry.id).collect();
         state += &format!("{:?}\n", (pattern.summary, cited));
     }

@@ -120,7 +120,9 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(1);
         // Few letters make needles that overlap, and that start with one another.
         let mut word = |most| -> String {
-            (0..rng.usize(SHORTEST..most)).filter_map(|_| rng.choice("aaaaAAbé".chars())).collect()
+            (0..rng.usize(SHORTEST..most))
+                .filter_map(|_| rng.choice(['a', 'a', 'a', 'a', 'A', 'A', 'b', 'é']))
+                .collect()
         };
         let mut found = 0;
         for _ in 0..3000 {
