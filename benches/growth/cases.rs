@@ -143,6 +143,7 @@ fn million(size: usize, _: f64) -> Rows {
     let file = machine.file_of(entries::notes(size).map(|entry| entry.to_string()));
     let (import, import_peak) = machine.whole_cost_of(|| machine.import(&file));
     let (export, export_peak) = machine.cost_of(|| machine.run(&["export", "--out", &file]));
+    machine.build_index();
     let mut corpus = Corpus::new(3);
     let search = each_call(&machine, "search_context", |_| json!({"query": corpus.note().text}));
     vec![

@@ -78,6 +78,12 @@ impl Machine {
         Pipe::open(command)
     }
 
+    /// A search starts the indexing, which may take longer than a client waits.
+    pub fn build_index(&self) {
+        self.sandbox.broker_in(&self.checkout, &["search", "use"]);
+        self.wait_until_idle();
+    }
+
     pub fn stop(&self) {
         self.run(&["stop"]);
     }

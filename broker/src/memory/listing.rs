@@ -56,14 +56,14 @@ impl Filter {
             thought,
             without_scaffolding,
         } = self;
-        let is_dated = node.time.precision() != Precision::Undated;
+        let is_dated = || node.time.precision() != Precision::Undated;
         (kinds.is_empty() || kinds.contains(&node.kind))
             && !(*without_scaffolding && node.is_scaffolding())
             && (statuses.is_empty() || statuses.contains(&node.status))
             && topic.is_none_or(|topic| node.topic == Some(topic))
             && client.as_ref().is_none_or(|client| node.entry.author.client == *client)
             && since.is_none_or(|start| start.is_reached_by(node.time))
-            && until.is_none_or(|end| is_dated && !end.is_passed_by(node.time))
+            && until.is_none_or(|end| is_dated() && !end.is_passed_by(node.time))
             && file.as_ref().is_none_or(|wanted| code.is_tied_to(&node.entry, wanted))
             && (thought.is_empty()
                 || node.entry.thought.as_ref().is_some_and(|own| thought.admits(own)))

@@ -264,7 +264,11 @@ pub fn keep_best(memory: &Memory, scored: &mut Vec<(Slot, f32)>, most: usize) {
     let better = |a: &(Slot, f32), b: &(Slot, f32)| {
         b.1.total_cmp(&a.1).then_with(|| memory[b.0].compare(&memory[a.0]))
     };
+    // Scores alone rule out nearly all, with no look at an entry.
     if scored.len() > most {
+        let (_, &mut (_, least), _) =
+            scored.select_nth_unstable_by(most, |a, b| b.1.total_cmp(&a.1));
+        scored.retain(|(_, score)| score.total_cmp(&least).is_ge());
         scored.select_nth_unstable_by(most, better);
         scored.truncate(most);
     }
