@@ -4,6 +4,7 @@ use std::{io, time::Duration};
 
 /// One thread is enough, and starts fastest.
 pub fn build() -> io::Result<tokio::runtime::Runtime> {
+    protocol::os::prefer_short_turns();
     tokio::runtime::Builder::new_current_thread().enable_all().build()
 }
 

@@ -34,7 +34,10 @@ pub fn spawn(stream: Stream, service: &Arc<Service>) -> io::Result<()> {
         return Ok(());
     }
     let (service, runtime, session) = (service.clone(), Handle::current(), service.sessions.open());
-    let talk = move || runtime.block_on(talk(BufReader::new(stream), &service, &session));
+    let talk = move || {
+        os::prefer_short_turns();
+        runtime.block_on(talk(BufReader::new(stream), &service, &session))
+    };
     thread::Builder::new().name("connection".into()).spawn(talk).map(drop)
 }
 

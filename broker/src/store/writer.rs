@@ -12,7 +12,7 @@ use std::{
 use anyhow::Result;
 use foldhash::HashMap;
 use parking_lot::RwLock;
-use protocol::{EntryId, Time};
+use protocol::{EntryId, Time, os};
 
 use super::{
     Shared,
@@ -45,6 +45,7 @@ struct Batch {
 
 pub fn run(shared: &Shared, queue: &Receiver<Job>) {
     let _last_resort = ExitOnPanic;
+    os::prefer_short_turns();
     let (mut last_commit_bytes, mut authors) = (0, Authors::default());
     while let Ok(first) = queue.recv() {
         let mut batch = Batch::default();

@@ -44,6 +44,7 @@ impl Stdio {
         // Unbounded, so that a client which writes everything before it reads cannot deadlock.
         let (sender, lines) = mpsc::unbounded_channel();
         thread::Builder::new().name("stdin".into()).spawn(move || {
+            protocol::os::prefer_short_turns();
             let mut input = io::stdin().lock();
             while stdin::read_line(&mut input).is_some_and(|line| sender.send(line).is_ok()) {}
         })?;
