@@ -82,11 +82,32 @@ fn an_entry_for_the_windows_memory_is_noticed_and_changes_only_when_named() {
     assert_eq!(desk.read(DESKTOP), settings);
     assert_contains(&run_inside(&desk, &["doctor"]).ok(), "two memories");
 
-    assert_contains(&run_inside(&desk, &["setup", "claude-desktop"]).ok(), "broker export");
+    let moved = run_inside(&desk, &["setup", "claude-desktop"]).ok();
+    assert_contains(&moved, "broker export");
+    assert_contains(&moved, r"D:\memory");
     let args = ["-d", "Ubuntu", "-u", "zoe", "--cd", "/", "-e", SHIM, "--tools", "memory"];
     let entry = json!({"command": "wsl.exe", "args": args, "env": {"LANG": "de"}});
     assert_eq!(desk.entry(DESKTOP), entry);
     assert!(!run_inside(&desk, &["doctor"]).ok().contains("two memories"));
+}
+
+#[test]
+fn a_desktop_with_the_bundle_changes_only_when_named() {
+    let desk = with_desktop(OTHERS);
+    let bundle = "c/Users/Zoë/AppData/Roaming/Claude/Claude Extensions/local.thinking-partner";
+    desk.write(&format!("{bundle}/manifest.json"), "{}");
+    assert_contains(&run_inside(&desk, &["setup"]).ok(), "uses the memory on Windows");
+    assert_eq!(desk.read(DESKTOP), OTHERS);
+}
+
+#[test]
+fn a_move_out_of_wsl_keeps_sync_switched_off() {
+    let desk = with_desktop("");
+    let (off, home) = ("THINKING_PARTNER_GIT_SYNC=false", "THINKING_PARTNER_HOME=/home/zoe/m");
+    let args = ["-d", "Ubuntu", "-e", "/usr/bin/env", off, home, SHIM];
+    desk.write(&desktop_file(), settings_with(json!({"command": "wsl.exe", "args": args})));
+    assert_contains(&desk.run(&["setup", "claude-desktop"]).ok(), "/home/zoe/m");
+    assert_eq!(desk.entry(&desktop_file())["env"], json!({"THINKING_PARTNER_GIT_SYNC": "false"}));
 }
 
 #[test]

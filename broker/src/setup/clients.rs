@@ -165,7 +165,8 @@ impl Client {
         }
         let is_found = directory.is_dir()
             || configs.iter().any(|config| config.path.exists())
-            || program::on_path(command).next().is_some();
+            || program::on_path(command).next().is_some()
+            || protocol::os::find_program(command.into()).is_absolute();
         Installation { client: self, configs, is_found, distribution }
     }
 }
@@ -183,7 +184,7 @@ impl Installation {
         if self.distribution.is_none() {
             return ours.keeping_memory_of(previous);
         }
-        let previous = previous.as_ref().and_then(Bridge::parse).map(|bridge| bridge.inner);
+        let previous = previous.map(Server::innermost);
         let user = env::var("USER").ok().filter(|user| !user.is_empty());
         let inner = ours.keeping_memory_of(previous);
         Bridge { distribution: self.distribution.clone(), user, inner }.server()

@@ -227,8 +227,11 @@ impl Servers {
             entry["args"] = json!(bridge.server().args);
             return entry;
         }
-        if let Some(bridge) = was_bridged {
-            entry["args"] = json!(bridge.inner.args);
+        if let Some(Bridge { inner, .. }) = was_bridged {
+            entry["args"] = json!(inner.args);
+            // Our switches move outside. The data directory is a Linux path, and stays behind.
+            let is_switch = |name: &str| name.starts_with(PREFIX) && name != HOME_VARIABLE;
+            variables.extend(inner.env.into_iter().filter(|(name, _)| is_switch(name)));
         }
         for (name, value) in variables {
             if !entry["env"].is_object() {

@@ -55,16 +55,27 @@ impl Server {
         self.env.get(HOME_VARIABLE).map(String::as_str).filter(|home| !home.is_empty())
     }
 
-    pub fn launch(&self) -> Result<Probe> {
-        // A distribution may keep Windows off its PATH. What the entry leads to can still be tried.
-        if let (Some(bridge), Some(here)) = (Bridge::parse(self), wsl::distribution())
-            && bridge.leads_to(&here)
-            && wsl::on_path(&self.command).is_none()
-        {
-            return bridge.inner.launch();
+    /// What runs in the end, be that through WSL.
+    pub fn innermost(self) -> Self {
+        Bridge::parse(&self).map_or(self, |bridge| bridge.inner)
+    }
+
+    /// A distribution may keep Windows off its PATH. What the entry leads to can still be tried.
+    pub fn launchable(&self) -> Self {
+        match (Bridge::parse(self), wsl::distribution()) {
+            (Some(bridge), Some(here))
+                if bridge.leads_to(&here) && wsl::on_path(&self.command).is_none() =>
+            {
+                bridge.inner
+            }
+            _ => self.clone(),
         }
-        let mut command = client_command(&self.command);
-        command.args(&self.args).envs(&self.env);
+    }
+
+    pub fn launch(&self) -> Result<Probe> {
+        let server = self.launchable();
+        let mut command = client_command(&server.command);
+        command.args(&server.args).envs(&server.env);
         Probe::start(command, "setup")
     }
 
