@@ -55,6 +55,20 @@ fn a_hung_git_holds_up_no_call_nor_the_journal_and_goes_with_the_broker() {
 }
 
 #[test]
+fn an_idle_broker_finishes_its_fetch_before_it_leaves() {
+    let hub = Hub::new();
+    hub.add_file("new.jsonl", &decision("From afar", "2026-01-31T09:08:16.834000Z").to_string());
+    // It answers only after the briefing has stopped waiting, and the idle limit has passed.
+    let ssh = "until [ -e ~/briefed ]; do sleep 0.1; done; sleep 1; exec sh -c \"$2\"";
+    let machine = machine_with_ssh(&hub.url(), "[broker]\nidle_seconds = 0", ssh);
+    machine.desktop().context();
+    fs::write(machine.home.join("briefed"), "").unwrap();
+    wait_until("the broker has left", || machine.broker_pid().is_none());
+    machine.configure("");
+    assert_contains(&machine.broker(&["export"]).ok(), "From afar");
+}
+
+#[test]
 fn the_ssh_agent_of_a_client_that_connects_later_is_used() {
     let hub = Hub::new();
     let ssh = "[ \"$SSH_AUTH_SOCK\" = ~/agent ] && exec sh -c \"$2\"\n\
@@ -147,6 +161,11 @@ fn global_hooks_see_the_new_entries_when_asked_for() {
     assert_eq!(hub.commits(), 1);
     machine.broker(&["purge", "--yes", &id]).ok();
     assert_eq!(machine.status()["sync"]["waiting"], json!(0));
+
+    // Git can be told to take a large file for binary, and would then show the hook nothing.
+    let long = json!({"kind": "finding", "text": "swordfish ".repeat(150_000)});
+    machine.backdate(None, &[long]);
+    assert_contains(&machine.broker(&["sync"]).failure(), "found a secret");
 }
 
 #[test]

@@ -27,6 +27,11 @@ use lock::Lock;
 use service::Service;
 use signals::{Signal, Signals};
 
+/// The launcher may be a hook, which ends long before the fetch that it asked for. But a packaged
+/// client cannot restart meanwhile.
+#[cfg(windows)]
+const LAUNCHER_SYNC_LIMIT: Duration = Duration::from_secs(5);
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
     /// Started by a person. It logs to the terminal too.
@@ -52,6 +57,7 @@ pub fn run(home: &Home, mode: Mode) -> Result<()> {
             return Err(error);
         }
     };
+    os::prefer_short_turns();
     let reason = runtime.block_on(serve(&lock, listener, &service, signals));
     tracing::info!("stopping: {reason}");
     if lock.is_in_place() {
@@ -105,6 +111,11 @@ async fn serve(
             () = service.stop_request.notified() => return "asked to",
             signal = signals.next() => match signal {
                 Signal::Stop(reason) => return reason,
+                #[cfg(windows)]
+                Signal::LauncherEnded => {
+                    service.syncer.finish_rounds(LAUNCHER_SYNC_LIMIT);
+                    return "the client whose job it is in has left";
+                }
                 Signal::CheckSocket if !lock.is_in_place() => return "its directory was removed",
                 Signal::CheckSocket if os::is_reachable(&service.home) => {}
                 Signal::CheckSocket => match os::listen(&service.home) {
@@ -116,14 +127,14 @@ async fn serve(
     }
 }
 
-/// Ends when no client has been connected for the idle limit, and what is unsent has been pushed.
+/// Ends when no client has been connected for the idle limit, and sync has had its chance.
 async fn until_idle(service: &Service) {
     let mut connected = service.sessions.watch_count();
     loop {
         let is_idle = *connected.borrow_and_update() == 0;
         let idle_limit = async {
             tokio::time::sleep(service.idle_limit()).await;
-            service.push_before_idle_exit().await;
+            service.finish_sync().await;
         };
         tokio::select! {
             biased;

@@ -20,7 +20,7 @@ use crate::{checkout::Observer, search::Meaning, settings::Settings, store::Stor
 const DRAIN_LIMIT: Duration = Duration::from_secs(5);
 /// Gives the client that spawned the broker time to connect.
 const SHORTEST_IDLE_LIMIT: Duration = Duration::from_millis(200);
-const IDLE_PUSH_LIMIT: Duration = Duration::from_secs(10);
+const IDLE_SYNC_LIMIT: Duration = Duration::from_secs(10);
 const STOP_PUSH_LIMIT: Duration = Duration::from_secs(2);
 
 pub struct Service {
@@ -84,10 +84,10 @@ impl Service {
     }
 
     /// The broker goes on serving meanwhile, so a client that comes now need not wait.
-    pub async fn push_before_idle_exit(&self) {
+    pub async fn finish_sync(&self) {
         let syncer = self.syncer.clone();
-        let push = move || syncer.push_before_exit(IDLE_PUSH_LIMIT);
-        let _ = tokio::task::spawn_blocking(push).await;
+        let finish = move || syncer.finish_rounds(IDLE_SYNC_LIMIT);
+        let _ = tokio::task::spawn_blocking(finish).await;
     }
 
     /// Lets running calls finish. Later ones get no answer, and are repeated to the next broker.

@@ -3,6 +3,9 @@
 pub enum Signal {
     /// With the reason, for the log.
     Stop(&'static str),
+    /// The process that started the broker, and in whose job it is.
+    #[cfg(windows)]
+    LauncherEnded,
     /// A client could not connect.
     CheckSocket,
 }
@@ -83,9 +86,7 @@ mod windows {
         pub async fn next(&mut self) -> Signal {
             tokio::select! {
                 _ = self.interrupt.recv() => Signal::Stop("a signal"),
-                () = self.launcher_ended.notified() => {
-                    Signal::Stop("the client whose job it is in has left")
-                }
+                () = self.launcher_ended.notified() => Signal::LauncherEnded,
                 _ = self.checks.tick() => Signal::CheckSocket,
             }
         }

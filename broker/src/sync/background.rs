@@ -53,6 +53,14 @@ impl Syncer {
         self.with_backlog(|worker| worker.wait_until_idle(now + limit));
     }
 
+    /// As [`Self::push_before_exit`], and lets a fetch end too. Otherwise a slow one would never
+    /// succeed where brokers are short-lived.
+    pub fn finish_rounds(&self, limit: Duration) {
+        let deadline = Instant::now() + limit;
+        self.push_before_exit(limit);
+        self.each_worker(|worker| worker.wait_for_running_round(deadline));
+    }
+
     pub(super) fn each_worker(&self, act: impl Fn(&Worker)) {
         act(&self.worker);
         self.teams.all().iter().for_each(|team| act(&team.worker));

@@ -91,6 +91,11 @@ impl Worker {
         let has_work = |schedule: &mut Schedule| schedule.has_work();
         self.changed.wait_while_until(&mut self.schedule.lock(), has_work, deadline);
     }
+
+    pub fn wait_for_running_round(&self, deadline: Instant) {
+        let is_running = |schedule: &mut Schedule| schedule.is_running;
+        self.changed.wait_while_until(&mut self.schedule.lock(), is_running, deadline);
+    }
 }
 
 fn fetch_interval(git: &Git) -> Duration {

@@ -46,8 +46,7 @@ const UNATTENDED: [(&str, &str); 3] =
 /// takes half of its time. Small files and trees are still stored as differences.
 pub(super) const NO_LARGE_DELTAS: &str = "core.bigFileThreshold=1m";
 
-const CONFIGURATION: [&str; 15] = [
-    NO_LARGE_DELTAS,
+const CONFIGURATION: [&str; 14] = [
     "core.autocrlf=false",
     "core.fsmonitor=false",
     "core.logAllRefUpdates=false",
@@ -104,7 +103,9 @@ impl Git {
         command.current_dir(self.repository.parent().unwrap_or(&self.repository));
         self.set_environment(&mut command);
         command.envs(VARIABLES).env("GIT_DIR", &self.repository);
-        let no_hooks = (!self.settings.hooks).then_some("core.hooksPath=/dev/null");
+        // A hook would inherit the threshold, and then be shown large files as binary.
+        let without_hooks = ["core.hooksPath=/dev/null", NO_LARGE_DELTAS];
+        let no_hooks = without_hooks.into_iter().filter(|_| !self.settings.hooks);
         for setting in CONFIGURATION.into_iter().chain(no_hooks).chain(setting) {
             command.args(["-c", setting]);
         }
