@@ -53,6 +53,12 @@ jobs:
       - run: npm install --global --ignore-scripts @anthropic-ai/mcpb@2.1.2
       - run: packaging/release ${{ matrix.target }} dist ${{ matrix.arguments }}
       - run: pip install --no-index dist/*.whl && broker demo
+      - name: The programs need no C runtime that a new Windows lacks
+        if: runner.os == 'Windows'
+        run: |
+          python -m zipfile --extract dist/*.whl wheel
+          ls wheel/*.data/scripts/*.exe
+          if grep -il vcruntime140 wheel/*.data/scripts/*.exe; then exit 1; fi
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}
