@@ -3,55 +3,43 @@
 use std::{
     borrow::Cow,
     fs::{self, File},
-    io::{self, Write},
-    path::{Path, PathBuf},
+    io::{self, Read},
+    path::Path,
 };
 
 use protocol::os;
-use tempfile::NamedTempFile;
 
 /// Replaces `path` durably. Links that lead to it and its mode survive; a new file is private.
 /// A device or a pipe is written to, and stays what it is.
 pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
-    let mut replacement = Replacement::of(path)?;
-    replacement.write_all(contents)?;
-    replacement.finish()
+    replace_from(path, contents)
 }
 
-/// As [`replace`], for contents that come a part at a time. Dropping it leaves the old file.
-pub enum Replacement {
-    Device(File),
-    Partial { file: NamedTempFile, target: PathBuf },
+/// As [`replace`], for contents that are too large to hold.
+pub fn replace_from(path: &Path, mut contents: impl Read) -> io::Result<()> {
+    if is_special(path) {
+        return io::copy(&mut contents, &mut File::create(path)?).map(drop);
+    }
+    let target = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let directory = directory_of(&target);
+    let mut file = tempfile::Builder::new().prefix(".partial-").tempfile_in(directory)?;
+    io::copy(&mut contents, file.as_file_mut())?;
+    if let Ok(old) = fs::metadata(&target) {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.as_file().sync_all()?;
+    let (_, partial) = file.keep()?;
+    os::rename(&partial, &target).inspect_err(|_| drop(fs::remove_file(&partial)))?;
+    os::sync_dir(directory)
 }
 
-impl Replacement {
-    pub fn of(path: &Path) -> io::Result<Self> {
-        if path.metadata().is_ok_and(|file| !file.is_file()) {
-            return File::create(path).map(Self::Device);
-        }
-        let target = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        let file =
-            tempfile::Builder::new().prefix(".partial-").tempfile_in(directory_of(&target))?;
-        Ok(Self::Partial { file, target })
-    }
+/// A file with no name in which to prepare what goes to `path`. Even a kill leaves nothing of it.
+pub fn draft_for(path: &Path) -> io::Result<File> {
+    if is_special(path) { tempfile::tempfile() } else { tempfile::tempfile_in(directory_of(path)) }
+}
 
-    pub fn write_all(&mut self, part: &[u8]) -> io::Result<()> {
-        match self {
-            Self::Device(file) => file.write_all(part),
-            Self::Partial { file, .. } => file.write_all(part),
-        }
-    }
-
-    pub fn finish(self) -> io::Result<()> {
-        let Self::Partial { file, target } = self else { return Ok(()) };
-        if let Ok(old) = fs::metadata(&target) {
-            file.as_file().set_permissions(old.permissions())?;
-        }
-        file.as_file().sync_all()?;
-        let (_, partial) = file.keep()?;
-        os::rename(&partial, &target).inspect_err(|_| drop(fs::remove_file(&partial)))?;
-        os::sync_dir(directory_of(&target))
-    }
+fn is_special(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| !file.is_file())
 }
 
 fn directory_of(file: &Path) -> &Path {

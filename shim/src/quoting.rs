@@ -2,13 +2,12 @@
 //! so that it can pass neither for our words nor for the end of our frame.
 
 use protocol::{
-    text,
+    text::{self, HEADLINE_BYTES},
     wire::{EntryView, Kind, Mention, Relation, ReviewReason, Status},
 };
 
 pub const FRAME: &str = "thinking-partner-memory";
 const MOST_LISTED: usize = 8;
-const HEADLINE_BYTES: usize = 100;
 const CANDIDATE_BYTES: usize = 160;
 const CANDIDATE_OPTIONS: usize = 3;
 const TOPIC_BYTES: usize = 80;

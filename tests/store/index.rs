@@ -1,6 +1,7 @@
 //! A start that trusts the store's index must serve just what a full check would.
 
 use std::{
+    collections::HashSet,
     fs::{self, File},
     io::{Seek, SeekFrom, Write},
 };
@@ -39,7 +40,7 @@ fn damage_silently(machine: &Sandbox) {
 
 fn assert_found_and_mended(machine: &Sandbox) {
     assert_contains(text(&machine.status()["recovery"]), "does not match its checksum");
-    let all = lines(machine).concat();
+    let all = String::from_iter(lines(machine));
     assert!(all.contains(WORDS) && !all.contains("Ban redb"), "{all}");
 }
 
@@ -65,6 +66,31 @@ fn damage_is_found_in_a_project_that_nobody_reads() {
 }
 
 #[test]
+fn an_export_that_meets_damage_is_whole_or_replaces_nothing() {
+    let machine = Sandbox::new();
+    let long =
+        |number| json!({"kind": "finding", "text": format!("{number} {}", "a ".repeat(30_000))});
+    let filler = |number| json!({"kind": "question", "text": format!("Filler {number}?")});
+    let damaged = json!({"kind": "decision", "text": WORDS});
+    // The first page of the export ends before the damage.
+    let entries = (0..80).map(long).chain([damaged]).chain((0..100).map(filler));
+    let count = machine.backdate(None, &Vec::from_iter(entries)).len();
+    machine.broker(&["stop"]).ok();
+    damage_silently(&machine);
+
+    let (file, export) = (machine.home.join("backup.jsonl"), ["export", "--out", "backup.jsonl"]);
+    fs::write(&file, "earlier").unwrap();
+    let first = machine.broker(&export);
+    if first.stderr.contains("rebuilt during the export") {
+        assert_eq!(fs::read_to_string(&file).unwrap(), "earlier");
+        machine.broker(&export).ok();
+    }
+    let exported = fs::read_to_string(&file).unwrap();
+    let distinct: HashSet<&str> = exported.lines().collect();
+    assert_eq!((exported.lines().count(), distinct.len()), (count, count));
+}
+
+#[test]
 fn an_index_that_is_damaged_or_outdated_is_not_believed() {
     let machine = stopped_machine();
     let index = machine.data.join("store.index");
@@ -73,7 +99,8 @@ fn an_index_that_is_damaged_or_outdated_is_not_believed() {
     machine.desktop().decide("Written since");
     let before = lines(&machine);
 
-    let spoilers: [&dyn Fn(&mut Vec<u8>); 4] = [
+    type Spoiler<'a> = &'a dyn Fn(&mut Vec<u8>);
+    let spoilers: [Spoiler; 4] = [
         &|bytes| bytes.clone_from(&outdated),
         &Vec::clear,
         &|bytes| bytes.truncate(bytes.len() / 2),

@@ -1,7 +1,7 @@
 //! `broker export`.
 
 use std::{
-    io::{self, IsTerminal, Write},
+    io::{self, IsTerminal, Seek, Write},
     path::{Path, PathBuf},
     process::ExitCode,
 };
@@ -13,7 +13,7 @@ use protocol::{
 };
 
 use super::{args::ProjectArg, client::BrokerClient, terminal};
-use crate::{export::markdown, files::Replacement, memory::Refusal, sync};
+use crate::{export::markdown, files, memory::Refusal, sync};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -65,7 +65,7 @@ fn print_lines(broker: &mut BrokerClient) -> Result<()> {
 /// An earlier export stays as it is until this one is whole.
 fn write_lines(broker: &mut BrokerClient, path: &Path) -> Result<()> {
     let cannot_write = || format!("cannot write {}", path.display());
-    let mut file = Replacement::of(path).with_context(cannot_write)?;
+    let mut file = files::draft_for(path).with_context(cannot_write)?;
     each_page(broker, |page| file.write_all(page.as_bytes()).with_context(cannot_write))?;
     if path.is_file() && sync::has_lost_entries(&broker.home) {
         bail!(
@@ -74,14 +74,20 @@ fn write_lines(broker: &mut BrokerClient, path: &Path) -> Result<()> {
             path.display()
         );
     }
-    file.finish().with_context(cannot_write)
+    file.rewind().and_then(|()| files::replace_from(path, file)).with_context(cannot_write)
 }
 
 /// Hands over the stored lines, a few megabytes at a time.
 fn each_page(broker: &mut BrokerClient, mut take: impl FnMut(&str) -> Result<()>) -> Result<()> {
-    let mut after = 0;
+    let (mut after, mut first_store) = (0, None);
     loop {
-        let Exported { lines, through } = broker.call(Call::Export { after })?;
+        let Exported { lines, through, store } = broker.call(Call::Export { after })?;
+        if *first_store.get_or_insert_with(|| store.clone()) != store {
+            bail!(
+                "the store was rebuilt during the export, which is therefore not whole. Run it \
+                 again; `broker status` says what happened"
+            );
+        }
         if lines.is_empty() {
             return Ok(());
         }

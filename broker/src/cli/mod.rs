@@ -12,6 +12,7 @@ mod demo;
 mod doctor;
 mod export;
 mod import;
+mod import_summary;
 mod json;
 mod list;
 #[cfg(feature = "meaning")]

@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use protocol::{
-    Home, launch,
+    HOME_VARIABLE, Home, launch,
     text::printable,
     wire::{Call, Report},
 };
@@ -66,7 +66,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
 /// An entry that leads across to Windows or WSL changes only when its client is named, because
 /// the client would lose sight of the memory that it has.
 fn is_left_to_other_side(installation: &Installation) -> bool {
-    let Some(side) = installation.other_side() else { return false };
+    let is_served_on_windows = installation.distribution.is_some()
+        && installation.server().is_none()
+        && (installation.has_package() || !installation.old_servers().is_empty());
+    let side = installation.other_side().or(is_served_on_windows.then(|| "on Windows".into()));
+    let Some(side) = side else { return false };
     let client = installation.client;
     say!("{client:<15} left as it is: it uses the memory {side}");
     say!("{:<15} to change that, name it: `{}`", "", client.word());
@@ -95,6 +99,7 @@ impl Setup {
         let mut connected = Vec::new();
         for installation in chosen {
             let (server, other_side) = (installation.entry_for(&ours), installation.other_side());
+            let earlier = installation.server().map(Server::innermost);
             let done = installation
                 .configs
                 .iter()
@@ -104,6 +109,9 @@ impl Setup {
                 if let Some(side) = other_side {
                     say!("{:<15} its memory so far stays {side}. To bring it along,", "");
                     say!("{:<15} run `broker export` there, and `broker import` here", "");
+                    if let Some(home) = earlier.as_ref().and_then(Server::home) {
+                        say!("{:<15} with {HOME_VARIABLE} set to {home} for the export", "");
+                    }
                 }
             }
         }
@@ -127,7 +135,7 @@ impl Setup {
         for server in servers {
             match server.round_trip() {
                 Ok(()) => {
-                    say!("\nLaunched {}, and the memory answered.", server.command)
+                    say!("\nLaunched {}, and the memory answered.", server.launchable().command)
                 }
                 Err(cause) => self.fail(format!("the configured command does not work: {cause:#}")),
             }
@@ -217,7 +225,10 @@ impl Setup {
             match Settings::load(&self.home).map(|settings| settings.sync.remote) {
                 Ok(Some(ours)) if ours == *remote => {}
                 Ok(Some(_)) => {
-                    say!("{} is not taken over: another remote is set.", redacted(remote))
+                    say!(
+                        "{} is not taken over: another remote is set.",
+                        redaction::redacted(remote)
+                    )
                 }
                 _ => {
                     self.offer(&format!("Sync with {remote}?"), &["sync", "--remote", remote])?;
@@ -240,10 +251,13 @@ impl Setup {
 
     /// Runs one of our own commands if the person agrees, and otherwise prints it for later.
     fn offer(&mut self, question: &str, args: &[&str]) -> Result<bool> {
-        if !self.args.dry_run && (self.args.yes || terminal::confirm(&redacted(question)).is_ok()) {
+        if !self.args.dry_run
+            && (self.args.yes || terminal::confirm(&redaction::redacted(question)).is_ok())
+        {
             return self.broker(args);
         }
-        let words: Vec<_> = args.iter().map(|arg| Dialect::NATIVE.quote(&redacted(arg))).collect();
+        let words: Vec<_> =
+            args.iter().map(|arg| Dialect::NATIVE.quote(&redaction::redacted(arg))).collect();
         say!("To take it over, run: broker {}", words.join(" "));
         Ok(false)
     }
@@ -273,11 +287,4 @@ impl Setup {
 fn lacks_model() -> Result<bool> {
     let report = BrokerClient::passive()?.call::<Report>(Call::Status);
     Ok(cfg!(feature = "meaning") && report.is_ok_and(|report| report.model.name.is_none()))
-}
-
-/// Text from a configuration, without the password that a remote may hold.
-fn redacted(text: &str) -> String {
-    let mut text = text.to_owned();
-    redaction::redact(&mut text);
-    text
 }

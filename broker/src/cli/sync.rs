@@ -4,8 +4,7 @@ use std::{path::Path, process::ExitCode, time::Duration};
 
 use anyhow::{Result, bail};
 use protocol::{
-    git_variables,
-    text::{self, count},
+    git_variables, text,
     wire::{Answer, Call, Report, Synced, WrongAnswer},
 };
 use serde_json::{Value, json};
@@ -40,7 +39,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if !args.format.json {
         if let (Ok(Synced { received, sent }), Some(remote)) = (&own, &sync.remote) {
             terminal::print_notes(&sync.notes);
-            let (remote, received) = (text::printable(remote), entries(*received));
+            let (remote, received) = (text::printable(remote), terminal::entries(*received));
             terminal::print(&format!("Synced with {remote}: {received} received, {sent} sent."))?;
         }
         for team in teams.iter().filter(|team| team.sync.last_error.is_none()) {
@@ -61,10 +60,6 @@ pub fn run(args: Args) -> Result<ExitCode> {
         bail!(failures.join("\n"));
     }
     Ok(ExitCode::SUCCESS)
-}
-
-fn entries(number: u32) -> String {
-    count(number as usize, "entry", "entries")
 }
 
 /// Makes a call that may run a round, with a spinner.

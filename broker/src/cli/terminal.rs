@@ -80,6 +80,10 @@ pub fn id(id: protocol::EntryId) -> StyledObject<String> {
     style(id.short()).cyan()
 }
 
+pub fn entries(number: u32) -> String {
+    protocol::text::count(number as usize, "entry", "entries")
+}
+
 pub fn mention(entry: &Mention) -> String {
     let by = by_teammate(entry.person.as_deref());
     format!("{} {}{by}", id(entry.id), text::headline(&entry.headline))

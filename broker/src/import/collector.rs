@@ -17,7 +17,7 @@ use super::{
     following::{Found, Release1Reading},
     outcome::{Format, Import, Problem, Redacted},
     provenance::Read,
-    spool::Spool,
+    spool::{self, Spool},
 };
 use crate::memory::{
     entry::{Author, Entry},
@@ -36,7 +36,7 @@ pub struct Collector {
     /// The records of exports, which may be too many to hold.
     pub spool: Spool,
     /// Why the spool lacks some, which fails the whole import.
-    spool_fault: Option<io::Error>,
+    spool_fault: Option<anyhow::Error>,
     pub problems: Vec<Problem>,
     /// Those of the records that will follow their files.
     pub reads: Vec<Read>,
@@ -99,8 +99,13 @@ impl Collector {
     /// As [`Self::keep`], for a line of an export.
     pub fn keep_exported(&mut self, record: &Record) {
         if self.spool_fault.is_none() {
-            self.spool_fault = self.spool.keep(record).err();
+            self.spool_fault = self.spool.keep(record).with_context(spool::cannot_write).err();
         }
+    }
+
+    /// What is unread may hold the tombstone of what was read, so nothing can be imported.
+    pub fn fail_export(&mut self, cause: anyhow::Error) {
+        self.spool_fault.get_or_insert(cause);
     }
 
     /// Takes another collector's records, and not its problems.
@@ -134,9 +139,8 @@ impl Collector {
     }
 
     pub fn finish(mut self, formats: Vec<Format>, found: Found) -> anyhow::Result<Import> {
-        self.settle_with_spool().with_context(|| {
-            format!("cannot write a temporary file in {}", std::env::temp_dir().display())
-        })?;
+        self.spool_fault.take().map_or(Ok(()), Err)?;
+        self.settle_with_spool().with_context(spool::cannot_write)?;
         // Both sides of a conflict hold most records, and so share most problems.
         let mut seen = HashSet::default();
         self.problems.retain(|problem| seen.insert(problem.clone()));
@@ -154,7 +158,6 @@ impl Collector {
 
     /// A folder may hold both an export and the files that its entries came from.
     fn settle_with_spool(&mut self) -> io::Result<()> {
-        self.spool_fault.take().map_or(Ok(()), Err)?;
         for record in &mut self.records {
             if let Some(exported) = self.spool.remove(record.entry.id)?
                 && exported.beats(record)

@@ -4,11 +4,11 @@ use std::io;
 
 use serde_json::Value;
 
-use super::{collector::Collector, json};
+use super::{collector::Collector, json_lines};
 use crate::memory::{record::Record, redaction};
 
 pub fn read(text: &str, collector: &mut Collector) -> anyhow::Result<()> {
-    json::read_lines(text, read_line, collector)?;
+    json_lines::read_lines(text, read_line, collector)?;
     note_unknown(collector);
     Ok(())
 }
@@ -18,7 +18,7 @@ pub fn read_stream(
     lines: impl Iterator<Item = io::Result<Vec<u8>>>,
     collector: &mut Collector,
 ) -> anyhow::Result<()> {
-    json::read_stream(lines, read_line, collector)?;
+    json_lines::read_stream(lines, read_line, collector)?;
     note_unknown(collector);
     Ok(())
 }

@@ -9,7 +9,7 @@ use serde_json::{Deserializer, Value};
 
 use super::{
     collector::{Collector, author, derive_id},
-    dates, json,
+    dates, json, json_lines,
 };
 use crate::memory::entry::{Entry, Kind};
 
@@ -17,7 +17,7 @@ pub fn read(text: &str, collector: &mut Collector) -> anyhow::Result<()> {
     let text = protocol::text::mend_surrogates(text);
     let opening = text.trim_start().lines().next().unwrap_or_default().trim_end();
     if !opening.starts_with('[') && !opening.ends_with(['{', '[']) {
-        return json::read_lines(&text, read_values, collector);
+        return json_lines::read_lines(&text, read_values, collector);
     }
     read_values(&text, collector)
 }

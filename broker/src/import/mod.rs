@@ -17,6 +17,7 @@ mod graph;
 mod history;
 mod inputs;
 mod json;
+mod json_lines;
 mod notes;
 mod outcome;
 mod outline;

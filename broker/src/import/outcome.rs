@@ -2,10 +2,14 @@
 
 use std::{collections::BTreeSet, fmt, io};
 
+use anyhow::Context;
 use foldhash::HashSet;
 use serde::Serialize;
 
-use super::{following::Found, spool::Spool};
+use super::{
+    following::Found,
+    spool::{self, Spool},
+};
 use crate::memory::record::Record;
 
 #[derive(Debug)]
@@ -27,14 +31,15 @@ impl Import {
     /// they are. The others stay in `records`.
     pub fn take_without_source(
         &mut self,
-    ) -> io::Result<(usize, impl Iterator<Item = io::Result<Record>> + use<>)> {
+    ) -> anyhow::Result<(usize, impl Iterator<Item = io::Result<Record>> + use<>)> {
         let sourced = self.found.records.iter();
         let entries = sourced.flat_map(|record| record.ending.iter().chain([&record.entry]));
         let ids: HashSet<_> = entries.map(|entry| entry.id).collect();
         let others = self.records.extract_if(.., |record| !ids.contains(&record.entry.id));
         let (others, exported) = (Vec::from_iter(others), std::mem::take(&mut self.exported));
         let count = exported.count() + others.len();
-        Ok((count, exported.into_records()?.chain(others.into_iter().map(Ok))))
+        let exported = exported.into_records().with_context(spool::cannot_write)?;
+        Ok((count, exported.chain(others.into_iter().map(Ok))))
     }
 }
 

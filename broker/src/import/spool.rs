@@ -95,6 +95,10 @@ impl Spool {
     }
 }
 
+pub fn cannot_write() -> String {
+    format!("cannot write a temporary file in {}", std::env::temp_dir().display())
+}
+
 fn parse(line: &[u8]) -> io::Result<Record> {
     Record::parse(line).map_err(io::Error::other)
 }

@@ -47,7 +47,7 @@ pub fn install(
     };
     try_out().with_context(|| format!("{name} cannot be used, and was not installed"))?;
     staging.take_out(home)?;
-    fs::rename(&new, folder::directory(home))?;
+    protocol::os::rename(&new, &folder::directory(home))?;
     protocol::os::sync_dir(home.path())?;
     Installed::find(home)?.context("the model vanished as it was installed; try again")
 }

@@ -119,11 +119,7 @@ impl<'a> RequestContext<'a> {
     }
 
     fn author(&self) -> Author {
-        let label = |text: &str| {
-            let mut label = text::clip(text, LONGEST_LABEL).into_owned();
-            redaction::redact(&mut label);
-            label
-        };
+        let label = |text: &str| redaction::redacted(&text::clip(text, LONGEST_LABEL));
         let place = self.caller.worktree();
         let checkout = place.and_then(|place| place.checkout.as_ref());
         let dirs = place.and_then(|place| GitDirs::of(Path::new(&place.root)));

@@ -115,7 +115,7 @@ fn is_same_but_for_redaction(one: &Value, other: &Value) -> bool {
                 one == other || may_be_redacted_from(one, other) || may_be_redacted_from(other, one)
             };
             // Each may hide a part that the other shows. Today's rules level that.
-            fit(one, other) || fit(&redacted(one), &redacted(other))
+            fit(one, other) || fit(&redaction::redacted(one), &redaction::redacted(other))
         }
         (Value::Array(one), Value::Array(other)) => {
             one.len() == other.len()
@@ -129,12 +129,6 @@ fn is_same_but_for_redaction(one: &Value, other: &Value) -> bool {
         }
         _ => one == other,
     }
-}
-
-fn redacted(text: &str) -> String {
-    let mut text = text.to_owned();
-    redaction::redact(&mut text);
-    text
 }
 
 /// Whether `text` fits `redacted` when each of its redaction marks may stand for anything.

@@ -111,7 +111,7 @@ impl SetAside {
     }
 
     pub fn mark_salvaged(&self) -> io::Result<()> {
-        fs::rename(unsalvaged(&self.path), &self.path)
+        protocol::os::rename(&unsalvaged(&self.path), &self.path)
     }
 
     /// The entries that can still be read from the file's raw bytes, whatever became of its tree.
@@ -145,6 +145,24 @@ mod tests {
         entry::{Entry, Kind},
         team::Line,
     };
+
+    #[test]
+    fn a_store_of_a_later_format_is_refused_and_not_set_aside() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("store.redb");
+        let database = redb::Database::create(&path).unwrap();
+        let transaction = database.begin_write().unwrap();
+        let about = redb::TableDefinition::<&str, &str>::new("about");
+        for (key, value) in [("format", "2"), ("identity", "later")] {
+            transaction.open_table(about).unwrap().insert(key, value).unwrap();
+        }
+        transaction.commit().unwrap();
+        drop(database);
+
+        let error = open_or_set_aside(&path, None).err().unwrap().to_string();
+        assert!(error.contains("written by a later release"), "{error}");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
 
     #[test]
     fn a_teammates_entry_is_salvaged_in_its_wrapper_or_not_at_all() {

@@ -96,6 +96,7 @@ pub fn write(
     let mut bytes = Vec::new();
     encode_into_std_write(header, &mut bytes, ENCODING)?;
     for (row, &(arrival, checksum)) in catalog.rows().iter().zip(checksums.after(0)) {
+        anyhow::ensure!(row.arrival == arrival, "the catalog differs from the store");
         let corrected = row.history.as_ref().map(|history| Head::of(&history.original));
         let head = corrected.as_ref().unwrap_or(&row.head);
         encode_into_std_write((arrival, checksum, head), &mut bytes, ENCODING)?;

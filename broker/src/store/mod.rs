@@ -5,6 +5,7 @@ mod conflict;
 mod damage;
 mod file;
 mod fingerprint;
+mod importing;
 mod index;
 mod opening;
 mod outcome;
@@ -24,11 +25,7 @@ use anyhow::{Context, Result, anyhow};
 use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 use protocol::{EntryId, Home, Time};
 
-use crate::memory::{
-    Catalog,
-    entry::{Entry, Kind},
-    record::Record,
-};
+use crate::memory::{Catalog, record::Record};
 pub use conflict::{Conflict, Difference, Source};
 pub use damage::SetAside;
 pub use fingerprint::Fingerprint;
@@ -37,9 +34,6 @@ use opening::Opened;
 pub use outcome::{Counts, WriteError};
 use reading::SharedFile;
 use writer::Job;
-
-/// How many entries of an import share a commit.
-const STEP: usize = 256;
 
 pub struct Store {
     shared: Arc<Shared>,
@@ -123,32 +117,6 @@ impl Store {
             return Ok(Counts::default());
         }
         Ok(self.queue(records, source).wait()?)
-    }
-
-    /// As [`Self::absorb`] from an unverified source, in many short commits, so that others' writes
-    /// come between them. A failure may leave some stored.
-    pub fn absorb_in_steps(&self, records: Vec<Record>) -> Result<Counts> {
-        let (mut counts, mut at_once, mut plain) = (Counts::default(), Vec::new(), Vec::new());
-        for record in records {
-            match self.row(record.entry.id)? {
-                Some(stored) => {
-                    let verdict = conflict::resolve(&record, &stored, Source::Unverified);
-                    if verdict.replaces {
-                        at_once.push(record);
-                    } else {
-                        counts.count_known(&record, verdict.difference);
-                    }
-                }
-                None if may_start_over(&record.entry) => at_once.push(record),
-                None => plain.push(record),
-            }
-        }
-        counts.add(self.absorb(at_once, Source::Unverified)?);
-        let mut plain = plain.into_iter().peekable();
-        while plain.peek().is_some() {
-            counts.add(self.absorb(plain.by_ref().take(STEP).collect(), Source::Unverified)?);
-        }
-        Ok(counts)
     }
 
     /// What [`Self::absorb`] would report for records with distinct ids.
@@ -247,12 +215,6 @@ impl Store {
         }
         Ok(())
     }
-}
-
-/// Whether storing it can rewrite the file or rebuild the catalog, which is done once for all.
-fn may_start_over(entry: &Entry) -> bool {
-    entry.purged
-        || matches!(entry.kind, Kind::Merge | Kind::Adoption | Kind::Split | Kind::TeamCopy)
 }
 
 impl Drop for Store {

@@ -16,7 +16,7 @@ use crate::memory::{
     record::read_entry,
 };
 
-/// More rows than one page holds.
+/// How many rows are verified at once, to cover all of the last page.
 const LAST_ROWS: u64 = 64;
 
 pub struct Opened {
@@ -52,8 +52,9 @@ pub fn by_index(path: &Path, index: Index) -> Option<Opened> {
 
 /// `file` must have been opened with [`Check::Whole`].
 pub fn by_reading(file: StoreFile) -> Result<Opened, Error> {
-    let (count, last_arrival) = file.extent()?;
+    // A later release may keep its rows in another way, which must not be taken for damage.
     let is_readable = !file.is_from_a_later_release();
+    let (count, last_arrival) = if is_readable { file.extent()? } else { (0, 0) };
     let file = Arc::new(RwLock::new(file));
     let archive = reading::archive(&file, last_arrival);
     let (mut rows, mut unreadable) = (Vec::with_capacity(count), None);

@@ -29,20 +29,43 @@ pub fn read(
     arrivals: &[u64],
     visit: impl FnMut(u64, &[u8]) -> bool,
 ) -> Result<()> {
-    if file.read().needs_reopening() {
-        file.write().reopen().context("cannot reopen the store")?;
+    let shared = file.read();
+    if shared.needs_reopening() {
+        drop(shared);
+        return read_alone(file, arrivals, visit);
     }
-    let file = file.read();
+    read_open(&shared, arrivals, visit)
+}
+
+/// Keeps commits out meanwhile, since each one that fails would spoil the handle again.
+fn read_alone(
+    file: &SharedFile,
+    arrivals: &[u64],
+    visit: impl FnMut(u64, &[u8]) -> bool,
+) -> Result<()> {
+    let mut file = file.write();
+    file.reopen().context("cannot reopen the store")?;
+    read_open(&file, arrivals, visit)
+}
+
+fn read_open(
+    file: &StoreFile,
+    arrivals: &[u64],
+    visit: impl FnMut(u64, &[u8]) -> bool,
+) -> Result<()> {
     let read = catch_unwind(AssertUnwindSafe(|| file.read(arrivals, visit)));
     let read = read.unwrap_or_else(|_| Err(damage::malformed()));
-    read.inspect_err(|error| note_failure(&file, error)).context("cannot read the store")
+    read.inspect_err(|error| note_failure(file, error)).context("cannot read the store")
 }
 
 /// Does not return if the failure means that the file is damaged.
 pub fn note_failure(file: &StoreFile, error: &Error) {
     if let Error::Corrupted(cause) = error {
         tracing::error!("stopping, because the store is damaged: {cause}");
-        damage::report(file.path(), cause);
+        // Our checksums say nothing about another file that has taken this one's place.
+        if !file.is_displaced() {
+            damage::report(file.path(), cause);
+        }
         process::exit(1);
     }
     if !file.is_closed() {
@@ -54,19 +77,19 @@ pub fn note_failure(file: &StoreFile, error: &Error) {
 pub fn archive(file: &SharedFile, last_arrival: u64) -> Arc<Archive> {
     let file = file.clone();
     let read = move |arrivals: &[u64]| {
-        // A commit that failed a moment ago may have spoiled the handle.
-        let read = entries(&file, arrivals).or_else(|_| entries(&file, arrivals));
-        read.unwrap_or_else(|error| give_up(&file, &error))
+        entries(&file, arrivals).unwrap_or_else(|error| give_up(&file, &error))
     };
     Archive::new(last_arrival, Box::new(read))
 }
 
 fn entries(file: &SharedFile, arrivals: &[u64]) -> Result<Vec<(u64, Entry)>> {
     let mut entries = Vec::with_capacity(arrivals.len());
-    read(file, arrivals, |arrival, bytes| {
+    let mut take = |arrival, bytes: &[u8]| {
         entries.push(read_entry(bytes).map(|entry| (arrival, entry)));
         true
-    })?;
+    };
+    // A commit that fails meanwhile spoils the handle.
+    read(file, arrivals, &mut take).or_else(|_| read_alone(file, arrivals, &mut take))?;
     Ok(entries.into_iter().collect::<Result<_, _>>()?)
 }
 

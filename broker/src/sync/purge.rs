@@ -67,7 +67,9 @@ impl Syncer {
         flushed.and(self.discard_repository()).and(discarded).context(
             "the text has left the store but not yet every file; purge again once this is cured",
         )?;
-        let quoted_by = quotes::find(&targets, &self.store.catalog());
+        // Copied out, so that no commit waits while every text is read.
+        let rows = Vec::from_iter(self.store.catalog().rows_and_copies().cloned());
+        let quoted_by = quotes::find(&targets, &rows);
         let mut remaining_files = self.remaining_files();
         remaining_files.extend(self.teams_out_of_reach(&ids, &projects));
         let had_it = |team: &&Arc<Team>| ids.iter().any(|&id| team.has_had(id));

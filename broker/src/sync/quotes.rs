@@ -5,7 +5,7 @@ use protocol::EntryId;
 
 use super::needles::Needles;
 use crate::memory::{
-    Catalog,
+    catalog::Row,
     entry::{Entry, Rel, Role},
 };
 
@@ -14,7 +14,7 @@ const SHORTEST_SENTENCE: usize = 24;
 const SHORTEST_TOKEN: usize = 10;
 
 /// Hidden entries count too, since their text is still stored.
-pub fn find(purged: &[Entry], catalog: &Catalog) -> Vec<EntryId> {
+pub fn find(purged: &[Entry], rows: &[Row]) -> Vec<EntryId> {
     let whole = purged.iter().map(|entry| entry.text.trim());
     let pieces = whole.chain(purged.iter().flat_map(prose).flat_map(telling_pieces));
     let pieces = Needles::new(pieces);
@@ -28,10 +28,10 @@ pub fn find(purged: &[Entry], catalog: &Catalog) -> Vec<EntryId> {
     let named = |entry: &Entry| {
         if entry.is_shown() { Some(entry.id) } else { entry.linked(Rel::Amends).next() }
     };
-    let entries = catalog.rows_and_copies().map(|row| &**row.stored());
+    let entries = rows.iter().map(Row::glance_stored);
     let quoting = entries.filter(|entry| quotes(entry) || raised.contains(&entry.id));
     let mut listed = HashSet::default();
-    quoting.filter_map(named).filter(|&id| listed.insert(id)).collect()
+    quoting.filter_map(|entry| named(&entry)).filter(|&id| listed.insert(id)).collect()
 }
 
 fn prose(entry: &Entry) -> impl Iterator<Item = &str> {

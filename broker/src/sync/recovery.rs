@@ -106,7 +106,7 @@ impl Replay {
                 .with_context(|| format!("cannot keep {}", damaged.path.display()))?;
         }
         while let Some((path, _)) = self.unreadable.pop_first() {
-            fs::rename(&path, self.kept_as(&path))
+            protocol::os::rename(&path, &self.kept_as(&path))
                 .with_context(|| format!("cannot set {} aside", path.display()))?;
         }
         *self = Self::new(&self.home, &self.store);

@@ -8,7 +8,7 @@ pub use hidden::{printable_json, revealed, without_hidden};
 
 /// Marks a cut. It is ASCII, because some clients split wider characters.
 pub const CUT: &str = "...";
-const HEADLINE_BYTES: usize = 100;
+pub const HEADLINE_BYTES: usize = 100;
 
 /// `text` within `limit` bytes, ending in [`CUT`] when some was left out.
 pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {

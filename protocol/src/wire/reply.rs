@@ -270,6 +270,8 @@ pub struct Exported {
     /// Empty at the end.
     pub lines: Vec<String>,
     pub through: u64,
+    /// The store's identity. When it changes, `through` no longer means what it did.
+    pub store: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -1,11 +1,11 @@
 //! The briefing that a hook prints when a conversation or a subagent starts.
 
 use protocol::{
-    text,
+    text::{self, HEADLINE_BYTES},
     wire::{Briefing, EntryView, IndexLine, Kind, Section},
 };
 
-use super::text::{HEADLINE_BYTES, LONGEST_ITEM, fitted, frame, notes};
+use super::text::{LONGEST_ITEM, fitted, frame, notes};
 use crate::{
     connection::ReplyMeta,
     nudges,

@@ -1,6 +1,9 @@
 //! What a hook prints. Our own markers are ASCII, and stored text appears only in quotes.
 
-use protocol::wire::{EntryView, Nudge, Reminder};
+use protocol::{
+    text::HEADLINE_BYTES,
+    wire::{EntryView, Nudge, Reminder},
+};
 
 use crate::{
     connection::ReplyMeta,
@@ -17,7 +20,6 @@ const MOST_NOTES: usize = 2;
 const NOTE_BYTES: usize = 250;
 /// Texts cut shorter than this say nothing, so the entry is shown by its headline instead.
 const SHORTEST_QUOTE: usize = 50;
-pub const HEADLINE_BYTES: usize = 100;
 
 const CANDIDATES_HEADING: &str = "Decisions that may bear on this prompt (read_entries has more):";
 

@@ -213,7 +213,7 @@ fn words(entry: &Entry) -> HashSet<String> {
 fn words_in<'a>(texts: impl IntoIterator<Item = &'a String>) -> HashSet<String> {
     let mut words = HashSet::default();
     for word in texts.into_iter().flat_map(|text| text.split(|c: char| !c.is_alphanumeric())) {
-        if word.chars().any(is_unspaced) {
+        if word.chars().any(is_han_or_kana) {
             let letters: Vec<char> = word.chars().collect();
             words.extend(letters.windows(2).map(String::from_iter));
         } else if !word.is_empty() {
@@ -224,7 +224,7 @@ fn words_in<'a>(texts: impl IntoIterator<Item = &'a String>) -> HashSet<String> 
 }
 
 /// Chinese and Japanese are written without spaces, so pairs of letters stand in for words.
-fn is_unspaced(letter: char) -> bool {
+fn is_han_or_kana(letter: char) -> bool {
     ('\u{3040}'..='\u{9fff}').contains(&letter)
 }
 

@@ -1,4 +1,5 @@
-//! What the catalog needs to know of an entry without reading it. A head holds none of its text.
+//! What the catalog needs to know of an entry without reading it. A head holds no text but
+//! the id that the entry was imported with.
 
 use protocol::{EntryId, ProjectId, Time};
 use serde::{Deserialize, Serialize};

@@ -1,6 +1,6 @@
 //! Every stored entry, with the bookkeeping applied: how it reads after corrections, which project
 //! it is in, and whether it is hidden. This is all that projects share, so the work for each entry
-//! is a few lookups in heads, and reads nothing from the disk.
+//! is a few lookups in heads. Only corrections, answers and what describes a project are read whole.
 
 mod archive;
 mod copies;

@@ -109,6 +109,11 @@ impl Row {
         self.history.as_ref().map_or_else(|| self.entry(), |history| &history.original)
     }
 
+    /// As [`Self::stored`], for a walk over every text.
+    pub fn glance_stored(&self) -> Arc<Entry> {
+        self.history.as_ref().map_or_else(|| self.glance(), |history| history.original.clone())
+    }
+
     /// The resolution that holds a provocation's idea.
     pub fn answer(&self) -> Option<&Arc<Entry>> {
         self.history.as_ref()?.answer.as_ref()

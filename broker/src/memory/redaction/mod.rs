@@ -35,3 +35,10 @@ pub fn redact(text: &mut String) -> Vec<&'static str> {
     *text = redacted + &text[copied..];
     kinds
 }
+
+/// As [`redact`], into a copy.
+pub fn redacted(text: &str) -> String {
+    let mut text = text.to_owned();
+    redact(&mut text);
+    text
+}

@@ -55,11 +55,11 @@ pub fn awaits_confirmation(catalog: &Catalog, row: &Row) -> bool {
 /// A transcript may be of a private entry or of a teammate's, and does not say.
 fn may_travel(row: &Row) -> bool {
     !row.is_copy
-        && row.entry().transcript == 0
         && row.is_visible()
         && KINDS.contains(&row.head.kind)
-        && !row.entry().private
         && !row.is_pinned_everywhere()
+        && row.entry().transcript == 0
+        && !row.entry().private
 }
 
 /// What a resolution answers, reaffirms or retires.

@@ -59,10 +59,11 @@ fn consult(
         let may_be_own = author.device == service.device
             && (is_here || *kind == Kind::Amendment)
             && !conversations.knows(&author.conversation);
-        (author.conversation == caller.conversation || may_be_own) && is_a_record(*kind)
+        author.conversation == caller.conversation || may_be_own
     };
-    let mut latest = catalog.rows().iter().rev().take(LATEST_EXAMINED);
-    let recorded = latest.find(is_own).map_or(0, |row| row.arrival);
+    let latest = catalog.rows().iter().rev().take(LATEST_EXAMINED);
+    let recorded =
+        latest.filter(|row| is_a_record(row.head.kind)).find(is_own).map_or(0, |row| row.arrival);
     let now = catalog.last_arrival();
     drop(catalog);
     let nudge = ask(&mut conversations.get(&caller.conversation, now).recording, now, recorded);

@@ -29,7 +29,7 @@ pub fn change(
     let store = &context.service.store;
     let audiences = Audiences::of_all(context);
     let (moved, pending) = context.queue(|memory, scope, caller, draft| {
-        let is_retry = store.catalog().get(id).is_some();
+        let is_retry = store.catalog().head(id).is_some();
         let change = convert::request::project_change(change);
         if is_retry { Ok(0) } else { manage::plan(memory, scope, caller, id, change, draft) }
     })?;

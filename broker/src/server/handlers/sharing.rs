@@ -123,7 +123,7 @@ fn start(
 
 fn stop(context: &mut RequestContext, project: &Located, id: EntryId) -> Result<(), CallError> {
     let Service { store, syncer, .. } = context.service;
-    let is_retry = store.catalog().get(id).is_some();
+    let is_retry = store.catalog().head(id).is_some();
     let is_shared = project.sharings(store.catalog().projects()).next().is_some();
     if !is_shared && !is_retry && syncer.abandon_teams(project.id) {
         context.notes.push("The team keeps the entries that could not be withdrawn.".into());

@@ -93,5 +93,6 @@ pub fn export(context: &RequestContext, after: u64) -> Result<Exported, CallErro
     let rows = context.service.store.rows_after(after, EXPORT_PAGE_BYTES)?;
     let through = rows.last().map_or(after, |&(arrival, _)| arrival);
     let lines = rows.into_iter().map(|(_, bytes)| String::from_utf8_lossy(&bytes).into_owned());
-    Ok(Exported { lines: lines.collect(), through })
+    let store = context.service.store.identity().to_owned();
+    Ok(Exported { lines: lines.collect(), through, store })
 }

@@ -180,7 +180,7 @@ impl Team {
         if self.has_left() {
             bail!(Failure::halted());
         }
-        if self.store.catalog().get(self.membership.sharing.id).is_none() {
+        if self.store.catalog().head(self.membership.sharing.id).is_none() {
             bail!("this memory has no record of the sharing; run `broker share` again");
         }
         let round = Round {
@@ -281,7 +281,7 @@ impl Team {
 
     fn has_ended(&self) -> bool {
         let (catalog, sharing) = (self.store.catalog(), self.membership.sharing);
-        catalog.get(sharing.id).is_some() && !catalog.projects().sharings().contains(&sharing)
+        catalog.head(sharing.id).is_some() && !catalog.projects().sharings().contains(&sharing)
     }
 
     pub(super) fn has_left(&self) -> bool {
