@@ -20,7 +20,7 @@ use serde_json::json;
 use crate::{
     server::lifecycle::install,
     store::durability::copies,
-    support::{BROKER, Client, SHIM, Sandbox, signal, wait_until},
+    support::{BROKER, Client, Ran, SHIM, Sandbox, signal, wait_until},
 };
 
 struct Soak {
@@ -79,13 +79,26 @@ impl Soak {
         let (answered, is_doomed) = &self.clients[number];
         let (mut rng, mut client, mut acknowledged) =
             (Rng::with_seed(number as u64), self.launch(), Vec::new());
+        let mut last_decision = None;
         for call in (0..).take_while(|_| !self.is_over.load(Relaxed)) {
             let text = format!("Client {number} call {call}");
-            let (tool, arguments) = match rng.u8(..8) {
-                0 => ("get_context", json!({})),
-                1 => ("search_context", json!({"query": text})),
-                2 => ("set_focus", json!({"topic": format!("topic {}", rng.u8(..5))})),
-                3 => ("bridge_conversation", json!({"summary": text, "open_questions": ["Why?"]})),
+            let (tool, arguments) = match (rng.u8(..16), &last_decision) {
+                (0 | 1, _) => ("get_context", json!({})),
+                (2, _) => ("search_context", json!({"query": text})),
+                (3, _) => ("search_context", json!({"file": "db.rs"})),
+                (4, _) => ("set_focus", json!({"topic": format!("topic {}", rng.u8(..5))})),
+                (5, _) => {
+                    ("bridge_conversation", json!({"summary": text, "open_questions": ["Why?"]}))
+                }
+                (6, _) => ("log_question", json!({"question": text})),
+                (7, _) => ("generate_unreasonable_thought", json!({"problem": text})),
+                (8, Some(id)) => {
+                    ("amend", json!({"id": id, "cues": [text], "files": ["src/db.rs"]}))
+                }
+                (9, _) if rng.bool() => {
+                    self.run_a_hook(&mut rng, &text);
+                    continue;
+                }
                 _ => ("log_design_decision", json!({"decision": text, "reasoning": "r"})),
             };
             let pending = client.begin(tool, arguments);
@@ -93,11 +106,27 @@ impl Soak {
                 client = self.launch();
                 continue;
             }
-            client.finish(pending).unwrap();
-            acknowledged.extend((tool == "log_design_decision").then_some(text));
+            let mut result = client.finish(pending).unwrap();
+            if tool == "log_design_decision" {
+                last_decision = Some(result["decision"]["id"].take());
+                acknowledged.push(text);
+            }
             answered.fetch_add(1, Relaxed);
         }
         acknowledged
+    }
+
+    /// Whatever becomes of the broker, a hook must succeed.
+    fn run_a_hook(&self, rng: &mut Rng, prompt: &str) {
+        let event = json!({
+            "hook_event_name": rng.choice(["SessionStart", "UserPromptSubmit", "PreToolUse", "Stop"]),
+            "session_id": rng.u8(..4).to_string(),
+            "prompt": prompt,
+            "tool_name": "Edit",
+            "tool_input": {"file_path": "src/db.rs"},
+        });
+        let mut command = self.sandbox.command(self.shim.lock().unwrap().clone());
+        Ran::of(command.arg("hook"), event.to_string().as_bytes()).ok();
     }
 
     fn do_harm(&self, faults: usize) {
