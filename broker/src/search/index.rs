@@ -133,25 +133,15 @@ impl Index {
         most: usize,
         admits: impl Fn(Slot) -> bool,
     ) -> Vec<(Slot, f32)> {
-        let mut best: Vec<(Slot, f32)> = Vec::new();
+        let mut best = Best::new(memory, most, admits);
         self.each_match(memory, scope, terms, budget, |project, slot, score| {
-            let is_ahead = |&(other, its_score): &(Slot, f32)| {
-                its_score
-                    .total_cmp(&score)
-                    .then_with(|| memory[other].compare(&memory[slot]))
-                    .is_gt()
-            };
-            let has_lost = best.len() >= most && best.last().is_none_or(is_ahead);
-            if !has_lost && is_in(project, &memory[slot]) && admits(slot) {
-                best.insert(best.partition_point(is_ahead), (slot, score));
-                best.truncate(most);
-            }
+            best.offer(project, slot, score);
         });
-        best
+        best.scored
     }
 
     /// At most `budget` postings are read, those of the rarest terms and the newest entries first.
-    fn each_match(
+    pub fn each_match(
         &mut self,
         memory: &Memory,
         scope: &Scope,
@@ -202,8 +192,34 @@ impl Index {
     }
 }
 
+/// The best matches so far, best first. Of equals, the newer comes first.
+pub struct Best<'a, F> {
+    pub scored: Vec<(Slot, f32)>,
+    memory: &'a Memory,
+    most: usize,
+    admits: F,
+}
+
+impl<'a, F: Fn(Slot) -> bool> Best<'a, F> {
+    pub fn new(memory: &'a Memory, most: usize, admits: F) -> Self {
+        Self { scored: Vec::new(), memory, most, admits }
+    }
+
+    pub fn offer(&mut self, project: ProjectKey, slot: Slot, score: f32) {
+        let Self { scored, memory, most, admits } = self;
+        let is_ahead = |&(other, its_score): &(Slot, f32)| {
+            its_score.total_cmp(&score).then_with(|| memory[other].compare(&memory[slot])).is_gt()
+        };
+        let has_lost = scored.len() >= *most && scored.last().is_none_or(is_ahead);
+        if !has_lost && is_in(project, &memory[slot]) && admits(slot) {
+            scored.insert(scored.partition_point(is_ahead), (slot, score));
+            scored.truncate(*most);
+        }
+    }
+}
+
 /// An entry that was filed elsewhere stays in its old shard.
-fn is_in(project: ProjectKey, node: &Node) -> bool {
+pub fn is_in(project: ProjectKey, node: &Node) -> bool {
     node.project == project && node.is_visible()
 }
 

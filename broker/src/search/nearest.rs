@@ -3,11 +3,12 @@
 //!
 //! It orders candidates for a model to judge, and does not say that any of them is right.
 
+use foldhash::HashSet;
 use protocol::text::floor_boundary;
 
 use super::{
     Closeness,
-    index::{Index, PROPOSAL_BUDGET, keep_best},
+    index::{Best, Index, PROPOSAL_BUDGET, is_in, keep_best},
     meaning::fusion,
     vocabulary::{Term, Vocabulary},
     words::Shape,
@@ -77,27 +78,35 @@ pub fn rank(
 ) -> Vec<(Slot, f32)> {
     let terms = matter.terms(&index.vocabulary);
     let budget = PROPOSAL_BUDGET.max(terms.len() * POSTINGS_PER_TERM);
-    // Only meaning or a file could lift an entry that loses by words.
-    if matter.closeness.is_none() && matter.files.is_empty() {
-        return index.best(memory, scope, &terms, budget, most, admits);
-    }
-    let mut scored = index.score(memory, scope, &terms, budget, |_| true);
-    scored.retain(|&(slot, _)| admits(slot));
-    if let Some(closeness) = matter.closeness {
-        let is_eligible = |slot: Slot| scope.sees(&memory[slot]) && admits(slot);
-        scored = fusion::fuse(memory, scored, closeness, is_eligible);
-    }
+    let mut tied = HashSet::default();
     if !matter.files.is_empty() {
-        let tied = governing::entries(memory, scope, matter.files, |_| false);
-        lift(&mut scored, tied.into_iter().map(|(slot, _)| slot).filter(|&slot| admits(slot)));
+        let governing = governing::entries(memory, scope, matter.files, |_| false);
+        tied.extend(governing.into_iter().map(|(slot, _)| slot).filter(|&slot| admits(slot)));
     }
+    let mut scored = Vec::new();
+    if let Some(closeness) = matter.closeness {
+        let by_words = index.score(memory, scope, &terms, budget, &admits);
+        let is_eligible = |slot: Slot| scope.sees(&memory[slot]) && admits(slot);
+        scored = fusion::fuse(memory, by_words, closeness, is_eligible);
+    } else {
+        // Only a file can lift an entry that loses by words.
+        let mut best = Best::new(memory, most, &admits);
+        index.each_match(memory, scope, &terms, budget, |project, slot, score| {
+            if !tied.contains(&slot) {
+                best.offer(project, slot, score);
+            } else if is_in(project, &memory[slot]) {
+                scored.push((slot, score));
+            }
+        });
+        scored.append(&mut best.scored);
+    }
+    lift(&mut scored, tied);
     keep_best(memory, &mut scored, most);
     scored
 }
 
-fn lift(scored: &mut Vec<(Slot, f32)>, tied: impl Iterator<Item = Slot>) {
+fn lift(scored: &mut Vec<(Slot, f32)>, mut tied: HashSet<Slot>) {
     let best = scored.iter().map(|&(_, score)| score).reduce(f32::max).unwrap_or(1.0);
-    let mut tied: foldhash::HashSet<Slot> = tied.collect();
     for (slot, score) in scored.iter_mut() {
         if tied.remove(slot) {
             *score += SHARED_FILE * best;

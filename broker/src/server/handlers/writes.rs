@@ -85,8 +85,7 @@ pub fn add(context: &mut RequestContext, mut new: NewEntry) -> Result<Written, C
         Ok((outcome, draft.entries.last().expect("a write plans its own entry last").clone()))
     })?;
 
-    // The writer may be waiting for this very core, and the disk then leaves time for the advice.
-    std::thread::yield_now();
+    // The disk's wait leaves time for the advice.
     let advice = match &outcome.destination {
         Some(scope) if matches!(entry.kind, Kind::Decision | Kind::Finding) => {
             advise(context, scope, &entry)
