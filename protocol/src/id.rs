@@ -7,7 +7,17 @@ use sha2::{Digest, Sha256};
 
 /// Crockford's base 32. It ascends, so ids sort the same as text and as numbers.
 const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
+/// By byte, the reverse of the alphabet.
+const DIGITS: [Option<u8>; 256] = {
+    let (mut digits, mut digit) = ([None; 256], 0);
+    while digit < ALPHABET.len() {
+        digits[ALPHABET[digit] as usize] = Some(digit as u8);
+        digit += 1;
+    }
+    digits
+};
 const FULL_LENGTH: usize = 25;
+const BITS: usize = 5 * FULL_LENGTH;
 /// Fifty bits: among 100,000 entries, two share a short form once in 200,000 stores.
 const SHORT_LENGTH: usize = 10;
 const SHORTEST_PREFIX: usize = 4;
@@ -71,13 +81,21 @@ macro_rules! id_type {
 
         impl Serialize for $name {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                serializer.collect_str(self)
+                if serializer.is_human_readable() {
+                    serializer.collect_str(self)
+                } else {
+                    serializer.serialize_u128(self.0)
+                }
             }
         }
 
         impl<'de> Deserialize<'de> for $name {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                parse_str(deserializer)
+                if deserializer.is_human_readable() {
+                    return parse_str(deserializer);
+                }
+                let id = Some(u128::deserialize(deserializer)?).filter(|id| id >> BITS == 0);
+                id.map(Self).ok_or_else(|| de::Error::custom(MalformedId))
             }
         }
     };
@@ -136,7 +154,7 @@ fn digest(parts: &[&str]) -> u128 {
 }
 
 fn from_bytes(bytes: [u8; 16]) -> u128 {
-    u128::from_be_bytes(bytes) >> (128 - 5 * FULL_LENGTH)
+    u128::from_be_bytes(bytes) >> (128 - BITS)
 }
 
 fn encode(id: u128, length: usize) -> String {
@@ -149,8 +167,8 @@ fn prefix_bounds(prefix: &str) -> Option<(u128, u128)> {
         return None;
     }
     let head = prefix.bytes().try_fold(0u128, |head, byte| {
-        let digit = ALPHABET.binary_search(&byte.to_ascii_lowercase()).ok()?;
-        Some(head << 5 | digit as u128)
+        let digit = DIGITS[usize::from(byte.to_ascii_lowercase())]?;
+        Some(head << 5 | u128::from(digit))
     })?;
     let free_bits = 5 * (FULL_LENGTH - prefix.len());
     Some((head << free_bits, (head << free_bits) | ((1 << free_bits) - 1)))

@@ -21,7 +21,9 @@ impl<T: Copy> IdIndex<T> {
         });
         if self.ids.is_empty() {
             // A whole tree is built several times faster than one that grows.
-            self.ids = ids.collect();
+            let mut ids = Vec::from_iter(ids);
+            ids.sort_unstable_by_key(|&(id, _)| id);
+            self.ids = BTreeMap::from_iter(ids);
         } else {
             self.ids.extend(ids);
         }

@@ -20,6 +20,8 @@ const ABOUT: TableDefinition<&str, &str> = TableDefinition::new("about");
 const FORMAT: u32 = 1;
 /// The catalog keeps what was read, so the cache only has to hold the tree's upper levels.
 const CACHE_BYTES: usize = 1 << 20;
+/// Rows that are this close in arrival are probably on the same page.
+const LONGEST_GAP: u64 = 8;
 
 pub struct StoreFile {
     path: PathBuf,
@@ -130,13 +132,20 @@ impl StoreFile {
         mut visit: impl FnMut(u64, &[u8]) -> bool,
     ) -> Result<(), Error> {
         let entries = self.database()?.begin_read()?.open_table(ENTRIES)?;
-        for &arrival in arrivals {
-            let Some(checksum) = self.checksums.read().get(arrival) else { continue };
-            let row = entries.get(arrival)?;
-            let bytes = row.as_ref().map(|row| row.value());
-            checksums::verify(arrival, checksum, bytes)?;
-            if !visit(arrival, bytes.unwrap_or_default()) {
-                break;
+        // One walk along the leaves is much quicker than a search for each row.
+        for run in
+            arrivals.chunk_by(|&one, &next| (1..=LONGEST_GAP).contains(&next.wrapping_sub(one)))
+        {
+            let mut rows = entries.range(run[0]..=run[run.len() - 1])?;
+            for &arrival in run {
+                let Some(checksum) = self.checksums.read().get(arrival) else { continue };
+                let row = rows.find(|row| !row.as_ref().is_ok_and(|row| row.0.value() < arrival));
+                let row = row.transpose()?.filter(|row| row.0.value() == arrival);
+                let bytes = row.as_ref().map(|row| row.1.value());
+                checksums::verify(arrival, checksum, bytes)?;
+                if !visit(arrival, bytes.unwrap_or_default()) {
+                    return Ok(());
+                }
             }
         }
         Ok(())

@@ -5,22 +5,28 @@
 //! layout is free to change.
 
 use std::{
-    env, fs, io,
+    env,
+    fs::{self, File},
+    io::{self, Read, Write},
     path::{Path, PathBuf},
+    sync::mpsc,
+    thread,
     time::SystemTime,
 };
 
-use bincode::{
-    config::{self, Configuration, Fixint, LittleEndian},
-    serde::{decode_from_slice, encode_into_std_write},
-};
+use anyhow::ensure;
 use protocol::os;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::checksums::Checksums;
 use crate::memory::{Catalog, catalog::Head};
 
-const ENCODING: Configuration<LittleEndian, Fixint> = config::standard().with_fixed_int_encoding();
+/// The file is a header and then blocks of rows, so that it is never held whole.
+const ROWS_IN_A_BLOCK: usize = 512;
+const BLOCKS_AHEAD: usize = 16;
+
+/// An arrival number, a checksum and a head.
+type IndexRow = (u64, u32, Head);
 
 #[derive(Serialize, Deserialize)]
 struct Header {
@@ -41,9 +47,7 @@ pub struct Stamp {
 pub struct Index {
     pub rows: usize,
     pub last_arrival: u64,
-    bytes: Vec<u8>,
-    /// Where the rows are in `bytes`.
-    start: usize,
+    file: File,
 }
 
 impl Stamp {
@@ -61,26 +65,20 @@ impl Stamp {
 impl Index {
     /// Deletes the index of the closed store at `store`, and returns it if it still holds.
     pub fn take(store: &Path, program: Option<Stamp>) -> Option<Self> {
-        let mut bytes = fs::read(path(store)).ok()?;
+        let mut file = File::open(path(store)).ok()?;
         fs::remove_file(path(store)).ok()?;
-        let (contents, checksum) = bytes.split_last_chunk()?;
-        if crc32fast::hash(contents) != u32::from_le_bytes(*checksum) {
-            return None;
-        }
-        bytes.truncate(contents.len());
-        let (header, start): (Header, _) = decode(&bytes)?;
+        let header: Header = read_block(&mut file)?;
         let holds = Some(header.program) == program && header.store == Stamp::of(store).ok()?;
-        holds.then_some(Self { rows: header.rows, last_arrival: header.last_arrival, bytes, start })
+        holds.then_some(Self { rows: header.rows, last_arrival: header.last_arrival, file })
     }
 
-    /// Each row's arrival number, checksum and head.
-    pub fn rows(&self) -> impl Iterator<Item = (u64, u32, Head)> {
-        let mut rest = &self.bytes[self.start..];
-        std::iter::from_fn(move || {
-            let (row, used) = decode(rest)?;
-            rest = &rest[used..];
-            Some(row)
-        })
+    /// They end early if the file is damaged. Another thread decodes them meanwhile.
+    pub fn into_rows(mut self) -> impl Iterator<Item = IndexRow> {
+        let (sender, blocks) = mpsc::sync_channel::<Vec<IndexRow>>(BLOCKS_AHEAD);
+        let _ = thread::Builder::new().name("loader".into()).spawn(move || {
+            while read_block(&mut self.file).is_some_and(|block| sender.send(block).is_ok()) {}
+        });
+        blocks.into_iter().flatten()
     }
 }
 
@@ -92,21 +90,36 @@ pub fn write(
     checksums: &Checksums,
 ) -> anyhow::Result<()> {
     let (rows, last_arrival) = (catalog.rows().len(), catalog.last_arrival());
-    let header = Header { program, store: Stamp::of(store)?, rows, last_arrival };
-    let mut bytes = Vec::new();
-    encode_into_std_write(header, &mut bytes, ENCODING)?;
-    for (row, &(arrival, checksum)) in catalog.rows().iter().zip(checksums.after(0)) {
-        anyhow::ensure!(row.arrival == arrival, "the catalog differs from the store");
-        let corrected = row.history.as_ref().map(|history| Head::of(&history.original));
-        let head = corrected.as_ref().unwrap_or(&row.head);
-        encode_into_std_write((arrival, checksum, head), &mut bytes, ENCODING)?;
+    let arrivals = checksums.after(0).iter().map(|&(arrival, _)| arrival);
+    ensure!(arrivals.eq(catalog.rows().iter().map(|row| row.arrival)), "its rows do not match");
+    let mut file = File::create(path(store))?;
+    write_block(&mut file, &Header { program, store: Stamp::of(store)?, rows, last_arrival })?;
+    let blocks = catalog.rows().chunks(ROWS_IN_A_BLOCK);
+    for (rows, checksums) in blocks.zip(checksums.after(0).chunks(ROWS_IN_A_BLOCK)) {
+        let rows = rows.iter().zip(checksums);
+        let rows = rows.map(|(row, &(arrival, checksum))| (arrival, checksum, row.stored_head()));
+        write_block(&mut file, &Vec::<IndexRow>::from_iter(rows))?;
     }
-    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
-    Ok(fs::write(path(store), bytes)?)
+    Ok(())
 }
 
-fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<(T, usize)> {
-    decode_from_slice(bytes, ENCODING).ok()
+/// Its length, its checksum, and then the value.
+fn write_block(file: &mut File, value: &impl Serialize) -> anyhow::Result<()> {
+    let bytes = bincode::serde::encode_to_vec(value, bincode::config::standard())?;
+    let (length, checksum) = (u32::try_from(bytes.len())?, crc32fast::hash(&bytes));
+    Ok(file.write_all(&[&length.to_le_bytes(), &checksum.to_le_bytes(), &bytes[..]].concat())?)
+}
+
+fn read_block<T: DeserializeOwned>(file: &mut File) -> Option<T> {
+    let mut number = || {
+        let mut bytes = [0; 4];
+        file.read_exact(&mut bytes).ok().map(|()| u32::from_le_bytes(bytes))
+    };
+    let (length, checksum) = (number()?, number()?);
+    let mut bytes = Vec::with_capacity(usize::from(u16::MAX).min(length as usize));
+    file.take(length.into()).read_to_end(&mut bytes).ok()?;
+    let decode = || bincode::serde::decode_from_slice(&bytes, bincode::config::standard()).ok();
+    (crc32fast::hash(&bytes) == checksum).then(decode)?.map(|(value, _)| value)
 }
 
 fn path(store: &Path) -> PathBuf {

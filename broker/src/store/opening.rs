@@ -3,6 +3,7 @@
 use std::{path::Path, sync::Arc};
 
 use parking_lot::RwLock;
+use protocol::os;
 use redb::Error;
 
 use super::{
@@ -26,26 +27,28 @@ pub struct Opened {
 
 /// `None` when the file is not as the index says.
 pub fn by_index(path: &Path, index: Index) -> Option<Opened> {
+    let (count, last_arrival) = (index.rows, index.last_arrival);
+    let indexed = index.into_rows();
     let file = StoreFile::open(path, Check::Skipped).ok()?;
-    if file.extent().ok()? != (index.rows, index.last_arrival) {
+    if file.extent().ok()? != (count, last_arrival) {
         return None;
     }
     let file = Arc::new(RwLock::new(file));
-    let archive = reading::archive(&file, index.last_arrival);
-    let mut rows = Vec::with_capacity(index.rows);
+    let archive = reading::archive(&file, last_arrival);
+    let mut rows = room_for(count);
     let unshared = file.read();
     let mut checksums = unshared.checksums.write();
-    for (arrival, checksum, head) in index.rows() {
+    for (arrival, checksum, head) in indexed {
         checksums.push(arrival, checksum);
         rows.push(Row::archived(head, arrival, &archive));
     }
     drop(checksums);
     // The next commit copies the last page, and any damage in it would then pass redb's own check.
-    let last = unshared.arrivals_after(index.last_arrival.saturating_sub(LAST_ROWS), usize::MAX);
-    if rows.len() != index.rows || unshared.read(&last, |_, _| true).is_err() {
+    let last = unshared.arrivals_after(last_arrival.saturating_sub(LAST_ROWS), usize::MAX);
+    if rows.len() != count || unshared.read(&last, |_, _| true).is_err() {
         return None;
     }
-    drop((unshared, index));
+    drop(unshared);
     reading::verify_later(&file);
     Some(Opened::with_rows(file, rows))
 }
@@ -57,7 +60,7 @@ pub fn by_reading(file: StoreFile) -> Result<Opened, Error> {
     let (count, last_arrival) = if is_readable { file.extent()? } else { (0, 0) };
     let file = Arc::new(RwLock::new(file));
     let archive = reading::archive(&file, last_arrival);
-    let (mut rows, mut unreadable) = (Vec::with_capacity(count), None);
+    let (mut rows, mut unreadable) = (room_for(count), None);
     if is_readable {
         let file = file.read();
         let mut checksums = file.checksums.write();
@@ -74,6 +77,13 @@ pub fn by_reading(file: StoreFile) -> Result<Opened, Error> {
         Some(cause) => Err(Error::Corrupted(cause)),
         None => Ok(Opened::with_rows(file, rows)),
     }
+}
+
+/// With some to spare, so that the first commits need not move every row.
+fn room_for(rows: usize) -> Vec<Row> {
+    let mut room = Vec::with_capacity(rows + rows / 8);
+    os::prefer_large_pages(room.spare_capacity_mut());
+    room
 }
 
 impl Opened {

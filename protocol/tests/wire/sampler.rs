@@ -93,7 +93,6 @@ macro_rules! primitives {
     )*};
 }
 
-/// Ids travel as text, so the sample text is also an id.
 const TEXT: &str = "0123456789abcdefghjkmnpqr";
 
 impl<'de> de::Deserializer<'de> for &mut Sampler {
