@@ -32,6 +32,8 @@ use table::{Table, median, millis, time};
 const ROUNDS: usize = 10;
 /// A slow peer gets fewer calls in a round, and not a longer one.
 const ROUND_LIMIT: Duration = Duration::from_millis(300);
+/// A model leaves far more between its calls. Calls with none use up their share of a busy core.
+const PAUSE: Duration = Duration::from_millis(10);
 const WRITERS: usize = 16;
 
 #[derive(Parser)]
@@ -106,6 +108,10 @@ fn compare(table: &mut Table, servers: &[Server], corpus: &mut Corpus) {
     interleave(table, "Write", servers, 20, |at| servers[at].write(&mut pipes[at], &corpus.note()));
     while_every_core_is_busy(|| {
         interleave(table, "Write with every core busy", servers, 20, |at| {
+            servers[at].write(&mut pipes[at], &corpus.note())
+        });
+        interleave(table, "The same after a pause", servers, 10, |at| {
+            thread::sleep(PAUSE);
             servers[at].write(&mut pipes[at], &corpus.note())
         });
     });

@@ -9,6 +9,9 @@ use std::{
 
 use protocol::os;
 
+/// A large file is synced in pieces, because the store's commits wait for the disk meanwhile.
+const SYNC_STEP: u64 = 2 << 20;
+
 /// Replaces `path` durably. Links that lead to it and its mode survive; a new file is private.
 /// A device or a pipe is written to, and stays what it is.
 pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
@@ -23,7 +26,9 @@ pub fn replace_from(path: &Path, mut contents: impl Read) -> io::Result<()> {
     let target = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let directory = directory_of(&target);
     let mut file = tempfile::Builder::new().prefix(".partial-").tempfile_in(directory)?;
-    io::copy(&mut contents, file.as_file_mut())?;
+    while io::copy(&mut contents.by_ref().take(SYNC_STEP), file.as_file_mut())? == SYNC_STEP {
+        file.as_file().sync_data()?;
+    }
     if let Ok(old) = fs::metadata(&target) {
         file.as_file().set_permissions(old.permissions())?;
     }

@@ -31,7 +31,7 @@ impl Located {
         }
         // A link to a file is a file of its own, so only directories are resolved.
         let resolve = |known: &Path| {
-            let resolved = dunce::canonicalize(known).ok().filter(|resolved| resolved.is_dir())?;
+            let resolved = known.is_dir().then(|| dunce::canonicalize(known))?.ok()?;
             Some(resolved.join(path.strip_prefix(known).ok()?))
         };
         let path = path.ancestors().find_map(resolve)?;

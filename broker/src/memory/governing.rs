@@ -15,25 +15,7 @@ pub fn entries(
     files: &[String],
     is_own_file: impl Fn(&str) -> bool,
 ) -> Vec<(Slot, Vec<usize>)> {
-    let code = &scope.code;
-    let with_globs = scope.lists(memory).flat_map(|lists| lists.with_globs());
-    let irregular: Vec<Slot> = with_globs.copied().chain(code.with_changed_files(memory)).collect();
-    let mut ties = Vec::new();
-    for (position, file) in files.iter().enumerate() {
-        let is_meant = |path: &&str| file.starts_with(path) || !is_own_file(path);
-        for path in paths::covering(file).filter(is_meant) {
-            let tied = scope.lists(memory).flat_map(|lists| lists.tied_to(path));
-            ties.extend(tied.map(|&slot| (slot, !file.ends_with(path), position)));
-        }
-        for &slot in &irregular {
-            let entry = &memory[slot].entry;
-            let mut stored = code.paths(entry).iter().chain(&entry.files);
-            if let Some(path) = stored.find(|stored| paths::covers(stored, file)) {
-                ties.push((slot, path != file, position));
-            }
-        }
-    }
-    ties.retain(|&(slot, ..)| scope.sees(&memory[slot]) && code.governs(memory, slot));
+    let (code, mut ties) = (&scope.code, ties(memory, scope, files, is_own_file));
     ties.sort();
 
     let mut governing: Vec<_> = ties.chunk_by(|one, other| one.0 == other.0).collect();
@@ -54,6 +36,40 @@ pub fn entries(
         (ties[0].0, positions)
     };
     governing.into_iter().map(with_files).collect()
+}
+
+/// The same entries in no order, and some more than once.
+pub fn any(memory: &Memory, scope: &Scope, files: &[String]) -> impl Iterator<Item = Slot> {
+    ties(memory, scope, files, |_| false).into_iter().map(|(slot, ..)| slot)
+}
+
+/// Each with whether it is indirect, and with the file's position.
+fn ties(
+    memory: &Memory,
+    scope: &Scope,
+    files: &[String],
+    is_own_file: impl Fn(&str) -> bool,
+) -> Vec<(Slot, bool, usize)> {
+    let code = &scope.code;
+    let with_globs = scope.lists(memory).flat_map(|lists| lists.with_globs());
+    let irregular: Vec<Slot> = with_globs.copied().chain(code.with_changed_files(memory)).collect();
+    let mut ties = Vec::new();
+    for (position, file) in files.iter().enumerate() {
+        let is_meant = |path: &&str| file.starts_with(path) || !is_own_file(path);
+        for path in paths::covering(file).filter(is_meant) {
+            let tied = scope.lists(memory).flat_map(|lists| lists.tied_to(path));
+            ties.extend(tied.map(|&slot| (slot, !file.ends_with(path), position)));
+        }
+        for &slot in &irregular {
+            let entry = &memory[slot].entry;
+            let mut stored = code.paths(entry).iter().chain(&entry.files);
+            if let Some(path) = stored.find(|stored| paths::covers(stored, file)) {
+                ties.push((slot, path != file, position));
+            }
+        }
+    }
+    ties.retain(|&(slot, ..)| scope.sees(&memory[slot]) && code.governs(memory, slot));
+    ties
 }
 
 /// The entries that are tied to anything in `directory`, or to a directory above it.

@@ -15,6 +15,9 @@ use super::{
     selection, status,
 };
 
+/// How many rows are copied under one lock. Tests take small steps, so that commits fall between.
+const COPY_STEP: usize = if cfg!(test) { 2 } else { 2048 };
+
 pub struct Memory {
     selection: Selection,
     /// Entries written after this are left out, so that the memory is as it was then.
@@ -36,8 +39,26 @@ pub struct Memory {
 pub struct Update {
     version: Version,
     projects: Arc<Projects>,
+    wanted: Vec<RowId>,
+    /// Those of `wanted` that are copied so far.
     rows: Vec<Row>,
     starts_over: bool,
+}
+
+impl Update {
+    pub fn is_whole(&self) -> bool {
+        self.rows.len() == self.wanted.len()
+    }
+
+    /// Copies few enough rows for no commit to wait long. `None` when the catalog has started over.
+    ///
+    /// A row may have changed since the update began. The next update then has it again.
+    pub fn copy_more(mut self, catalog: &Catalog) -> Option<Self> {
+        catalog.changes_since(self.version)?;
+        let next = self.wanted[self.rows.len()..].iter().take(COPY_STEP);
+        self.rows.extend(next.map(|&row| catalog[row].clone()));
+        Some(self)
+    }
 }
 
 impl Memory {
@@ -61,12 +82,13 @@ impl Memory {
         self.version == Some(catalog.version())
     }
 
+    /// A large one needs [`Update::copy_more`] until it is whole.
     pub fn update_from(&self, catalog: &Catalog) -> Update {
         let projects = catalog.projects().clone();
         let is_selected = |project| self.selection.includes(&projects, project);
         let is_held = |row: RowId| self.slot(catalog[row].head.id).is_some();
         let changes = self.changes_in(catalog);
-        let rows = match changes {
+        let wanted: Vec<RowId> = match changes {
             Some(changes) => {
                 let is_wanted = |&row: &RowId| {
                     is_selected(catalog[row].project)
@@ -82,15 +104,10 @@ impl Memory {
                 selection::connected(catalog, selected, |_| false)
             }
         };
-        let is_too_late = |time| self.as_of.is_some_and(|end| end.is_passed_by(time));
-        let rows = rows.into_iter().map(|row| &catalog[row]);
-        let mut rows: Vec<Row> = rows.filter(|row| !is_too_late(row.head.time)).cloned().collect();
-        for row in &mut rows {
-            if row.answer().is_some_and(|answer| is_too_late(answer.time)) {
-                row.set_answer(None);
-            }
-        }
-        Update { version: catalog.version(), projects, rows, starts_over: changes.is_none() }
+        let mut rows = Vec::with_capacity(wanted.len());
+        rows.extend(wanted.iter().take(COPY_STEP).map(|&row| catalog[row].clone()));
+        let starts_over = changes.is_none();
+        Update { version: catalog.version(), projects, wanted, rows, starts_over }
     }
 
     /// `None` when it must start over: an entry was replaced, or one of its projects was merged.
@@ -120,9 +137,17 @@ impl Memory {
             *self = Self { epoch: self.epoch + 1, ..Self::new(self.selection.clone(), self.as_of) };
         }
         (self.version, self.projects) = (Some(update.version), update.projects);
-        catalog::load(&update.rows);
-        let is_held = |row: &Row| self.slot(row.head.id).is_some();
         let mut new = update.rows;
+        if let Some(end) = self.as_of {
+            new.retain(|row| !end.is_passed_by(row.head.time));
+            for row in &mut new {
+                if row.answer().is_some_and(|answer| end.is_passed_by(answer.time)) {
+                    row.set_answer(None);
+                }
+            }
+        }
+        catalog::load(&new);
+        let is_held = |row: &Row| self.slot(row.head.id).is_some();
         let held: Vec<Row> = new.extract_if(.., |row| is_held(row)).collect();
         let mut changed: Vec<Slot> = held.iter().filter_map(|row| self.slot(row.head.id)).collect();
         // An amendment may take a link away, which unsettles what it pointed to.

@@ -9,6 +9,7 @@ use super::{
     briefing::{Briefer, Briefing, Relevance, Subject},
     catalog::{Archive, Head, Row},
     entry::{Entry, Field, Kind, Pin, Rel, TeamCopy},
+    graph::Update,
     lists::List,
     patterns::{self, Depth},
     projects::{Scope, manage},
@@ -158,6 +159,8 @@ fn receive(entries: &[Entry], batch: usize) -> Store {
         arrivals.iter().map(|&arrival| (arrival, stored[arrival as usize - 1].clone())).collect()
     };
     let archive = Archive::new(entries.len() as u64, Box::new(read));
+    // One project's updates begin before a batch and end after it.
+    let mut straddling = None;
     for entries in entries.chunks(batch) {
         let last = store.catalog.last_arrival();
         let row = |(arrival, entry): (u64, &Entry)| match last {
@@ -165,11 +168,26 @@ fn receive(entries: &[Entry], batch: usize) -> Store {
             _ => Row::new(Arc::new(entry.clone()), arrival),
         };
         store.catalog.add((last + 1..).zip(entries).map(row).collect());
-        for memory in store.by_project.iter_mut().chain([&mut store.whole]) {
-            memory.apply(memory.update_from(&store.catalog));
+        if let Some(update) = straddling.take() {
+            finish(update, &mut store.by_project[0], &store.catalog);
+        }
+        straddling = Some(store.by_project[0].update_from(&store.catalog));
+        for memory in store.by_project[1..].iter_mut().chain([&mut store.whole]) {
+            finish(memory.update_from(&store.catalog), memory, &store.catalog);
         }
     }
+    if let Some(update) = straddling {
+        finish(update, &mut store.by_project[0], &store.catalog);
+    }
     store
+}
+
+fn finish(mut update: Update, memory: &mut Memory, catalog: &Catalog) {
+    while !update.is_whole() {
+        let Some(longer) = update.copy_more(catalog) else { return };
+        update = longer;
+    }
+    memory.apply(update);
 }
 
 impl Store {

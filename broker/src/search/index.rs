@@ -178,7 +178,7 @@ impl Index {
                     *score += weight * count / (count + K1 * (1.0 - B) + per_word * length);
                 }
             }
-            if touched.len() > self.scores.len() / DENSE {
+            if touched.len() > PROPOSAL_BUDGET.max(self.scores.len() / DENSE) {
                 touched.clear();
                 let scores = self.scores.iter().enumerate().rev();
                 touched.extend(

@@ -80,8 +80,7 @@ pub fn rank(
     let budget = PROPOSAL_BUDGET.max(terms.len() * POSTINGS_PER_TERM);
     let mut tied = HashSet::default();
     if !matter.files.is_empty() {
-        let governing = governing::entries(memory, scope, matter.files, |_| false);
-        tied.extend(governing.into_iter().map(|(slot, _)| slot).filter(|&slot| admits(slot)));
+        tied.extend(governing::any(memory, scope, matter.files).filter(|&slot| admits(slot)));
     }
     let mut scored = Vec::new();
     if let Some(closeness) = matter.closeness {

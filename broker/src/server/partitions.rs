@@ -81,9 +81,20 @@ impl Partition {
         }
         drop(memory);
         let mut memory = self.memory.write();
-        let update = memory.update_from(&self.store.catalog());
-        memory.apply(update);
+        while !self.catch_up(&mut memory) {}
         RwLockWriteGuard::downgrade(memory)
+    }
+
+    /// False when commits may have come in between, so that it needs another round.
+    fn catch_up(&self, memory: &mut Memory) -> bool {
+        let mut update = memory.update_from(&self.store.catalog());
+        let is_of_one_moment = update.is_whole();
+        while !update.is_whole() {
+            let Some(longer) = update.copy_more(&self.store.catalog()) else { return false };
+            update = longer;
+        }
+        memory.apply(update);
+        is_of_one_moment
     }
 
     /// Indexes what is in scope, or until `deadline`, letting other calls through meanwhile.
