@@ -3,7 +3,6 @@
 use std::{path::Path, sync::Arc};
 
 use parking_lot::RwLock;
-use protocol::os;
 use redb::Error;
 
 use super::{
@@ -81,9 +80,7 @@ pub fn by_reading(file: StoreFile) -> Result<Opened, Error> {
 
 /// With some to spare, so that the first commits need not move every row.
 fn room_for(rows: usize) -> Vec<Row> {
-    let mut room = Vec::with_capacity(rows + rows / 8);
-    os::prefer_large_pages(room.spare_capacity_mut());
-    room
+    Vec::with_capacity(rows + rows / 8)
 }
 
 impl Opened {

@@ -1,13 +1,13 @@
 //! What differs between Unix and Windows. Both modules offer the same functions, but for
 //! the signal that only Unix has and the jobs that only Windows has.
 
-mod hints;
+mod scheduling;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
 mod windows;
 
-pub use hints::{prefer_large_pages, prefer_short_turns};
+pub use scheduling::prefer_short_turns;
 #[cfg(unix)]
 pub use unix::*;
 #[cfg(windows)]

@@ -1,9 +1,7 @@
-//! Requests that make the programs quicker on Linux. They change no result, and may be refused.
-
-use std::mem::MaybeUninit;
+//! Getting a core soon while a build keeps all of them busy.
 
 /// Asks for short turns on a core, for this thread alone. Linux 6.12 and later then let it go ahead
-/// of threads that take long ones, such as a build's. Its share of the time stays the same.
+/// of threads that take long ones. Its share of the time stays the same.
 #[cfg(target_os = "linux")]
 pub fn prefer_short_turns() {
     /// The least that the kernel grants.
@@ -25,20 +23,6 @@ pub fn prefer_short_turns() {
     }
 }
 
-/// For memory that is about to be filled. Taking it a small page at a time costs more than that.
-#[cfg(target_os = "linux")]
-pub fn prefer_large_pages<T>(memory: &mut [MaybeUninit<T>]) {
-    const LARGE_PAGE: usize = 2 << 20;
-    let start = memory.as_mut_ptr().cast::<u8>();
-    let before = start.align_offset(LARGE_PAGE);
-    if let Some(length) = size_of_val(memory).checked_sub(before) {
-        // SAFETY: the range is inside `memory`, and this advice leaves its contents as they are.
-        unsafe { libc::madvise(start.add(before).cast(), length, libc::MADV_HUGEPAGE) };
-    }
-}
-
+/// Other systems have no such request.
 #[cfg(not(target_os = "linux"))]
 pub fn prefer_short_turns() {}
-
-#[cfg(not(target_os = "linux"))]
-pub fn prefer_large_pages<T>(_: &mut [MaybeUninit<T>]) {}
