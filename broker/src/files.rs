@@ -4,7 +4,7 @@ use std::{
     borrow::Cow,
     fs::{self, File},
     io::{self, Read},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use protocol::os;
@@ -23,7 +23,7 @@ pub fn replace_from(path: &Path, mut contents: impl Read) -> io::Result<()> {
     if is_special(path) {
         return io::copy(&mut contents, &mut File::create(path)?).map(drop);
     }
-    let target = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let target = resolved(path);
     let directory = directory_of(&target);
     let mut file = tempfile::Builder::new().prefix(".partial-").tempfile_in(directory)?;
     while io::copy(&mut contents.by_ref().take(SYNC_STEP), file.as_file_mut())? == SYNC_STEP {
@@ -38,12 +38,17 @@ pub fn replace_from(path: &Path, mut contents: impl Read) -> io::Result<()> {
     os::sync_dir(directory)
 }
 
-/// A file with no name in which to prepare what goes to `path`. Even a kill leaves nothing of it.
+/// A file with no name beside `path`, so that an interruption leaves nothing of it behind.
 pub fn draft_for(path: &Path) -> io::Result<File> {
-    if is_special(path) { tempfile::tempfile() } else { tempfile::tempfile_in(directory_of(path)) }
+    tempfile::tempfile_in(directory_of(&resolved(path)))
 }
 
-fn is_special(path: &Path) -> bool {
+fn resolved(path: &Path) -> PathBuf {
+    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
+/// Whether it exists and is no plain file, as a device or a pipe.
+pub fn is_special(path: &Path) -> bool {
     path.metadata().is_ok_and(|file| !file.is_file())
 }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 
 /// Rises with every change to the types in [`crate::wire`].
-pub const WIRE: u32 = 16;
+pub const WIRE: u32 = 17;
 const PRODUCT: &str = "thinking-partner";
 const MAX_LINE: u64 = 4096;
 

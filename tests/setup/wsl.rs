@@ -98,6 +98,7 @@ fn a_desktop_with_the_bundle_changes_only_when_named() {
     desk.write(&format!("{bundle}/manifest.json"), "{}");
     assert_contains(&run_inside(&desk, &["setup"]).ok(), "uses the memory on Windows");
     assert_eq!(desk.read(DESKTOP), OTHERS);
+    assert_contains(&run_inside(&desk, &["setup", "claude-desktop"]).ok(), "broker export");
 }
 
 #[test]

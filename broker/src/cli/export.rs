@@ -1,6 +1,7 @@
 //! `broker export`.
 
 use std::{
+    fs::File,
     io::{self, IsTerminal, Seek, Write},
     path::{Path, PathBuf},
     process::ExitCode,
@@ -65,8 +66,13 @@ fn print_lines(broker: &mut BrokerClient) -> Result<()> {
 /// An earlier export stays as it is until this one is whole.
 fn write_lines(broker: &mut BrokerClient, path: &Path) -> Result<()> {
     let cannot_write = || format!("cannot write {}", path.display());
-    let mut file = files::draft_for(path).with_context(cannot_write)?;
+    let is_special = files::is_special(path);
+    let file = if is_special { File::create(path) } else { files::draft_for(path) };
+    let mut file = file.with_context(cannot_write)?;
     each_page(broker, |page| file.write_all(page.as_bytes()).with_context(cannot_write))?;
+    if is_special {
+        return Ok(());
+    }
     if path.is_file() && sync::has_lost_entries(&broker.home) {
         bail!(
             "{} was not replaced, because it may hold entries that the memory has lost. Import it \

@@ -66,15 +66,19 @@ pub fn run(args: Args) -> Result<ExitCode> {
 /// An entry that leads across to Windows or WSL changes only when its client is named, because
 /// the client would lose sight of the memory that it has.
 fn is_left_to_other_side(installation: &Installation) -> bool {
-    let is_served_on_windows = installation.distribution.is_some()
-        && installation.server().is_none()
-        && (installation.has_package() || !installation.old_servers().is_empty());
-    let side = installation.other_side().or(is_served_on_windows.then(|| "on Windows".into()));
-    let Some(side) = side else { return false };
+    let Some(side) = memory_elsewhere(installation) else { return false };
     let client = installation.client;
     say!("{client:<15} left as it is: it uses the memory {side}");
     say!("{:<15} to change that, name it: `{}`", "", client.word());
     true
+}
+
+/// Where the client has a memory across that line, by our entry, our bundle or an old server.
+fn memory_elsewhere(installation: &Installation) -> Option<String> {
+    let is_served_on_windows = installation.distribution.is_some()
+        && installation.server().is_none()
+        && (installation.has_package() || !installation.old_servers().is_empty());
+    installation.other_side().or(is_served_on_windows.then(|| "on Windows".into()))
 }
 
 struct Setup {
@@ -98,7 +102,10 @@ impl Setup {
         }
         let mut connected = Vec::new();
         for installation in chosen {
-            let (server, other_side) = (installation.entry_for(&ours), installation.other_side());
+            let (server, other_side) =
+                (installation.entry_for(&ours), memory_elsewhere(installation));
+            // An old server gets advice of its own below.
+            let has_ours = installation.server().is_some() || installation.has_package();
             let earlier = installation.server().map(Server::innermost);
             let done = installation
                 .configs
@@ -106,7 +113,7 @@ impl Setup {
                 .filter(|config| self.edit(installation, config, Some(&server)));
             if done.count() == installation.configs.len() {
                 connected.push(installation);
-                if let Some(side) = other_side {
+                if let Some(side) = other_side.filter(|_| has_ours) {
                     say!("{:<15} its memory so far stays {side}. To bring it along,", "");
                     say!("{:<15} run `broker export` there, and `broker import` here", "");
                     if let Some(home) = earlier.as_ref().and_then(Server::home) {

@@ -1,6 +1,10 @@
 //! A memory: the selected entries with their links and derived state. It follows the catalog.
 
-use std::{collections::BTreeMap, ops::Index, sync::Arc};
+use std::{
+    collections::BTreeMap,
+    ops::{Deref, Index},
+    sync::Arc,
+};
 
 use protocol::{Bound, EntryId};
 
@@ -50,13 +54,16 @@ impl Update {
         self.rows.len() == self.wanted.len()
     }
 
-    /// Copies few enough rows for no commit to wait long. `None` when the catalog has started over.
+    /// Copies the rest in steps, taking the catalog anew for each so that no commit waits long.
+    /// `None` when the catalog has started over meanwhile.
     ///
     /// A row may have changed since the update began. The next update then has it again.
-    pub fn copy_more(mut self, catalog: &Catalog) -> Option<Self> {
-        catalog.changes_since(self.version)?;
-        let next = self.wanted[self.rows.len()..].iter().take(COPY_STEP);
-        self.rows.extend(next.map(|&row| catalog[row].clone()));
+    pub fn completed<C: Deref<Target = Catalog>>(mut self, take: impl Fn() -> C) -> Option<Self> {
+        for step in self.wanted[self.rows.len()..].chunks(COPY_STEP) {
+            let catalog = take();
+            catalog.changes_since(self.version)?;
+            self.rows.extend(step.iter().map(|&row| catalog[row].clone()));
+        }
         Some(self)
     }
 }
@@ -82,7 +89,7 @@ impl Memory {
         self.version == Some(catalog.version())
     }
 
-    /// A large one needs [`Update::copy_more`] until it is whole.
+    /// A large one is not whole until [`Update::completed`].
     pub fn update_from(&self, catalog: &Catalog) -> Update {
         let projects = catalog.projects().clone();
         let is_selected = |project| self.selection.includes(&projects, project);

@@ -182,12 +182,10 @@ fn receive(entries: &[Entry], batch: usize) -> Store {
     store
 }
 
-fn finish(mut update: Update, memory: &mut Memory, catalog: &Catalog) {
-    while !update.is_whole() {
-        let Some(longer) = update.copy_more(catalog) else { return };
-        update = longer;
+fn finish(update: Update, memory: &mut Memory, catalog: &Catalog) {
+    if let Some(update) = update.completed(|| catalog) {
+        memory.apply(update);
     }
-    memory.apply(update);
 }
 
 impl Store {

@@ -113,8 +113,12 @@ async fn serve(
                 Signal::Stop(reason) => return reason,
                 #[cfg(windows)]
                 Signal::LauncherEnded => {
-                    service.syncer.finish_rounds(LAUNCHER_SYNC_LIMIT);
-                    return "the client whose job it is in has left";
+                    tracing::info!("the client whose job it is in has left");
+                    let service = service.clone();
+                    tokio::task::spawn_blocking(move || {
+                        service.syncer.finish_rounds(LAUNCHER_SYNC_LIMIT);
+                        service.stop_request.notify_one();
+                    });
                 }
                 Signal::CheckSocket if !lock.is_in_place() => return "its directory was removed",
                 Signal::CheckSocket if os::is_reachable(&service.home) => {}

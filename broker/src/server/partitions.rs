@@ -81,20 +81,20 @@ impl Partition {
         }
         drop(memory);
         let mut memory = self.memory.write();
-        while !self.catch_up(&mut memory) {}
-        RwLockWriteGuard::downgrade(memory)
-    }
-
-    /// False when commits may have come in between, so that it needs another round.
-    fn catch_up(&self, memory: &mut Memory) -> bool {
-        let mut update = memory.update_from(&self.store.catalog());
+        let update = memory.update_from(&self.store.catalog());
         let is_of_one_moment = update.is_whole();
-        while !update.is_whole() {
-            let Some(longer) = update.copy_more(&self.store.catalog()) else { return false };
-            update = longer;
+        if let Some(update) = update.completed(|| self.store.catalog()) {
+            memory.apply(update);
         }
-        memory.apply(update);
-        is_of_one_moment
+        if !is_of_one_moment {
+            // Commits may have come in between. They are few, so others can wait for this round.
+            let update = {
+                let catalog = self.store.catalog();
+                memory.update_from(&catalog).completed(|| &*catalog)
+            };
+            memory.apply(update.expect("the catalog was held throughout"));
+        }
+        RwLockWriteGuard::downgrade(memory)
     }
 
     /// Indexes what is in scope, or until `deadline`, letting other calls through meanwhile.

@@ -229,9 +229,10 @@ impl Servers {
         }
         if let Some(Bridge { inner, .. }) = was_bridged {
             entry["args"] = json!(inner.args);
-            // Our switches move outside. The data directory is a Linux path, and stays behind.
-            let is_switch = |name: &str| name.starts_with(PREFIX) && name != HOME_VARIABLE;
-            variables.extend(inner.env.into_iter().filter(|(name, _)| is_switch(name)));
+            // Our variables move outside, but for the data directory and other Linux paths.
+            variables.extend(inner.env.into_iter().filter(|(name, value)| {
+                name.starts_with(PREFIX) && name != HOME_VARIABLE && !value.starts_with(['/', '~'])
+            }));
         }
         for (name, value) in variables {
             if !entry["env"].is_object() {

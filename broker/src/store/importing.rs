@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use protocol::EntryId;
 
 use super::{Counts, Source, Store, conflict};
-use crate::memory::{entry::Kind, record::Record};
+use crate::memory::{entry::Kind, record::Record, team};
 
 /// How many records share a commit, unless more belong together.
 const STEP: usize = 256;
@@ -46,9 +46,13 @@ impl Store {
     /// Whether storing it can rewrite the file or rebuild the catalog. That is slow, so all such
     /// records share one commit.
     fn may_start_over(&self, Record { entry, .. }: &Record) -> bool {
-        entry.purged
-            || matches!(entry.kind, Kind::Merge | Kind::Adoption | Kind::Split | Kind::TeamCopy)
-            || self.catalog().row(entry.id).is_some()
+        let catalog = self.catalog();
+        let dooms_others = entry.purged && catalog.linking_to(entry.id).next().is_some();
+        let is_withdrawal = team::unwrap(entry).is_some_and(|copy| copy.entry.purged);
+        dooms_others
+            || is_withdrawal
+            || matches!(entry.kind, Kind::Merge | Kind::Adoption | Kind::Split)
+            || catalog.row(entry.id).is_some()
     }
 }
 

@@ -82,7 +82,7 @@ impl Index {
     }
 }
 
-/// The store must be closed. The index is not synced: one that is cut short fails its checksum.
+/// The store must be closed. The index is not synced: one that is cut short is ignored.
 pub fn write(
     store: &Path,
     program: Stamp,

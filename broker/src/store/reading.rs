@@ -84,12 +84,15 @@ pub fn archive(file: &SharedFile, last_arrival: u64) -> Arc<Archive> {
 
 fn entries(file: &SharedFile, arrivals: &[u64]) -> Result<Vec<(u64, Entry)>> {
     let mut entries = Vec::with_capacity(arrivals.len());
-    let mut take = |arrival, bytes: &[u8]| {
+    let take = |entries: &mut Vec<_>, arrival, bytes: &[u8]| {
         entries.push(read_entry(bytes).map(|entry| (arrival, entry)));
         true
     };
-    // A commit that fails meanwhile spoils the handle.
-    read(file, arrivals, &mut take).or_else(|_| read_alone(file, arrivals, &mut take))?;
+    if read(file, arrivals, |arrival, bytes| take(&mut entries, arrival, bytes)).is_err() {
+        // A commit that failed meanwhile has spoiled the handle.
+        entries.clear();
+        read_alone(file, arrivals, |arrival, bytes| take(&mut entries, arrival, bytes))?;
+    }
     Ok(entries.into_iter().collect::<Result<_, _>>()?)
 }
 

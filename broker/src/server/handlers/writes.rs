@@ -85,7 +85,7 @@ pub fn add(context: &mut RequestContext, mut new: NewEntry) -> Result<Written, C
         Ok((outcome, draft.entries.last().expect("a write plans its own entry last").clone()))
     })?;
 
-    // The disk's wait leaves time for the advice.
+    // The advice is worked out while the commit syncs.
     let advice = match &outcome.destination {
         Some(scope) if matches!(entry.kind, Kind::Decision | Kind::Finding) => {
             advise(context, scope, &entry)
