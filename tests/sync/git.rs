@@ -69,6 +69,18 @@ fn an_idle_broker_finishes_its_fetch_before_it_leaves() {
 }
 
 #[test]
+fn a_sync_that_cannot_reach_the_remote_still_fills_the_journal() {
+    let hub = Hub::new();
+    let machine = hub.machine_with("auto = false");
+    hub.set_reachable(&machine, false);
+    machine.desktop().decide("Written offline");
+    machine.broker(&["sync"]).failure();
+    machine.kill_broker();
+    fs::remove_file(machine.data.join("store.redb")).unwrap();
+    assert_contains(&machine.broker(&["export"]).ok(), "Written offline");
+}
+
+#[test]
 fn the_ssh_agent_of_a_client_that_connects_later_is_used() {
     let hub = Hub::new();
     let ssh = "[ \"$SSH_AUTH_SOCK\" = ~/agent ] && exec sh -c \"$2\"\n\
