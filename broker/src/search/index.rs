@@ -20,7 +20,8 @@ const B: f32 = 0.4;
 /// Bounds the work of a write, however large the project.
 pub const PROPOSAL_BUDGET: usize = 1500;
 /// When more than one entry in this many matches, the matches are visited as they lie in memory.
-/// That is several times quicker than going through a large project once for each word.
+/// That is several times quicker than going through a large project once for each word. The few
+/// matches of a write are exempt, since hardly any of their entries is looked at.
 const DENSE: usize = 32;
 
 #[derive(Default)]
