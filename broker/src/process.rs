@@ -3,7 +3,7 @@
 
 use std::{
     fs::File,
-    io::{self, BufRead, BufReader, Seek},
+    io::{self, BufRead, BufReader},
     path::Path,
     process::{Child, Command, Stdio},
     sync::atomic::{AtomicBool, Ordering},
@@ -46,10 +46,9 @@ pub fn run(
     limit: SilenceLimit,
     stopping: &AtomicBool,
 ) -> io::Result<Finished> {
-    let (mut stdout, mut stderr) =
-        (tempfile::tempfile_in(scratch)?, tempfile::tempfile_in(scratch)?);
+    let ((stdout, its_stdout), (stderr, its_stderr)) = (output(scratch)?, output(scratch)?);
     command.stdin(stdin.map_or_else(Stdio::null, Stdio::from));
-    command.stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+    command.stdout(its_stdout).stderr(its_stderr);
     isolate(&mut command);
     let mut child = command.spawn()?;
     let ending = wait(&mut child, [&stdout, &stderr], limit, stopping)?;
@@ -57,9 +56,14 @@ pub fn run(
         end_with_children(&mut child);
         child.wait()?;
     }
-    stdout.rewind()?;
-    stderr.rewind()?;
     Ok(Finished { ending, stdout, stderr: read_messages(stderr)? })
+}
+
+/// A nameless file, opened once for reading and once for writing. With a shared position, a child
+/// that outlives the program would write over what we are about to read.
+fn output(scratch: &Path) -> io::Result<(File, File)> {
+    let file = tempfile::NamedTempFile::new_in(scratch)?;
+    Ok((file.reopen()?, file.into_file()))
 }
 
 fn wait(
@@ -157,4 +161,23 @@ fn end_with_children(child: &mut Child) {
     isolate(taskkill.args(["/F", "/T", "/PID", &child.id().to_string()]));
     let _ = taskkill.output();
     let _ = child.kill();
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_child_that_writes_after_the_program_has_ended_overwrites_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let script = "mkfifo go done; echo 'the cause'; (cat go; echo late; echo >done) &";
+        let mut command = Command::new("sh");
+        command.args(["-c", script]).current_dir(&folder);
+        let limit = SilenceLimit { before_output: Duration::MAX, after_output: Duration::MAX };
+        let finished = run(command, None, folder.path(), limit, &false.into()).unwrap();
+
+        std::fs::write(folder.path().join("go"), "").unwrap();
+        std::fs::read(folder.path().join("done")).unwrap();
+        assert_eq!(io::read_to_string(finished.stdout).unwrap(), "the cause\nlate\n");
+    }
 }
