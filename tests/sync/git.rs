@@ -73,11 +73,17 @@ fn a_sync_that_cannot_reach_the_remote_still_fills_the_journal() {
     let hub = Hub::new();
     let machine = hub.machine_with("auto = false");
     hub.set_reachable(&machine, false);
-    machine.desktop().decide("Written offline");
-    machine.broker(&["sync"]).failure();
-    machine.kill_broker();
-    fs::remove_file(machine.data.join("store.redb")).unwrap();
-    assert_contains(&machine.broker(&["export"]).ok(), "Written offline");
+    let absent = machine.home.join("absent.git");
+    for sync in [&["sync"][..], &["sync", "--remote", absent.to_str().unwrap()]] {
+        let decision = format!("Written before {}", sync.len());
+        machine.desktop().decide(&decision);
+        machine.broker(sync).failure();
+        machine.kill_broker();
+        for file in ["store.redb", "store.wal"] {
+            fs::remove_file(machine.data.join(file)).unwrap();
+        }
+        assert_contains(&machine.broker(&["export"]).ok(), &decision);
+    }
 }
 
 #[test]

@@ -197,8 +197,6 @@ impl Syncer {
             bail!(SWITCHED_OFF);
         }
         self.count_clients(0, !options.no_push);
-        // Whoever asks gets a second copy even if the remote is out of reach. A failure is logged.
-        let _ = self.journal.flush();
         let synced = self.round(&git, RoundPlan::REQUESTED);
         let synced = synced.with_context(|| format!("cannot sync with {}", git.remote))?;
         self.finish_request()?;
