@@ -12,6 +12,8 @@ pub struct Located {
     path: PathBuf,
     /// The rest of a glob, after its last plain directory.
     pattern: String,
+    /// The root of the innermost worktree that holds it.
+    pub worktree: Option<PathBuf>,
 }
 
 impl Located {
@@ -35,18 +37,15 @@ impl Located {
             Some(resolved.join(path.strip_prefix(known).ok()?))
         };
         let path = path.ancestors().find_map(resolve)?;
-        Some(Self { path, pattern: pattern.to_owned() })
+        let worktree = path.ancestors().find(|root| is_worktree(root)).map(PathBuf::from);
+        Some(Self { path, pattern: pattern.to_owned(), worktree })
     }
 
     /// The roots of the worktrees that hold it, the innermost first.
     pub fn worktrees(&self) -> impl Iterator<Item = &Path> {
-        // A dotfiles repository in the home directory is no project.
-        let is_project = |root: &&Path| {
-            GitDirs::of(root).is_some()
-                && root.parent().is_some()
-                && user_home().as_deref() != Some(root)
-        };
-        self.path.ancestors().filter(is_project)
+        let innermost = self.worktree.as_deref().into_iter();
+        let above = innermost.clone().flat_map(|root| root.ancestors().skip(1));
+        innermost.chain(above.filter(|root| is_worktree(root)))
     }
 
     /// As entries store it. `None` when it is outside `root`, or is `root` itself.
@@ -56,11 +55,20 @@ impl Located {
     }
 }
 
+/// A dotfiles repository in the home directory is no project.
+fn is_worktree(root: &Path) -> bool {
+    GitDirs::of(root).is_some() && root.parent().is_some() && user_home().as_deref() != Some(root)
+}
+
 /// `given` as an entry of the repository at `place` stores it, whichever of its worktrees it is in.
-/// A relative path starts at `from`.
-pub fn stored_form(given: &str, from: Option<&Place>, place: Option<&Place>) -> Option<String> {
+/// `located` is where it was found.
+pub fn stored_form(
+    given: &str,
+    located: Option<&Located>,
+    place: Option<&Place>,
+) -> Option<String> {
     let resolved = || {
-        let (located, root) = (Located::find(given, from)?, Path::new(&place?.root));
+        let (located, root) = (located?, Path::new(&place?.root));
         let shared = |root: &Path| GitDirs::of(root).map(|dirs| dirs.shared);
         let own =
             located.worktrees().find(|&holder| holder == root || shared(holder) == shared(root));

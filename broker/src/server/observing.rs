@@ -102,17 +102,16 @@ impl RequestContext<'_> {
 
     /// A file belongs to its own worktree. When all of `files` are in one, a caller that has no
     /// repository, or that stands in another worktree of the same, is taken to be there.
-    pub fn follow_files(&mut self, files: &[String]) -> Result<(), Refusal> {
+    pub fn follow_files(&mut self, files: &[Option<Located>]) -> Result<(), Refusal> {
         let here = self.caller.worktree();
-        let holder =
-            |file: &String| Some(Located::find(file, here)?.worktrees().next()?.to_owned());
-        let Some(root) = files.first().and_then(holder) else { return Ok(()) };
+        let mut holders = files.iter().map(|file| file.as_ref()?.worktree.as_deref());
+        let Some(root) = holders.next().flatten() else { return Ok(()) };
         if here.is_some_and(|here| Path::new(&here.root) == root)
-            || !files[1..].iter().all(|file| holder(file).as_ref() == Some(&root))
+            || !holders.all(|holder| holder == Some(root))
         {
             return Ok(());
         }
-        let Some(mut place) = Place::of(&root) else { return Ok(()) };
+        let Some(mut place) = Place::of(root) else { return Ok(()) };
         match (here, &mut place.checkout) {
             (Some(here), _) if here.checkout.is_some() && here.path != place.path => return Ok(()),
             // A client with no directory is not working on whatever branch is checked out there.

@@ -23,13 +23,12 @@ pub fn stored_forms(
     given: &[String],
 ) -> Result<Vec<String>, Refusal> {
     let files: Vec<String> = given.iter().flat_map(|list| paths::split_list(list)).collect();
-    if files.is_empty() {
-        return Ok(files);
-    }
-    let from = context.caller.worktree().cloned();
-    context.follow_files(&files)?;
+    let find = |file: &String| Located::find(file, context.caller.worktree());
+    let located: Vec<_> = files.iter().map(find).collect();
+    context.follow_files(&located)?;
     let place = context.caller.worktree();
-    Ok(files.iter().filter_map(|file| spelling::stored_form(file, from.as_ref(), place)).collect())
+    let files = files.iter().zip(&located);
+    Ok(files.filter_map(|(file, at)| spelling::stored_form(file, at.as_ref(), place)).collect())
 }
 
 /// The entries that govern `files`, which are in their stored form.
@@ -66,8 +65,9 @@ pub fn recall(context: &mut RequestContext, files: &[String]) -> Result<Vec<Entr
 
     let (mut entries, mut project) = (Vec::new(), context.project.clone());
     for place in places {
-        let stored =
-            files.iter().filter_map(|file| spelling::stored_form(file, None, Some(&place)));
+        let stored = files.iter().filter_map(|file| {
+            spelling::stored_form(file, Located::find(file, None).as_ref(), Some(&place))
+        });
         let stored: Vec<String> = stored.collect();
         if context.caller.worktree() != Some(&place) {
             context.move_to(place)?;
