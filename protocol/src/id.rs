@@ -1,6 +1,6 @@
 //! Ids of entries and projects. Their text form is stored on disk and must not change.
 
-use std::{fmt, ops::RangeInclusive, str::FromStr};
+use std::{fmt, num::NonZeroU128, ops::RangeInclusive, str::FromStr};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use sha2::{Digest, Sha256};
@@ -18,6 +18,8 @@ const DIGITS: [Option<u8>; 256] = {
 };
 const FULL_LENGTH: usize = 25;
 const BITS: usize = 5 * FULL_LENGTH;
+/// Set in every id in memory, so that an optional id takes no more room than an id.
+const MARK: NonZeroU128 = NonZeroU128::new(1 << BITS).unwrap();
 /// Fifty bits: among 100,000 entries, two share a short form once in 200,000 stores.
 const SHORT_LENGTH: usize = 10;
 const SHORTEST_PREFIX: usize = 4;
@@ -32,33 +34,37 @@ macro_rules! id_type {
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         // Aligned to 16 bytes, an id would pad each link and each row of the catalog.
         #[repr(Rust, packed(8))]
-        pub struct $name(u128);
+        pub struct $name(NonZeroU128);
 
         impl $name {
+            fn from_bits(bits: u128) -> Self {
+                Self(MARK | bits)
+            }
+
             pub fn bits(self) -> u128 {
-                self.0
+                self.0.get() & !MARK.get()
             }
 
             /// The id that follows from `parts` alone, the same on every machine.
             pub fn derive(parts: &[&str]) -> Self {
-                Self(digest(parts))
+                Self::from_bits(digest(parts))
             }
 
             /// The form that people and models see.
             pub fn short(self) -> String {
-                encode(self.0, SHORT_LENGTH)
+                encode(self.bits(), SHORT_LENGTH)
             }
 
             /// Every id that starts with `prefix`, if that could be the start of an id.
             pub fn starting_with(prefix: &str) -> Option<RangeInclusive<Self>> {
                 let (first, last) = prefix_bounds(prefix)?;
-                Some(Self(first)..=Self(last))
+                Some(Self::from_bits(first)..=Self::from_bits(last))
             }
         }
 
         impl fmt::Display for $name {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str(&encode(self.0, FULL_LENGTH))
+                f.write_str(&encode(self.bits(), FULL_LENGTH))
             }
         }
 
@@ -75,7 +81,7 @@ macro_rules! id_type {
                 if text.len() != FULL_LENGTH {
                     return Err(MalformedId);
                 }
-                prefix_bounds(text).map(|(id, _)| Self(id)).ok_or(MalformedId)
+                prefix_bounds(text).map(|(id, _)| Self::from_bits(id)).ok_or(MalformedId)
             }
         }
 
@@ -84,7 +90,7 @@ macro_rules! id_type {
                 if serializer.is_human_readable() {
                     serializer.collect_str(self)
                 } else {
-                    serializer.serialize_u128(self.0)
+                    serializer.serialize_u128(self.bits())
                 }
             }
         }
@@ -95,7 +101,7 @@ macro_rules! id_type {
                     return parse_str(deserializer);
                 }
                 let id = Some(u128::deserialize(deserializer)?).filter(|id| id >> BITS == 0);
-                id.map(Self).ok_or_else(|| de::Error::custom(MalformedId))
+                id.map(Self::from_bits).ok_or_else(|| de::Error::custom(MalformedId))
             }
         }
     };
@@ -115,7 +121,7 @@ impl EntryId {
     pub fn random() -> Self {
         let mut bytes = [0; 16];
         getrandom::fill(&mut bytes).expect("the operating system supplies random bytes");
-        Self(from_bytes(bytes))
+        Self::from_bits(from_bytes(bytes))
     }
 }
 

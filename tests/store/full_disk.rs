@@ -169,3 +169,26 @@ fn a_project_that_was_not_read_yet_can_be_read_once_writes_are_refused() {
     assert_contains(&briefing.to_string(), "Use redb");
     assert_eq!(machine.broker_pid(), pid);
 }
+
+#[test]
+fn entries_that_the_store_has_no_room_for_stay_in_the_log_through_a_stop() {
+    let machine = Sandbox::new();
+    let mut client = machine.desktop();
+    client.decide("While there was room");
+    let store_bytes = fs::metadata(machine.data.join("store.redb")).unwrap().len();
+    limit_files_to(&machine, store_bytes);
+    let filler = |number| format!("Filler {number} {}", "word ".repeat(4_000));
+    let arguments = (0..).map(|number| json!({"decision": filler(number), "reasoning": "To fill"}));
+    let outcomes = arguments.map(|arguments| client.try_call("log_design_decision", arguments));
+    let stored = 1 + outcomes.take_while(Result::is_ok).count();
+    machine.broker(&["stop"]).ok();
+    assert!(machine.data.join("store.wal").exists());
+    fs::remove_dir_all(machine.data.join("journal")).ok();
+
+    Ran::of(&mut limited(&machine, (store_bytes / 512) as u32, &["project", "list"]), b"").ok();
+    assert_eq!(lines(&machine).len(), stored);
+    limit_files_to(&machine, libc::RLIM_INFINITY);
+    client.decide("Once there was room again");
+    machine.kill_broker();
+    assert_eq!(lines(&machine).len(), stored + 1);
+}

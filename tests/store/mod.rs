@@ -6,3 +6,4 @@ mod full_disk;
 mod index;
 mod purge;
 mod recovery;
+mod wal;

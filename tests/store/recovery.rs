@@ -108,6 +108,7 @@ fn what_the_journal_lacks_is_salvaged_from_the_damaged_store() {
 #[test]
 fn a_store_that_is_deleted_under_a_running_broker_comes_back_whole() {
     let machine = Sandbox::new();
+    write_and_stop(&machine, &["Use tokio"]);
     let mut client = machine.desktop();
     let id = client.decide("Use redb");
     if cfg!(windows) {
@@ -115,6 +116,7 @@ fn a_store_that_is_deleted_under_a_running_broker_comes_back_whole() {
     }
     fs::remove_file(machine.data.join("store.redb")).unwrap();
     assert_eq!(client.search("redb"), [id]);
+    assert_eq!(client.search("tokio").len(), 1);
     assert_contains(&recovery(&machine), "missing");
 }
 

@@ -11,12 +11,13 @@ use protocol::{Bound, EntryId};
 use super::{
     Catalog, Node, Selection, Slot,
     catalog::{self, Row, RowId, Version},
-    entry::{Entry, Rel},
+    entry::{Entry, Kind, Rel},
     id_index::IdIndex,
     incoming::IncomingLinks,
     lists::Lists,
     projects::{ProjectKey, Projects},
-    selection, status,
+    selection::Walk,
+    status,
 };
 
 /// How many rows are copied under one lock. Tests take small steps, so that commits fall between.
@@ -30,6 +31,8 @@ pub struct Memory {
     version: Option<Version>,
     epoch: u64,
     nodes: Vec<Node>,
+    /// By slot.
+    kinds: Vec<Kind>,
     by_arrival: Vec<Slot>,
     ids: IdIndex<Slot>,
     incoming: IncomingLinks<Slot>,
@@ -43,28 +46,13 @@ pub struct Memory {
 pub struct Update {
     version: Version,
     projects: Arc<Projects>,
-    wanted: Vec<RowId>,
-    /// Those of `wanted` that are copied so far.
-    rows: Vec<Row>,
+    walk: Walk,
     starts_over: bool,
 }
 
 impl Update {
     pub fn is_whole(&self) -> bool {
-        self.rows.len() == self.wanted.len()
-    }
-
-    /// Copies the rest in steps, taking the catalog anew for each so that no commit waits long.
-    /// `None` when the catalog has started over meanwhile.
-    ///
-    /// A row may have changed since the update began. The next update then has it again.
-    pub fn completed<C: Deref<Target = Catalog>>(mut self, take: impl Fn() -> C) -> Option<Self> {
-        for step in self.wanted[self.rows.len()..].chunks(COPY_STEP) {
-            let catalog = take();
-            catalog.changes_since(self.version)?;
-            self.rows.extend(step.iter().map(|&row| catalog[row].clone()));
-        }
-        Some(self)
+        self.walk.is_done()
     }
 }
 
@@ -76,6 +64,7 @@ impl Memory {
             version: None,
             epoch: 0,
             nodes: Vec::new(),
+            kinds: Vec::new(),
             by_arrival: Vec::new(),
             ids: IdIndex::default(),
             incoming: IncomingLinks::default(),
@@ -89,32 +78,51 @@ impl Memory {
         self.version == Some(catalog.version())
     }
 
-    /// A large one is not whole until [`Update::completed`].
+    /// A large one is not whole until [`Self::complete`].
     pub fn update_from(&self, catalog: &Catalog) -> Update {
         let projects = catalog.projects().clone();
         let is_selected = |project| self.selection.includes(&projects, project);
-        let is_held = |row: RowId| self.slot(catalog[row].head.id).is_some();
         let changes = self.changes_in(catalog);
-        let wanted: Vec<RowId> = match changes {
-            Some(changes) => {
-                let is_wanted = |&row: &RowId| {
-                    is_selected(catalog[row].project)
-                        || catalog[row].is_pinned_everywhere()
-                        || is_held(row)
-                        || self.touches(&catalog[row])
-                };
-                selection::connected(catalog, changes.iter().copied().filter(is_wanted), is_held)
-            }
-            None if self.selection == Selection::Everything => catalog.shown().collect(),
-            None => {
-                let selected = catalog.in_projects(is_selected).chain(catalog.pinned_everywhere());
-                selection::connected(catalog, selected, |_| false)
-            }
+        let walk = match changes {
+            Some(changes) => Walk::from(changes.iter().copied().filter(|&row| {
+                let row = &catalog[row];
+                is_selected(row.project)
+                    || row.is_pinned_everywhere()
+                    || self.holds(row)
+                    || self.touches(row)
+            })),
+            None if self.selection == Selection::Everything => Walk::from(catalog.shown()),
+            None => Walk::from(catalog.in_projects(is_selected).chain(catalog.pinned_everywhere())),
         };
-        let mut rows = Vec::with_capacity(wanted.len());
-        rows.extend(wanted.iter().take(COPY_STEP).map(|&row| catalog[row].clone()));
         let starts_over = changes.is_none();
-        Update { version: catalog.version(), projects, wanted, rows, starts_over }
+        let mut update = Update { version: catalog.version(), projects, walk, starts_over };
+        self.advance(&mut update, catalog);
+        update
+    }
+
+    /// Copies the rest in steps, taking the catalog anew for each so that no commit waits long.
+    /// `None` when the catalog has started over meanwhile.
+    ///
+    /// A row may have changed since the update began. The next update then has it again.
+    pub fn complete<C: Deref<Target = Catalog>>(
+        &self,
+        mut update: Update,
+        take: impl Fn() -> C,
+    ) -> Option<Update> {
+        while !update.is_whole() {
+            let catalog = take();
+            catalog.changes_since(update.version)?;
+            self.advance(&mut update, &catalog);
+        }
+        Some(update)
+    }
+
+    fn advance(&self, update: &mut Update, catalog: &Catalog) {
+        update.walk.step(catalog, COPY_STEP, |row| !update.starts_over && self.holds(row));
+    }
+
+    fn holds(&self, row: &Row) -> bool {
+        self.slot(row.head.id).is_some()
     }
 
     /// `None` when it must start over: an entry was replaced, or one of its projects was merged.
@@ -144,7 +152,7 @@ impl Memory {
             *self = Self { epoch: self.epoch + 1, ..Self::new(self.selection.clone(), self.as_of) };
         }
         (self.version, self.projects) = (Some(update.version), update.projects);
-        let mut new = update.rows;
+        let mut new = update.walk.into_rows();
         if let Some(end) = self.as_of {
             new.retain(|row| !end.is_passed_by(row.head.time));
             for row in &mut new {
@@ -154,8 +162,7 @@ impl Memory {
             }
         }
         catalog::load(&new);
-        let is_held = |row: &Row| self.slot(row.head.id).is_some();
-        let held: Vec<Row> = new.extract_if(.., |row| is_held(row)).collect();
+        let held: Vec<Row> = new.extract_if(.., |row| self.holds(row)).collect();
         let mut changed: Vec<Slot> = held.iter().filter_map(|row| self.slot(row.head.id)).collect();
         // An amendment may take a link away, which unsettles what it pointed to.
         let mut unsettled = status::dependents(self, &changed);
@@ -183,10 +190,16 @@ impl Memory {
     fn take_in(&mut self, rows: Vec<Row>) -> impl Iterator<Item = Slot> + use<> {
         let first = self.nodes.len();
         let slots = (first as u32..(first + rows.len()) as u32).map(Slot);
-        let heads = || rows.iter().map(|row| &row.head).zip(slots.clone());
-        self.ids.extend(heads().map(|(head, slot)| (head.id, head.alias.as_deref(), slot)));
-        heads().for_each(|(head, slot)| self.incoming.replace(slot, &[], &head.links));
-        self.nodes.extend(rows.into_iter().map(|row| Node::new(row, &self.projects)));
+        let mut ids = Vec::with_capacity(rows.len());
+        self.nodes.reserve(rows.len());
+        for (row, slot) in rows.into_iter().zip(slots.clone()) {
+            ids.push((row.head.id, slot));
+            self.ids.add_alias(row.head.alias.as_deref(), slot);
+            self.incoming.replace(slot, &[], &row.head.links);
+            self.kinds.push(row.head.kind);
+            self.nodes.push(Node::new(row, &self.projects));
+        }
+        self.ids.extend(ids);
         self.by_arrival.extend(slots.clone());
         // A link can bring in an entry that arrived long ago.
         let arrival = |slot: &Slot| self.nodes[slot.0 as usize].arrival;
@@ -233,6 +246,11 @@ impl Memory {
 
     pub fn slot(&self, id: EntryId) -> Option<Slot> {
         self.ids.get(id)
+    }
+
+    /// For sifting many entries, whose nodes would each be a trip to main memory.
+    pub fn kind(&self, slot: Slot) -> Kind {
+        self.kinds[slot.0 as usize]
     }
 
     /// The entries that `typed` could name: by id, the start of an id, or an imported id.

@@ -1,6 +1,6 @@
 //! An entry with its derived state.
 
-use std::{cmp::Ordering, fmt, hash::BuildHasher, sync::Arc};
+use std::{cmp::Ordering, fmt, hash::BuildHasher, num::NonZeroU64, sync::Arc};
 
 use protocol::{EntryId, Time};
 use serde::{Deserialize, Serialize};
@@ -52,7 +52,7 @@ pub enum Status {
 
 /// Stands for a topic in any letter case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct TopicKey(u64);
+pub struct TopicKey(NonZeroU64);
 
 impl Node {
     /// It is standing until its links are looked at.
@@ -146,6 +146,6 @@ impl fmt::Display for Status {
 
 impl TopicKey {
     pub fn of(topic: &str) -> Self {
-        Self(foldhash::quality::FixedState::default().hash_one(fold(topic)))
+        Self(NonZeroU64::MIN | foldhash::quality::FixedState::default().hash_one(fold(topic)))
     }
 }

@@ -183,7 +183,7 @@ fn receive(entries: &[Entry], batch: usize) -> Store {
 }
 
 fn finish(update: Update, memory: &mut Memory, catalog: &Catalog) {
-    if let Some(update) = update.completed(|| catalog) {
+    if let Some(update) = memory.complete(update, || catalog) {
         memory.apply(update);
     }
 }

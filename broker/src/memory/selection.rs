@@ -3,10 +3,10 @@
 //! nothing else, so it is the same in every memory that holds the entry.
 
 use foldhash::HashSet;
-use protocol::ProjectId;
+use protocol::{EntryId, ProjectId};
 
 use super::{
-    catalog::{Catalog, RowId},
+    catalog::{Catalog, Row, RowId},
     projects::Projects,
 };
 
@@ -42,27 +42,50 @@ impl Selection {
     }
 }
 
-/// `rows` and all that links connect to them, in the catalog's order. The search does not go on
-/// through an entry that `is_held`, whose neighbours are held too.
-pub(super) fn connected(
-    catalog: &Catalog,
-    rows: impl Iterator<Item = RowId>,
-    is_held: impl Fn(RowId) -> bool,
-) -> Vec<RowId> {
-    let mut found: Vec<RowId> = rows.collect();
-    found.sort_unstable();
-    found.dedup();
-    let (given, mut added) = (found.len(), HashSet::default());
-    let (mut next, mut absent) = (0, HashSet::default());
-    while let Some(&row) = found.get(next) {
-        for neighbour in catalog.neighbours(row, |id| absent.insert(id)) {
-            let is_given = found[..given].binary_search(&neighbour).is_ok();
-            if !is_given && !is_held(neighbour) && added.insert(neighbour) {
-                found.push(neighbour);
+/// Copies some rows out of the catalog, and all that links connect to them. It goes in steps, so
+/// that the catalog's lock can be free in between.
+pub(super) struct Walk {
+    /// The given rows in the catalog's order, and then those that links led to.
+    found: Vec<RowId>,
+    given: usize,
+    added: HashSet<RowId>,
+    absent: HashSet<EntryId>,
+    /// Those of `found` that are copied so far.
+    rows: Vec<Row>,
+}
+
+impl Walk {
+    pub fn from(rows: impl Iterator<Item = RowId>) -> Self {
+        let mut found: Vec<RowId> = rows.collect();
+        found.sort_unstable();
+        found.dedup();
+        let (given, (added, absent)) = (found.len(), Default::default());
+        Self { found, given, added, absent, rows: Vec::with_capacity(given) }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.rows.len() == self.found.len()
+    }
+
+    /// It does not go on through an entry that `is_held`, whose neighbours are held too.
+    pub fn step(&mut self, catalog: &Catalog, most: usize, is_held: impl Fn(&Row) -> bool) {
+        for _ in 0..most {
+            let Some(&row) = self.found.get(self.rows.len()) else { return };
+            self.rows.push(catalog[row].clone());
+            for neighbour in catalog.neighbours(row, |id| self.absent.insert(id)) {
+                let is_given = self.found[..self.given].binary_search(&neighbour).is_ok();
+                if !is_given && !is_held(&catalog[neighbour]) && self.added.insert(neighbour) {
+                    self.found.push(neighbour);
+                }
             }
         }
-        next += 1;
     }
-    found.sort_unstable();
-    found
+
+    /// In the catalog's order.
+    pub fn into_rows(mut self) -> Vec<Row> {
+        if !self.added.is_empty() {
+            self.rows.sort_by_cached_key(|row| (row.is_copy, row.arrival));
+        }
+        self.rows
+    }
 }

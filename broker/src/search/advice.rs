@@ -44,7 +44,7 @@ pub fn gather(
     // The copy that this write replaces may not be hidden yet.
     let copy = writing::first_copy(memory, scope, entry);
     let is_other_decision = |slot: Slot| {
-        memory[slot].is(Kind::Decision)
+        memory.kind(slot) == Kind::Decision
             && memory[slot].entry.id != entry.id
             && Some(slot) != copy
             && !scope.code.is_set_aside(memory, slot)
@@ -97,7 +97,7 @@ fn answered_questions(
     }
     let is_open = |slot: Slot| {
         let node = &memory[slot];
-        node.is(Kind::Question) && node.in_force() && !links_to(decision, node)
+        memory.kind(slot) == Kind::Question && node.in_force() && !links_to(decision, node)
     };
     let matter = Matter::of_entry(decision, None);
     let nearest = nearest::rank(index, memory, scope, &matter, MOST_PROPOSED, is_open);

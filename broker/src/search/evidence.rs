@@ -4,11 +4,8 @@ use foldhash::{HashMap, HashSet};
 use protocol::text::floor_boundary;
 
 use super::{
-    index::{Index, searchable},
-    nearest::READ_BYTES,
-    related::ASSUMED_ENTRIES,
-    vocabulary::Term,
-    words::Shape,
+    index::Index, nearest::READ_BYTES, related::ASSUMED_ENTRIES, segment::searchable,
+    vocabulary::Term, words::Shape,
 };
 use crate::memory::{entry::Entry, projects::Scope};
 

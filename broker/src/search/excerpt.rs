@@ -3,7 +3,7 @@
 use protocol::text::{CUT, floor_boundary, one_line};
 
 use super::{
-    index::searchable,
+    segment::searchable,
     vocabulary::{Term, Vocabulary},
     words::{self, is_unspaced},
 };

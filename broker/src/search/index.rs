@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use super::{
+    batch::{Batch, SMALLEST_SEGMENT},
+    segment::{Posting, Segment},
     vocabulary::{Term, Vocabulary},
-    words::Shape,
 };
 use crate::memory::{
     Memory, Node, Slot,
-    entry::{Entry, Role},
+    entry::Entry,
     projects::{ProjectKey, Scope},
 };
 
@@ -43,25 +44,27 @@ struct Shard {
     postings: HashMap<Term, Vec<Posting>>,
 }
 
-#[derive(Clone, Copy)]
-struct Posting {
-    slot: Slot,
-    count: u16,
-    /// The entry's length in words, kept here so that scoring reads nothing else.
-    length: u16,
+/// The state of one shard. Segments that were made meanwhile fit only if it is still the same.
+#[derive(PartialEq)]
+pub struct Mark {
+    project: ProjectKey,
+    entries: usize,
+    epoch: u64,
+    reworded: usize,
 }
 
 impl Index {
     pub fn backlog(&mut self, memory: &Memory, scope: &Scope) -> usize {
-        if self.epoch != memory.epoch() {
-            *self = Self { epoch: memory.epoch(), ..Self::default() };
-        }
-        self.follow_rewordings(memory);
+        self.follow(memory);
         let members: usize = scope.lists(memory).map(|lists| lists.members().len()).sum();
         members - self.entries(scope)
     }
 
-    fn follow_rewordings(&mut self, memory: &Memory) {
+    /// Brings what is indexed already up to date.
+    fn follow(&mut self, memory: &Memory) {
+        if self.epoch != memory.epoch() {
+            *self = Self { epoch: memory.epoch(), ..Self::default() };
+        }
         let mut rewordings: Vec<_> = memory.reworded()[self.reworded..].iter().collect();
         self.reworded = memory.reworded().len();
         rewordings.sort_by_key(|(slot, _)| *slot);
@@ -71,9 +74,9 @@ impl Index {
                 if memory.lists()[project].members()[..shard.entries].contains(&slot) {
                     // It was indexed in one of the wordings that it lost.
                     for (_, lost) in of_one_entry {
-                        shard.remove(&mut self.vocabulary, slot, lost);
+                        shard.remove(&self.vocabulary, slot, lost);
                     }
-                    shard.add(&mut self.vocabulary, slot, &memory[slot].entry);
+                    shard.add(&mut self.vocabulary, memory, &[slot]);
                 }
             }
         }
@@ -85,12 +88,40 @@ impl Index {
         }
         for (&project, lists) in scope.pick(memory.lists()) {
             let shard = self.shards.entry(project).or_default();
-            for &slot in lists.members()[shard.entries..].iter().take(most) {
-                shard.add(&mut self.vocabulary, slot, &memory[slot].entry);
-                shard.entries += 1;
-                most -= 1;
+            let waiting = &lists.members()[shard.entries..];
+            let step = &waiting[..waiting.len().min(most)];
+            if !step.is_empty() {
+                shard.add(&mut self.vocabulary, memory, step);
+                shard.entries += step.len();
+                most -= step.len();
             }
         }
+    }
+
+    /// The backlog of a project that has too much of it to index under the locks.
+    pub fn large_backlog(&mut self, memory: &Memory, scope: &Scope) -> Option<(Mark, Batch)> {
+        self.follow(memory);
+        scope.pick(memory.lists()).find_map(|(&project, lists)| {
+            let mark = self.mark(project);
+            let waiting = &lists.members()[mark.entries..];
+            (waiting.len() >= 2 * SMALLEST_SEGMENT).then(|| (mark, Batch::of(memory, waiting)))
+        })
+    }
+
+    /// Takes in the segments of a batch, unless they are out of date.
+    pub fn append(&mut self, mark: &Mark, segments: Vec<Segment>) {
+        if self.mark(mark.project) == *mark {
+            let shard = self.shards.entry(mark.project).or_default();
+            for segment in segments {
+                shard.entries += segment.entries;
+                shard.append(&mut self.vocabulary, segment);
+            }
+        }
+    }
+
+    fn mark(&self, project: ProjectKey) -> Mark {
+        let entries = self.shards.get(&project).map_or(0, |shard| shard.entries);
+        Mark { project, entries, epoch: self.epoch, reworded: self.reworded }
     }
 
     pub fn entries(&self, scope: &Scope) -> usize {
@@ -212,7 +243,7 @@ impl<'a, F: Fn(Slot) -> bool> Best<'a, F> {
             its_score.total_cmp(&score).then_with(|| memory[other].compare(&memory[slot])).is_gt()
         };
         let has_lost = scored.len() >= *most && scored.last().is_none_or(is_ahead);
-        if !has_lost && is_in(project, &memory[slot]) && admits(slot) {
+        if !has_lost && admits(slot) && is_in(project, &memory[slot]) {
             scored.insert(scored.partition_point(is_ahead), (slot, score));
             scored.truncate(*most);
         }
@@ -225,23 +256,32 @@ pub fn is_in(project: ProjectKey, node: &Node) -> bool {
 }
 
 impl Shard {
-    fn add(&mut self, vocabulary: &mut Vocabulary, slot: Slot, entry: &Entry) {
-        let (terms, length) = terms_of(vocabulary, entry);
-        let narrow = |n: usize| u16::try_from(n).unwrap_or(u16::MAX);
-        for same in terms.chunk_by(Term::eq) {
-            let postings = self.postings.entry(same[0]).or_default();
-            // Doubling would leave a third of the index empty.
-            if postings.len() == postings.capacity() {
-                postings.reserve_exact(1 + postings.len() / 4);
-            }
-            postings.push(Posting { slot, count: narrow(same.len()), length: narrow(length) });
-        }
-        self.total_length += usize::from(narrow(length));
+    fn add(&mut self, vocabulary: &mut Vocabulary, memory: &Memory, slots: &[Slot]) {
+        let entries = slots.iter().map(|&slot| (slot, &*memory[slot].entry));
+        let segment = Segment::of(vocabulary, entries);
+        self.append(vocabulary, segment);
     }
 
-    fn remove(&mut self, vocabulary: &mut Vocabulary, slot: Slot, entry: &Entry) {
+    fn append(&mut self, vocabulary: &mut Vocabulary, segment: Segment) {
+        vocabulary.extend(&segment.new_words);
+        self.total_length += segment.total_length;
+        for (term, new) in segment.postings {
+            let postings = self.postings.entry(term).or_default();
+            if postings.is_empty() {
+                *postings = new;
+                continue;
+            }
+            // Doubling would leave a third of the index empty.
+            if postings.len() + new.len() > postings.capacity() {
+                postings.reserve_exact(new.len().max(postings.len() / 4));
+            }
+            postings.extend(new);
+        }
+    }
+
+    fn remove(&mut self, vocabulary: &Vocabulary, slot: Slot, entry: &Entry) {
         let mut length = 0;
-        for term in terms_of(vocabulary, entry).0 {
+        for (term, _) in Segment::of(vocabulary, [(slot, entry)].into_iter()).postings {
             let postings = self.postings.entry(term).or_default();
             if let Some(position) = postings.iter().rposition(|posting| posting.slot == slot) {
                 length = postings.remove(position).length;
@@ -249,31 +289,6 @@ impl Shard {
         }
         self.total_length = self.total_length.saturating_sub(length.into());
     }
-}
-
-/// Its terms, sorted and with repeats, and its length in words.
-fn terms_of(vocabulary: &mut Vocabulary, entry: &Entry) -> (Vec<Term>, usize) {
-    let (mut terms, mut length) = (Vec::with_capacity(64), 0);
-    for text in searchable(entry) {
-        vocabulary.learn(text, |term, shape| {
-            terms.push(term);
-            length += usize::from(!matches!(shape, Shape::Whole | Shape::Tail));
-        });
-    }
-    for option in &entry.alternatives {
-        vocabulary.learn(option, |term, _| terms.push(term.rejected()));
-    }
-    terms.sort_unstable();
-    (terms, length)
-}
-
-/// The texts of an entry that a search looks at, the main one first.
-pub fn searchable(entry: &Entry) -> impl Iterator<Item = &str> {
-    let texts = entry.texts().map(|(role, text)| (role, text.as_str()));
-    let searched = texts.filter(|&(role, text)| {
-        !matches!(role, Role::Label | Role::Provenance) && !entry.repeats(role, text)
-    });
-    searched.map(|(_, text)| text)
 }
 
 /// Keeps the best `most`, best first. Of equals, the newer comes first.

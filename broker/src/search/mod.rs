@@ -2,6 +2,7 @@
 //! for each project when it is first needed.
 
 mod advice;
+mod batch;
 mod choice;
 mod conflicts;
 mod evidence;
@@ -14,10 +15,11 @@ mod ranking;
 mod recurring;
 mod rejections;
 mod related;
+mod segment;
 mod vocabulary;
 mod words;
 
-use std::sync::Arc;
+use std::{ops::Deref, sync::Arc};
 
 use parking_lot::{Mutex, MutexGuard};
 
@@ -35,11 +37,13 @@ use recurring::Recurrences;
 pub use rejections::{Ground, RejectedOption, Rejection};
 
 /// How many entries are indexed between two chances for others to go first.
-const STEP: usize = 128;
+const STEP: usize = 512;
 
 /// The indexes of one memory.
 #[derive(Default)]
 pub struct Searcher {
+    /// Taken before the memory, so that two callers do not index the same batch.
+    indexing: Mutex<()>,
     index: Mutex<Index>,
     recurrences: Mutex<Recurrences>,
     conflicts: Mutex<ConflictFinder>,
@@ -51,13 +55,27 @@ impl Searcher {
         self.index.lock().backlog(memory, scope)
     }
 
-    /// Indexes a few entries, and says whether any remain. Calling it in a loop, with the memory
-    /// released in between, keeps a large project's first search from holding up other clients.
-    pub fn index_some(&self, memory: &Memory, scope: &Scope) -> bool {
+    /// Indexes some entries, and says whether more may remain. It holds the memory only briefly, so
+    /// that a large project's first search does not hold up other clients.
+    pub fn index_some<M: Deref<Target = Memory>>(
+        &self,
+        take_memory: impl FnOnce() -> M,
+        scope: &Scope,
+    ) -> bool {
+        let turn = self.indexing.lock();
+        let memory = take_memory();
         let mut index = self.index.lock();
-        index.catch_up(memory, scope, STEP);
-        let remains = index.backlog(memory, scope) > 0;
+        let mut remains = true;
+        if let Some((mark, batch)) = index.large_backlog(&memory, scope) {
+            drop(memory);
+            let segments = MutexGuard::unlocked(&mut index, || batch.segments());
+            index.append(&mark, segments);
+        } else {
+            index.catch_up(&memory, scope, STEP);
+            remains = index.backlog(&memory, scope) > 0;
+        }
         MutexGuard::unlock_fair(index);
+        MutexGuard::unlock_fair(turn);
         remains
     }
 

@@ -6,8 +6,9 @@ use protocol::text;
 use super::{
     Closeness,
     excerpt::{self, excerpt},
-    index::{Index, keep_best, searchable},
+    index::{Index, keep_best},
     meaning::fusion,
+    segment::searchable,
     vocabulary::Term,
     words::{self, Shape},
 };

@@ -9,6 +9,7 @@ use protocol::text::clip;
 use super::{
     profile::Profile,
     vocabulary::{Term, Vocabulary},
+    words,
 };
 use crate::memory::{Node, entry::Entry};
 
@@ -54,7 +55,7 @@ impl Recurrences {
 
     fn profile(&mut self, finding: &Entry) -> Profile {
         let text = clip(&finding.text, READ_BYTES);
-        self.vocabulary.learn(&text, |_, _| {});
+        words::split(&text, |word, _| _ = self.vocabulary.learn(word));
         Profile::of(&self.vocabulary, [(&*text, 1.0)])
     }
 }

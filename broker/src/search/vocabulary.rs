@@ -2,7 +2,7 @@
 //!
 //! A word's script chooses its stemmer. The Latin script names no one language, and gets English.
 
-use std::{hash::BuildHasher, panic::catch_unwind, sync::LazyLock};
+use std::{hash::BuildHasher, num::NonZeroU64, panic::catch_unwind, sync::LazyLock};
 
 use foldhash::{HashMap, HashSet};
 use rust_stemmers::{Algorithm, Stemmer};
@@ -45,9 +45,10 @@ static STOP: LazyLock<HashSet<&str>> =
 static FILLER: LazyLock<HashSet<u64>> =
     LazyLock::new(|| FILLER_WORDS.split(' ').map(stem).collect());
 
-/// A hash of a word's stem, whose lowest two bits are flags.
+/// A hash of a word's stem, whose lowest two bits are flags. It is never zero, which keeps the
+/// vocabulary a third smaller.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Term(u64);
+pub struct Term(NonZeroU64);
 
 const IS_FILLER: u64 = 1;
 const IS_REJECTED: u64 = 2;
@@ -59,7 +60,7 @@ impl Term {
     }
 
     pub fn is_filler(self) -> bool {
-        self.0 & IS_FILLER != 0
+        self.0.get() & IS_FILLER != 0
     }
 }
 
@@ -73,15 +74,27 @@ pub struct Vocabulary {
 }
 
 impl Vocabulary {
-    /// Visits the terms of a text that is being indexed.
-    pub fn learn(&mut self, text: &str, mut visit: impl FnMut(Term, Shape)) {
-        words::split(text, |word, shape| {
-            let term = self.terms.entry(hash(word)).or_insert_with(|| {
-                self.words.extend([" ", word]);
-                analyse(word)
-            });
-            term.inspect(|&term| visit(term, shape));
-        });
+    /// A stop word has no term.
+    pub fn learn(&mut self, word: &str) -> Option<Term> {
+        self.learn_as(word, || analyse(word))
+    }
+
+    pub fn extend(&mut self, other: &Self) {
+        for word in other.words.split(' ').skip(1) {
+            self.learn_as(word, || other.term(word));
+        }
+    }
+
+    fn learn_as(&mut self, word: &str, term: impl FnOnce() -> Option<Term>) -> Option<Term> {
+        *self.terms.entry(hash(word)).or_insert_with(|| {
+            self.words.extend([" ", word]);
+            term()
+        })
+    }
+
+    /// What [`Self::learn`] gave, if it has seen the word.
+    pub fn get(&self, word: &str) -> Option<Option<Term>> {
+        self.terms.get(&hash(word)).copied()
     }
 
     /// Visits the terms of any text, and keeps nothing of it.
@@ -96,7 +109,7 @@ impl Vocabulary {
     }
 
     pub fn term(&self, word: &str) -> Option<Term> {
-        self.terms.get(&hash(word)).copied().unwrap_or_else(|| analyse(word))
+        self.get(word).unwrap_or_else(|| analyse(word))
     }
 
     /// The terms of the indexed words that start with `start`.
@@ -112,7 +125,7 @@ impl Vocabulary {
 
 fn analyse(word: &str) -> Option<Term> {
     let stem = (!STOP.contains(word)).then(|| stem(word))?;
-    Some(Term(stem << 2 | if FILLER.contains(&stem) { IS_FILLER } else { 0 }))
+    NonZeroU64::new(stem << 2 | if FILLER.contains(&stem) { IS_FILLER } else { 0 }).map(Term)
 }
 
 pub fn stem(word: &str) -> u64 {
@@ -140,7 +153,7 @@ fn language(letter: char) -> Option<Algorithm> {
     }
 }
 
-fn hash(text: &str) -> u64 {
+pub fn hash(text: &str) -> u64 {
     foldhash::quality::FixedState::default().hash_one(text)
 }
 

@@ -33,26 +33,27 @@ enum Position {
 /// Calls `visit` with each word in lower case.
 pub fn split(text: &str, mut visit: impl FnMut(&str, Shape)) {
     let mut lower = String::new();
-    let mut emit = |word: &str, shape| {
-        let word = &word[..protocol::text::floor_boundary(word, LONGEST_WORD)];
-        if word.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
-            return visit(word, shape);
-        }
-        lower.clear();
-        lower.extend(word.chars().flat_map(char::to_lowercase));
-        visit(&lower, shape);
-    };
     let mut position = Position::SentenceStart;
-    for chunk in fold(text).split_whitespace() {
+    for chunk in fold(text).split_ascii_whitespace() {
         if chunk.bytes().all(|byte| byte.is_ascii_lowercase()) {
-            emit(chunk, Shape::Plain);
-        } else {
-            for run in runs(chunk) {
-                if run.starts_with(is_unspaced) {
-                    pairs(run, &mut emit);
-                } else {
-                    spaced(run, position, &mut emit);
-                }
+            visit(&chunk[..chunk.len().min(LONGEST_WORD)], Shape::Plain);
+            position = Position::Inside;
+            continue;
+        }
+        let mut emit = |word: &str, shape| {
+            let word = &word[..protocol::text::floor_boundary(word, LONGEST_WORD)];
+            if word.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
+                return visit(word, shape);
+            }
+            lower.clear();
+            lower.extend(word.chars().flat_map(char::to_lowercase));
+            visit(&lower, shape);
+        };
+        for run in runs(chunk) {
+            if run.starts_with(is_unspaced) {
+                pairs(run, &mut emit);
+            } else {
+                spaced(run, position, &mut emit);
             }
         }
         let ends_sentence = chunk.ends_with(['.', '!', '?', ':']);
@@ -84,6 +85,7 @@ fn fold(text: &str) -> Cow<'_, str> {
     for c in bare.nfc() {
         match c {
             '\u{2019}' => folded.push('\''),
+            _ if c.is_whitespace() => folded.push(' '),
             'ß' => folded.push_str("ss"),
             'ø' | 'Ø' => folded.push('o'),
             'ł' | 'Ł' => folded.push('l'),

@@ -83,14 +83,14 @@ impl Partition {
         let mut memory = self.memory.write();
         let update = memory.update_from(&self.store.catalog());
         let is_of_one_moment = update.is_whole();
-        if let Some(update) = update.completed(|| self.store.catalog()) {
+        if let Some(update) = memory.complete(update, || self.store.catalog()) {
             memory.apply(update);
         }
         if !is_of_one_moment {
             // Commits may have come in between. They are few, so others can wait for this round.
             let update = {
                 let catalog = self.store.catalog();
-                memory.update_from(&catalog).completed(|| &*catalog)
+                memory.complete(memory.update_from(&catalog), || &*catalog)
             };
             memory.apply(update.expect("the catalog was held throughout"));
         }
@@ -100,7 +100,7 @@ impl Partition {
     /// Indexes what is in scope, or until `deadline`, letting other calls through meanwhile.
     pub fn index(&self, scope: &Scope, deadline: Option<Instant>) {
         let has_time = || deadline.is_none_or(|deadline| Instant::now() < deadline);
-        while has_time() && self.searcher.index_some(&self.memory(), scope) {}
+        while has_time() && self.searcher.index_some(|| self.memory(), scope) {}
     }
 
     /// Whether using the index now is quick. If it is not, this starts building it.

@@ -35,6 +35,8 @@ pub struct Session {
     pub is_briefed: AtomicBool,
     /// Set by its first call that concerns sync, and empty when the client has sync switched off.
     pub sync_client: OnceLock<Option<SyncClient>>,
+    /// Work that a call has left for after its reply, so that no caller waits for it.
+    pub after_reply: Mutex<Option<Box<dyn FnOnce() + Send>>>,
 }
 
 impl Sessions {
@@ -49,6 +51,7 @@ impl Sessions {
             number,
             is_briefed: false.into(),
             sync_client: OnceLock::new(),
+            after_reply: Mutex::default(),
         }
     }
 

@@ -8,6 +8,10 @@ use redb::Error;
 pub struct Checksums(Vec<(u64, u32)>);
 
 impl Checksums {
+    pub fn reserve(&mut self, rows: usize) {
+        self.0.reserve(rows + rows / 8);
+    }
+
     pub fn push(&mut self, arrival: u64, checksum: u32) {
         self.0.push((arrival, checksum));
     }

@@ -1,4 +1,5 @@
-//! The redb file: each entry's bytes under its arrival number, and little else.
+//! The redb file: each entry's bytes under its arrival number, and little else. The newest rows may
+//! still be in the write-ahead log, which callers need not know.
 
 use std::{
     fs, io,
@@ -12,7 +13,10 @@ use redb::{
     Database, Error, ReadableDatabase, ReadableTable, ReadableTableMetadata, TableDefinition,
 };
 
-use super::checksums::{self, Checksums};
+use super::{
+    checksums::{self, Checksums},
+    wal::Wal,
+};
 
 const ENTRIES: TableDefinition<u64, &[u8]> = TableDefinition::new("entries");
 /// Holds `format` and `identity`.
@@ -31,6 +35,7 @@ pub struct StoreFile {
     inode: u64,
     spoiled: AtomicBool,
     is_closed: bool,
+    pub wal: Wal,
     /// Of every row that was committed.
     pub checksums: RwLock<Checksums>,
 }
@@ -69,9 +74,9 @@ impl StoreFile {
             return Err(Error::Corrupted("it does not state its format".into()));
         };
         let inode = os::inode(path).unwrap_or_default();
-        let (path, database) = (path.to_owned(), Some(database));
-        let (spoiled, checksums) = Default::default();
-        Ok(Self { path, database, identity, format, inode, spoiled, is_closed: false, checksums })
+        let (wal, path, database) = (Wal::beside(path), path.to_owned(), Some(database));
+        let (spoiled, is_closed, checksums) = Default::default();
+        Ok(Self { path, database, identity, format, inode, spoiled, is_closed, wal, checksums })
     }
 
     /// A store on any backend, which is made ready when it is empty.
@@ -101,14 +106,14 @@ impl StoreFile {
         }
     }
 
-    /// How many rows there are, and the last one's arrival number.
+    /// How many rows redb holds, and the last one's arrival number.
     pub fn extent(&self) -> Result<(usize, u64), Error> {
         let entries = self.database()?.begin_read()?.open_table(ENTRIES)?;
         let last = entries.last()?.map_or(0, |(arrival, _)| arrival.value());
         Ok((entries.len()? as usize, last))
     }
 
-    /// Visits the rows after `arrival` in order, until `visit` returns false. None is verified.
+    /// Visits redb's rows after `arrival` in order, until `visit` returns false. None is verified.
     pub fn scan(
         &self,
         arrival: u64,
@@ -131,6 +136,8 @@ impl StoreFile {
         arrivals: &[u64],
         mut visit: impl FnMut(u64, &[u8]) -> bool,
     ) -> Result<(), Error> {
+        // Taken first, so that a checkpoint in between hides no row from both.
+        let logged = self.wal.rows();
         let entries = self.database()?.begin_read()?.open_table(ENTRIES)?;
         // One walk along the leaves is much quicker than a search for each row.
         for run in
@@ -139,6 +146,12 @@ impl StoreFile {
             let mut rows = entries.range(run[0]..=run[run.len() - 1])?;
             for &arrival in run {
                 let Some(checksum) = self.checksums.read().get(arrival) else { continue };
+                if let Ok(position) = logged.binary_search_by_key(&arrival, |row| row.0) {
+                    if !visit(arrival, &logged[position].1) {
+                        return Ok(());
+                    }
+                    continue;
+                }
                 let row = rows.find(|row| !row.as_ref().is_ok_and(|row| row.0.value() < arrival));
                 let row = row.transpose()?.filter(|row| row.0.value() == arrival);
                 let bytes = row.as_ref().map(|row| row.1.value());
@@ -156,18 +169,47 @@ impl StoreFile {
         self.checksums.read().after(arrival).iter().take(most).map(|row| row.0).collect()
     }
 
-    /// Returns once the change is synced to disk.
-    pub fn commit(&self, change: &Change) -> Result<(), Error> {
-        let transaction = self.database()?.begin_write()?;
-        apply(&mut transaction.open_table(ENTRIES)?, change)?;
-        transaction.commit()?;
-        self.note_added(change);
+    /// Returns once the rows are synced to disk.
+    pub fn commit(&self, added: &[(u64, &[u8])]) -> Result<(), Error> {
+        if !self.wal.append(added) {
+            self.checkpoint(&Change { added: added.to_vec(), removed: Vec::new() })?;
+        }
+        self.note_added(added);
         Ok(())
     }
 
-    fn note_added(&self, change: &Change) {
+    /// Commits the log's rows to redb, and `change` with them.
+    fn checkpoint(&self, change: &Change) -> Result<(), Error> {
+        let transaction = self.database()?.begin_write()?;
+        let mut entries = transaction.open_table(ENTRIES)?;
+        for (arrival, bytes) in self.wal.rows().iter() {
+            entries.insert(arrival, &**bytes)?;
+        }
+        apply(&mut entries, change)?;
+        drop(entries);
+        transaction.commit()?;
+        self.wal.clear();
+        Ok(())
+    }
+
+    /// Leaves every row in redb, and no log.
+    pub fn retire_wal(&mut self) -> Result<(), Error> {
+        if !self.wal.rows().is_empty() {
+            self.reopen()?;
+            self.checkpoint(&Change::default())?;
+        }
+        Ok(self.wal.remove()?)
+    }
+
+    /// Takes over rows that an earlier broker left in the log. It needs no room on the disk.
+    pub fn take_over(&self, logged: &[(u64, &[u8])]) {
+        self.wal.hold(logged);
+        self.note_added(logged);
+    }
+
+    fn note_added(&self, rows: &[(u64, &[u8])]) {
         let mut checksums = self.checksums.write();
-        change.added.iter().for_each(|&(arrival, bytes)| checksums.add(arrival, bytes));
+        rows.iter().for_each(|&(arrival, bytes)| checksums.add(arrival, bytes));
     }
 
     /// Commits this much padding and removes it again, to learn whether the disk takes writes.
@@ -180,8 +222,9 @@ impl StoreFile {
         Ok(transaction.commit()?)
     }
 
-    /// As [`Self::commit`], into a fresh file: redb keeps removed bytes even after compaction.
+    /// Commits into a fresh file, since redb keeps removed bytes even after compaction.
     pub fn rewrite(&mut self, change: &Change) -> Result<(), Error> {
+        self.retire_wal()?;
         let removed: foldhash::HashSet<u64> = change.removed.iter().copied().collect();
         let old = self.database.take().ok_or(Error::DatabaseClosed)?;
         let checksums = self.checksums.get_mut();
@@ -199,7 +242,7 @@ impl StoreFile {
             apply(entries, change)
         })?;
         checksums.remove(|arrival| removed.contains(&arrival));
-        self.note_added(change);
+        self.note_added(&change.added);
         // The change is stored. Should opening fail now, the next use tries again.
         self.inode = os::inode(&self.path).unwrap_or_default();
         self.spoil();
@@ -217,7 +260,7 @@ impl StoreFile {
         if removed.is_empty() {
             Ok(())
         } else {
-            self.commit(&Change { added: Vec::new(), removed })
+            self.checkpoint(&Change { added: Vec::new(), removed })
         }
     }
 
@@ -231,6 +274,8 @@ impl StoreFile {
 
     pub fn reopen(&mut self) -> Result<(), Error> {
         if self.needs_reopening() {
+            // Writes must not pile up in the log while redb takes none.
+            self.wal.suspend();
             self.database = None;
             self.database = Some(Database::builder().set_cache_size(CACHE_BYTES).open(&self.path)?);
             self.spoiled = false.into();

@@ -11,6 +11,7 @@ mod opening;
 mod outcome;
 mod purging;
 mod reading;
+mod wal;
 mod writer;
 
 #[cfg(test)]
@@ -62,7 +63,9 @@ impl Store {
     /// Opens or creates the store. A damaged one is set aside, and an empty one takes its place.
     pub fn open(home: &Home) -> Result<Self> {
         let (path, program) = (home.store(), Stamp::of_this_program());
-        let (opened, set_aside) = damage::open_or_set_aside(&path, Index::take(&path, program))?;
+        let (mut opened, set_aside) =
+            damage::open_or_set_aside(&path, Index::take(&path, program))?;
+        opened.recover_wal()?;
         let store = Self::start(opened, set_aside, program)?;
         // A full disk must not keep the broker from serving reads. The next start tries again.
         if let Err(error) = store.finish_purges() {
@@ -204,9 +207,14 @@ impl Store {
         thread.join().map_err(|_| anyhow!("the store's writer panicked"))?;
         let catalog = self.catalog();
         let mut file = self.shared.file.write();
-        let is_sound = self.shared.write_fault.lock().is_none()
+        // A log that stays is taken over by the next broker.
+        let is_sound = !file.is_displaced()
+            && file
+                .retire_wal()
+                .inspect_err(|error| tracing::warn!("the log stays: {error}"))
+                .is_ok()
             && !file.needs_reopening()
-            && !file.is_displaced();
+            && self.shared.write_fault.lock().is_none();
         file.close()?;
         if let Some(program) = self.program.filter(|_| is_sound)
             && let Err(error) = index::write(file.path(), program, &catalog, &file.checksums.read())

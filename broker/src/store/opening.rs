@@ -1,7 +1,9 @@
 //! From the file to a catalog: by its index when that holds, and otherwise by checking all of it.
 
-use std::{path::Path, sync::Arc};
+use std::{fs, io, path::Path, sync::Arc};
 
+use anyhow::Context;
+use foldhash::HashSet;
 use parking_lot::RwLock;
 use redb::Error;
 
@@ -9,6 +11,7 @@ use super::{
     file::{Check, StoreFile},
     index::Index,
     reading::{self, SharedFile},
+    wal,
 };
 use crate::memory::{
     Catalog,
@@ -34,22 +37,26 @@ pub fn by_index(path: &Path, index: Index) -> Option<Opened> {
     }
     let file = Arc::new(RwLock::new(file));
     let archive = reading::archive(&file, last_arrival);
-    let mut rows = room_for(count);
+    let mut catalog = Catalog::default();
+    let mut intake = catalog.intake(count);
     let unshared = file.read();
     let mut checksums = unshared.checksums.write();
+    checksums.reserve(count);
     for (arrival, checksum, head) in indexed {
         checksums.push(arrival, checksum);
-        rows.push(Row::archived(head, arrival, &archive));
+        intake.push(Row::archived(head, arrival, &archive));
     }
+    let is_whole = checksums.after(0).len() == count;
     drop(checksums);
     // The next commit copies the last page, and any damage in it would then pass redb's own check.
     let last = unshared.arrivals_after(last_arrival.saturating_sub(LAST_ROWS), usize::MAX);
-    if rows.len() != count || unshared.read(&last, |_, _| true).is_err() {
+    if !is_whole || unshared.read(&last, |_, _| true).is_err() {
         return None;
     }
     drop(unshared);
+    intake.finish();
     reading::verify_later(&file);
-    Some(Opened::with_rows(file, rows))
+    Some(Opened { file, catalog })
 }
 
 /// `file` must have been opened with [`Check::Whole`].
@@ -59,34 +66,50 @@ pub fn by_reading(file: StoreFile) -> Result<Opened, Error> {
     let (count, last_arrival) = if is_readable { file.extent()? } else { (0, 0) };
     let file = Arc::new(RwLock::new(file));
     let archive = reading::archive(&file, last_arrival);
-    let (mut rows, mut unreadable) = (room_for(count), None);
+    let (mut catalog, mut unreadable) = (Catalog::default(), None);
+    let mut intake = catalog.intake(count);
     if is_readable {
         let file = file.read();
         let mut checksums = file.checksums.write();
         file.scan(0, |arrival, bytes| {
             checksums.add(arrival, bytes);
             match read_entry(bytes) {
-                Ok(entry) => rows.push(Row::archived(Head::of(&entry), arrival, &archive)),
+                Ok(entry) => intake.push(Row::archived(Head::of(&entry), arrival, &archive)),
                 Err(cause) => unreadable = Some(format!("row {arrival} is {cause}")),
             }
             unreadable.is_none()
         })?;
     }
-    match unreadable {
-        Some(cause) => Err(Error::Corrupted(cause)),
-        None => Ok(Opened::with_rows(file, rows)),
+    if let Some(cause) = unreadable {
+        return Err(Error::Corrupted(cause));
     }
-}
-
-/// With some to spare, so that the first commits need not move every row.
-fn room_for(rows: usize) -> Vec<Row> {
-    Vec::with_capacity(rows + rows / 8)
+    intake.finish();
+    Ok(Opened { file, catalog })
 }
 
 impl Opened {
-    fn with_rows(file: SharedFile, rows: Vec<Row>) -> Self {
-        let mut catalog = Catalog::default();
-        catalog.add(rows);
-        Self { file, catalog }
+    /// Adds what a broker that did not stop in order left in the write-ahead log.
+    pub fn recover_wal(&mut self) -> anyhow::Result<()> {
+        let path = self.file.read().wal.path().to_owned();
+        match fs::read(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+            read => self.recover(&read.with_context(|| format!("cannot read {}", path.display()))?),
+        }
+        Ok(())
+    }
+
+    /// It goes by ids, so the log's entries are kept even if the store is new or an older copy.
+    pub fn recover(&mut self, log: &[u8]) {
+        let (mut logged, mut rows, mut seen) = (Vec::new(), Vec::new(), HashSet::default());
+        let entries = wal::rows_in(log).filter_map(|bytes| Some((bytes, read_entry(bytes).ok()?)));
+        let lacking = entries.filter(|(_, entry)| {
+            self.catalog.stored_row(entry.id).is_none() && seen.insert(entry.id)
+        });
+        for (arrival, (bytes, entry)) in (self.catalog.last_arrival() + 1..).zip(lacking) {
+            logged.push((arrival, bytes));
+            rows.push(Row::new(Arc::new(entry), arrival));
+        }
+        self.file.read().take_over(&logged);
+        self.catalog.add(rows);
     }
 }

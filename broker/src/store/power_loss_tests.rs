@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use protocol::{EntryId, Time};
 use redb::{BackendError, StorageBackend};
 
-use super::{Store, file::StoreFile, opening};
+use super::{Store, file::StoreFile, opening, wal::LOG_BYTES};
 use crate::memory::{
     entry::{Entry, Kind},
     record::Record,
@@ -19,27 +19,23 @@ struct Platter {
     cached: Vec<u8>,
     synced: Vec<u8>,
     unsynced: Vec<(usize, Vec<u8>)>,
-    /// How many more writes and syncs there is power for.
-    power: usize,
 }
 
 #[derive(Clone, Debug)]
-struct Disk(Arc<Mutex<Platter>>);
+struct Disk(Arc<Mutex<Platter>>, Power);
+
+/// How many more writes and syncs there is power for.
+type Power = Arc<Mutex<usize>>;
 
 impl Disk {
-    fn holding(bytes: Vec<u8>) -> Self {
-        let platter = Platter {
-            cached: bytes.clone(),
-            synced: bytes,
-            unsynced: Vec::new(),
-            power: usize::MAX,
-        };
-        Self(Arc::new(Mutex::new(platter)))
+    fn holding(bytes: Vec<u8>, power: &Power) -> Self {
+        let platter = Platter { cached: bytes.clone(), synced: bytes, unsynced: Vec::new() };
+        Self(Arc::new(Mutex::new(platter)), power.clone())
     }
 
     fn powered(&self, work: impl FnOnce(&mut Platter)) -> Result<(), BackendError> {
-        let mut platter = self.0.lock();
-        platter.power = platter.power.checked_sub(1).ok_or(io::Error::other("no power"))?;
+        let (mut platter, mut power) = (self.0.lock(), self.1.lock());
+        *power = power.checked_sub(1).ok_or(io::Error::other("no power"))?;
         work(&mut platter);
         Ok(())
     }
@@ -90,10 +86,12 @@ fn every_acknowledged_entry_survives_a_power_cut() {
     let mut acknowledged_in_all = 0;
     for seed in 0..30 {
         let mut rng = fastrand::Rng::with_seed(seed);
-        let disk = Disk::holding(Vec::new());
+        let power = Arc::new(Mutex::new(usize::MAX));
+        let [disk, log] = [0, LOG_BYTES].map(|length| Disk::holding(vec![0; length], &power));
         let file = StoreFile::on_backend(disk.clone()).unwrap();
+        file.wal.use_backend(log.clone());
         let store = Store::start(opening::by_reading(file).unwrap(), Vec::new(), None).unwrap();
-        disk.0.lock().power = rng.usize(..200);
+        *power.lock() = rng.usize(..200);
 
         let write_until_refused = || {
             let store_one = |&id: &EntryId| {
@@ -108,9 +106,10 @@ fn every_acknowledged_entry_survives_a_power_cut() {
             writers.into_iter().flat_map(|writer| writer.join().unwrap()).collect()
         });
 
-        let file = StoreFile::on_backend(Disk::holding(disk.remains(&mut rng))).unwrap();
-        let catalog = opening::by_reading(file).unwrap().catalog;
-        assert!(acknowledged.iter().all(|&id| catalog.get(id).is_some()), "seed {seed}");
+        let restored = Disk::holding(disk.remains(&mut rng), &Arc::new(Mutex::new(usize::MAX)));
+        let mut opened = opening::by_reading(StoreFile::on_backend(restored).unwrap()).unwrap();
+        opened.recover(&log.remains(&mut rng));
+        assert!(acknowledged.iter().all(|&id| opened.catalog.get(id).is_some()), "seed {seed}");
         acknowledged_in_all += acknowledged.len();
     }
     assert!(acknowledged_in_all > 100);

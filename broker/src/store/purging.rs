@@ -7,7 +7,7 @@ use protocol::{EntryId, ProjectId};
 
 use crate::memory::{
     Catalog,
-    catalog::{Head, Row},
+    catalog::Head,
     entry::{Kind, Rel},
     team::PURGED_HERE,
 };
@@ -33,8 +33,7 @@ pub fn doomed_by(catalog: &Catalog, arriving: &[Head]) -> Vec<EntryId> {
 
 /// What an older release left behind in this store.
 pub fn left_behind(catalog: &Catalog) -> Vec<EntryId> {
-    let is_withdrawal = |row: &Row| row.head.copy.as_ref().is_some_and(|copy| copy.head.purged);
-    if !catalog.rows().iter().any(|row| row.head.purged || is_withdrawal(row)) {
+    if !catalog.has_purges() {
         return Vec::new();
     }
     let purges = Purges::in_store(catalog);

@@ -133,7 +133,7 @@ impl Batch {
         write(shared, |file| {
             // What is replaced may be purged text, which only a fresh file is rid of.
             if change.removed.is_empty() {
-                file.read().commit(&change)
+                file.read().commit(&change.added)
             } else {
                 file.write().rewrite(&change)
             }

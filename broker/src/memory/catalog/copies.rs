@@ -72,7 +72,8 @@ impl Catalog {
                 let row = RowId::of_copy(self.copies.len());
                 // No link counts before it has been checked.
                 let blank = self.row_of_copy(shown, self[wrapper].arrival, |_| false)?;
-                self.ids.extend([(id, blank.head.alias.as_deref(), row)]);
+                self.ids.extend(vec![(id, row)]);
+                self.ids.add_alias(blank.head.alias.as_deref(), row);
                 self.copies.push(blank);
                 self.index(row);
                 row

@@ -3,8 +3,10 @@
 //! is a few lookups in heads. Only corrections, answers and what describes a project are read whole.
 
 mod archive;
+mod bookkeeping;
 mod copies;
 mod head;
+mod intake;
 mod row;
 
 use std::{
@@ -16,8 +18,7 @@ use foldhash::{HashMap, HashSet};
 use protocol::{EntryId, ProjectId};
 
 use super::{
-    corrections::History,
-    entry::{Entry, Kind, Rel},
+    entry::{Entry, Rel},
     id_index::IdIndex,
     incoming::IncomingLinks,
     projects::{ProjectKey, Projects},
@@ -43,6 +44,8 @@ pub struct Catalog {
     pinned_everywhere: HashSet<RowId>,
     /// Oldest first.
     findings: Vec<RowId>,
+    /// The stored rows that are tombstones, or that wrap one.
+    purged: Vec<RowId>,
     /// A shown entry is logged when it arrives, and again whenever bookkeeping touches it.
     changes: Vec<RowId>,
     projects: Arc<Projects>,
@@ -85,158 +88,6 @@ pub struct Version {
 }
 
 impl Catalog {
-    /// Takes rows in, by rising arrival number. One whose id is known replaces the old.
-    pub fn add(&mut self, mut arrivals: Vec<Row>) {
-        let upsets = |row: &Row| self.ids.get(row.head.id).is_some() || self.upsets_copies(row);
-        if !self.rows.is_empty() && arrivals.iter().any(upsets) {
-            arrivals = self.start_over(arrivals);
-        }
-        let about_projects =
-            arrivals.iter().filter(|row| Projects::are_described_by(row.head.kind));
-        let about_projects: Vec<Entry> =
-            about_projects.map(|row| Entry::clone(row.entry())).collect();
-        if !about_projects.is_empty() {
-            Arc::make_mut(&mut self.projects).learn(about_projects);
-        }
-
-        let (first, sorted_findings) = (self.rows.len(), self.findings.len());
-        if self.rows.is_empty() {
-            self.rows = arrivals;
-        } else {
-            self.rows.append(&mut arrivals);
-        }
-        let new = (first as u32..self.rows.len() as u32).map(RowId);
-        let heads = self.rows[first..].iter().map(|row| &row.head);
-        self.ids.extend(heads.zip(new.clone()).map(|(at, row)| (at.id, at.alias.as_deref(), row)));
-        new.clone().for_each(|row| self.index(row));
-        let copies: Vec<RowId> = new.clone().filter_map(|row| self.admit_copy(row)).collect();
-        self.sort_findings(sorted_findings);
-
-        // However much bookkeeping arrives for an entry, it is applied once.
-        let is_bookkeeping = |row: &RowId| {
-            let kind = self[*row].head.kind;
-            !kind.is_shown() && kind != Kind::TeamCopy
-        };
-        let targets = new.clone().filter(is_bookkeeping).flat_map(|row| self.shown_targets(row));
-        let mut touched: Vec<RowId> =
-            targets.filter(|row| row.is_copy() || row.position() < first).collect();
-        touched.sort_unstable();
-        touched.dedup();
-        touched.extend(new.filter(|&row| self[row].head.kind.is_shown()));
-        let changes_before = self.changes.len();
-        touched.into_iter().for_each(|row| self.apply_bookkeeping(row));
-        self.refresh_copies(copies, changes_before);
-    }
-
-    /// Empties the catalog, and returns what it held together with `arrivals`.
-    fn start_over(&mut self, arrivals: Vec<Row>) -> Vec<Row> {
-        let old = std::mem::replace(self, Self { epoch: self.epoch + 1, ..Self::default() });
-        let replaced: HashSet<EntryId> = arrivals.iter().map(|row| row.head.id).collect();
-        let kept = old.rows.into_iter().filter(|row| !replaced.contains(&row.head.id));
-        kept.map(Row::untouched).chain(arrivals).collect()
-    }
-
-    fn index(&mut self, id: RowId) {
-        let rows = if id.is_copy() { &self.copies } else { &self.rows };
-        let Row { head, project, .. } = &rows[id.position()];
-        self.incoming.replace(id, &[], &head.links);
-        if head.kind.is_shown() {
-            self.by_project.entry(*project).or_default().push(id);
-        }
-        if head.kind == Kind::Finding {
-            self.findings.push(id);
-        }
-    }
-
-    fn sort_findings(&mut self, already_sorted: usize) {
-        let mut findings = std::mem::take(&mut self.findings);
-        let order = |&row: &RowId| self[row].head.order();
-        if !findings[already_sorted.saturating_sub(1)..].is_sorted_by_key(order) {
-            findings.sort_by_key(order);
-        }
-        self.findings = findings;
-    }
-
-    /// Of several filings the latest wins. None moves a copy out of its team's project.
-    fn apply_bookkeeping(&mut self, id: RowId) {
-        let (mut filing, mut amendments, mut forgettings) = (None::<&Head>, Vec::new(), Vec::new());
-        for (rel, source) in self.links_to(id) {
-            let (source, head) = (&self[source], &self[source].head);
-            let is_later = || filing.is_none_or(|filing| filing.order() < head.order());
-            match rel {
-                _ if head.kind.is_shown() => {}
-                Rel::Files if !id.is_copy() && is_later() => filing = Some(head),
-                Rel::Amends => amendments.push(source.entry().clone()),
-                Rel::Forgets => forgettings.push(head.id),
-                _ => {}
-            }
-        }
-        let project = filing.map_or(self[id].project, |filing| filing.project);
-        let filed = filing.map(|filing| filing.time);
-        let is_filed_automatically = filing.is_some_and(|filing| filing.is_automatic_filing);
-
-        let rows = if id.is_copy() { &mut self.copies } else { &mut self.rows };
-        let row = &mut rows[id.position()];
-        if row.project != project {
-            self.by_project.entry(project).or_default().push(id);
-        }
-        (row.project, row.filed) = (project, filed);
-        row.is_filed_automatically = is_filed_automatically;
-        if !amendments.is_empty() || !forgettings.is_empty() {
-            let history = History::new(row.stored().clone(), amendments, forgettings);
-            if !history.amendments.is_empty() {
-                let current = history.current();
-                self.incoming.replace(id, &row.head.links, &current.links);
-                row.set_entry(current);
-            }
-            row.forgotten = !history.forgettings.is_empty();
-            row.history = Some(Arc::new(history));
-        }
-        if row.is_pinned_everywhere() {
-            self.pinned_everywhere.insert(id);
-        }
-        self.changes.push(id);
-
-        let provocation = match self[id].head.kind {
-            Kind::Thought => Some(id),
-            Kind::Resolution => self.shown_targets(id).next(),
-            _ => None,
-        };
-        if let Some(provocation) = provocation.filter(|&row| self[row].head.is_provocation) {
-            self.apply_answer(provocation);
-        }
-    }
-
-    /// A provocation's first resolution is its idea, and is hidden with it. One that closes several
-    /// entries at once dismisses them, and is no idea.
-    fn apply_answer(&mut self, provocation: RowId) {
-        let resolutions: Vec<RowId> = self
-            .links_to(provocation)
-            .filter(|&(rel, source)| {
-                let head = &self[source].head;
-                (rel, head.kind, head.links.len()) == (Rel::Resolves, Kind::Resolution, 1)
-            })
-            .map(|(_, source)| source)
-            .collect();
-        if resolutions.is_empty() {
-            return;
-        }
-        let is_usable = |row: &RowId| !self[*row].head.purged && !self[*row].has_forgetting();
-        let usable = resolutions.iter().copied().filter(is_usable);
-        let answer = usable.min_by_key(|&row| self[row].head.order());
-        let entry = answer.map(|row| self[row].entry().clone());
-        self[provocation].set_answer(entry);
-        self.changes.push(provocation);
-
-        let is_hidden = self[provocation].forgotten;
-        for id in resolutions {
-            let row = &mut self[id];
-            row.is_answer = Some(id) == answer;
-            row.forgotten = row.has_forgetting() || (row.is_answer && is_hidden);
-            self.changes.push(id);
-        }
-    }
-
     pub fn version(&self) -> Version {
         Version {
             epoch: self.epoch,
@@ -320,7 +171,13 @@ impl Catalog {
 
     /// The ids of the stored entries that were purged.
     pub fn tombstones(&self) -> impl Iterator<Item = EntryId> {
-        self.rows.iter().filter(|row| row.head.purged).map(|row| row.head.id)
+        let heads = self.purged.iter().map(|&row| &self[row].head);
+        heads.filter(|head| head.purged).map(|head| head.id)
+    }
+
+    /// Whether anything was ever purged here, or withdrawn by a teammate.
+    pub fn has_purges(&self) -> bool {
+        !self.purged.is_empty()
     }
 
     /// The amendments of `id`, which itself may not have arrived.

@@ -197,6 +197,10 @@ fn advise(context: &mut RequestContext, scope: &Scope, entry: &Entry) -> Advice 
         context.service.partitions.get(scope.selection(&projects))
     };
     partition.index(scope, None);
+    // The next write need not wait for this entry's words.
+    let (its_partition, its_scope) = (partition.clone(), scope.clone());
+    let index_it = move || its_partition.index(&its_scope, None);
+    *context.session.after_reply.lock() = Some(Box::new(index_it));
     let gist = format!("{}\n{}", entry.text, text::clip(&entry.detail, MEANING_BYTES));
     let closeness = context.service.meaning.closeness(&text::clip(&gist, MEANING_BYTES));
     let memory = partition.memory();

@@ -1,0 +1,128 @@
+//! Taking rows into the catalog.
+
+use std::sync::Arc;
+
+use foldhash::HashSet;
+use protocol::EntryId;
+
+use super::{Catalog, Row, RowId};
+use crate::memory::{
+    entry::{Entry, Kind},
+    projects::Projects,
+};
+
+/// Rows on their way in. A start brings all of them, so each is indexed as it comes, and only the
+/// few that need more are visited again.
+pub struct Intake<'a> {
+    catalog: &'a mut Catalog,
+    findings_before: usize,
+    changes_before: usize,
+    ids: Vec<(EntryId, RowId)>,
+    /// Shown rows that bookkeeping may apply to.
+    touched: Vec<RowId>,
+    wrappers: Vec<RowId>,
+    bookkeeping: Vec<RowId>,
+}
+
+impl Catalog {
+    /// Takes rows in, by rising arrival number. One whose id is known replaces the old.
+    pub fn add(&mut self, mut arrivals: Vec<Row>) {
+        let upsets = |row: &Row| self.ids.get(row.head.id).is_some() || self.upsets_copies(row);
+        if !self.rows.is_empty() && arrivals.iter().any(upsets) {
+            arrivals = self.start_over(arrivals);
+        }
+        let mut intake = self.intake(arrivals.len());
+        arrivals.into_iter().for_each(|row| intake.push(row));
+        intake.finish();
+    }
+
+    /// For about this many rows with new ids. The catalog is not whole until [`Intake::finish`].
+    pub fn intake(&mut self, rows: usize) -> Intake<'_> {
+        // With some to spare, so that the first commits need not move every row.
+        self.rows.reserve(rows + rows / 8);
+        Intake {
+            findings_before: self.findings.len(),
+            changes_before: self.changes.len(),
+            ids: Vec::with_capacity(rows),
+            touched: Vec::new(),
+            wrappers: Vec::new(),
+            bookkeeping: Vec::new(),
+            catalog: self,
+        }
+    }
+
+    /// Empties the catalog, and returns what it held together with `arrivals`.
+    fn start_over(&mut self, arrivals: Vec<Row>) -> Vec<Row> {
+        let old = std::mem::replace(self, Self { epoch: self.epoch + 1, ..Self::default() });
+        let replaced: HashSet<EntryId> = arrivals.iter().map(|row| row.head.id).collect();
+        let kept = old.rows.into_iter().filter(|row| !replaced.contains(&row.head.id));
+        kept.map(Row::untouched).chain(arrivals).collect()
+    }
+
+    pub(super) fn index(&mut self, id: RowId) {
+        let rows = if id.is_copy() { &self.copies } else { &self.rows };
+        let Row { head, project, .. } = &rows[id.position()];
+        self.incoming.replace(id, &[], &head.links);
+        if head.kind.is_shown() {
+            self.by_project.entry(*project).or_default().push(id);
+        }
+        if head.kind == Kind::Finding {
+            self.findings.push(id);
+        }
+    }
+
+    /// Sorts only from where the oldest of the new ones belongs.
+    fn sort_findings(&mut self, already_sorted: usize) {
+        let mut findings = std::mem::take(&mut self.findings);
+        let order = |&row: &RowId| self[row].head.order();
+        if !findings[already_sorted.saturating_sub(1)..].is_sorted_by_key(order) {
+            let (old, new) = findings.split_at(already_sorted);
+            let oldest = new.iter().map(order).min();
+            let start = old.partition_point(|row| Some(order(row)) < oldest);
+            findings[start..].sort_by_cached_key(order);
+        }
+        self.findings = findings;
+    }
+}
+
+impl Intake<'_> {
+    /// It reads no entry.
+    pub fn push(&mut self, row: Row) {
+        let (catalog, kind) = (&mut *self.catalog, row.head.kind);
+        let id = RowId(catalog.rows.len() as u32);
+        self.ids.push((row.head.id, id));
+        catalog.ids.add_alias(row.head.alias.as_deref(), id);
+        if row.head.purged || row.head.copy.as_ref().is_some_and(|copy| copy.head.purged) {
+            catalog.purged.push(id);
+        }
+        catalog.rows.push(row);
+        catalog.index(id);
+        match kind {
+            Kind::TeamCopy => self.wrappers.push(id),
+            _ if !kind.is_shown() => self.bookkeeping.push(id),
+            _ if catalog.needs_bookkeeping(id) => self.touched.push(id),
+            _ => catalog.changes.push(id),
+        }
+    }
+
+    pub fn finish(self) {
+        let Self { catalog, mut touched, .. } = self;
+        catalog.ids.extend(self.ids);
+        let rows = self.bookkeeping.iter().map(|&row| &catalog[row]);
+        let about_projects = rows.filter(|row| Projects::are_described_by(row.head.kind));
+        let about_projects: Vec<Entry> =
+            about_projects.map(|row| Entry::clone(row.entry())).collect();
+        if !about_projects.is_empty() {
+            Arc::make_mut(&mut catalog.projects).learn(about_projects);
+        }
+        let copies = self.wrappers.into_iter().filter_map(|row| catalog.admit_copy(row)).collect();
+        catalog.sort_findings(self.findings_before);
+
+        // However much bookkeeping arrives for an entry, it is applied once.
+        touched.extend(self.bookkeeping.into_iter().flat_map(|row| catalog.shown_targets(row)));
+        touched.sort_unstable();
+        touched.dedup();
+        touched.into_iter().for_each(|row| catalog.apply_bookkeeping(row));
+        catalog.refresh_copies(copies, self.changes_before);
+    }
+}
