@@ -46,7 +46,8 @@ pub fn run(
     limit: SilenceLimit,
     stopping: &AtomicBool,
 ) -> io::Result<Finished> {
-    let ((stdout, its_stdout), (stderr, its_stderr)) = (output(scratch)?, output(scratch)?);
+    let ((stdout, its_stdout), (stderr, its_stderr)) =
+        (output_file(scratch)?, output_file(scratch)?);
     command.stdin(stdin.map_or_else(Stdio::null, Stdio::from));
     command.stdout(its_stdout).stderr(its_stderr);
     isolate(&mut command);
@@ -61,7 +62,7 @@ pub fn run(
 
 /// A nameless file, opened once for reading and once for writing. With a shared position, a child
 /// that outlives the program would write over what we are about to read.
-fn output(scratch: &Path) -> io::Result<(File, File)> {
+pub fn output_file(scratch: &Path) -> io::Result<(File, File)> {
     let file = tempfile::NamedTempFile::new_in(scratch)?;
     Ok((file.reopen()?, file.into_file()))
 }

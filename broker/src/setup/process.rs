@@ -12,6 +12,8 @@ use anyhow::{Result, bail};
 use protocol::HOME_VARIABLE;
 use wait_timeout::ChildExt;
 
+use crate::process::output_file;
+
 /// PowerShell's first start can take several seconds.
 const RUN_LIMIT: Duration = Duration::from_secs(20);
 const LONGEST_OUTPUT: u64 = 1 << 20;
@@ -31,8 +33,10 @@ pub fn run(command: &mut Command, input: &[u8]) -> Result<Output> {
     let mut stdin = tempfile::tempfile()?;
     stdin.write_all(input)?;
     stdin.rewind()?;
-    let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
-    command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+    let scratch = std::env::temp_dir();
+    let ((stdout, its_stdout), (stderr, its_stderr)) =
+        (output_file(&scratch)?, output_file(&scratch)?);
+    command.stdin(stdin).stdout(its_stdout).stderr(its_stderr);
     let mut child = command.spawn()?;
     let Some(status) = child.wait_timeout(RUN_LIMIT)? else {
         child.kill().and_then(|()| child.wait())?;
@@ -41,9 +45,8 @@ pub fn run(command: &mut Command, input: &[u8]) -> Result<Output> {
     Ok(Output { status, stdout: contents(stdout)?, stderr: contents(stderr)? })
 }
 
-fn contents(mut file: File) -> io::Result<Vec<u8>> {
+fn contents(file: File) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    file.rewind()?;
     file.take(LONGEST_OUTPUT).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
