@@ -91,7 +91,6 @@ impl Memory {
                     || self.holds(row)
                     || self.touches(row)
             })),
-            None if self.selection == Selection::Everything => Walk::from(catalog.shown()),
             None => Walk::from(catalog.in_projects(is_selected).chain(catalog.pinned_everywhere())),
         };
         let starts_over = changes.is_none();

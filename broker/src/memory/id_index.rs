@@ -4,7 +4,9 @@ use std::{collections::BTreeMap, ops::RangeInclusive};
 
 use foldhash::HashMap;
 use protocol::EntryId;
+use serde::{Deserialize, Serialize};
 
+#[derive(Serialize, Deserialize)]
 pub struct IdIndex<T> {
     /// The first ones that came, by id. Sorting them is several times quicker than growing a tree.
     first: Vec<(EntryId, T)>,

@@ -3,10 +3,12 @@
 
 use foldhash::HashMap;
 use protocol::EntryId;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::entry::{Link, Rel};
 
+#[derive(Serialize, Deserialize)]
 pub struct IncomingLinks<T>(HashMap<EntryId, SmallVec<[(Rel, T); 2]>>);
 
 impl<T: Copy + PartialEq> IncomingLinks<T> {

@@ -64,9 +64,16 @@ fn any_arrival_order_gives_the_same_state_in_every_memory() {
         let first = receive(&entries, entries.len());
         shown_copies += first.catalog.copies().len();
         statuses_seen.extend(first.whole.slots().map(|slot| first.whole[slot].status));
-        for batch in [1, 1, 7] {
+        let ways: [fn(&[Entry]) -> Store; 5] = [
+            |entries| receive(entries, 1),
+            |entries| receive(entries, 1),
+            |entries| receive(entries, 7),
+            |entries| restarted(entries, entries.len()),
+            |entries| restarted(entries, entries.len() - 4),
+        ];
+        for way in ways {
             rng.shuffle(&mut entries);
-            let other = receive(&entries, batch);
+            let other = way(&entries);
             assert_eq!(other.whole_state(), first.whole_state(), "seed {seed}");
             for (n, memory) in (0..).zip(&other.by_project) {
                 let project = Some(project(n));
@@ -154,11 +161,7 @@ fn receive(entries: &[Entry], batch: usize) -> Store {
         by_project: (0..PROJECTS).map(of_project).collect(),
     };
     // The first batch is what a broker finds in its store, and the others arrive while it runs.
-    let stored = entries.to_vec();
-    let read = move |arrivals: &[u64]| {
-        arrivals.iter().map(|&arrival| (arrival, stored[arrival as usize - 1].clone())).collect()
-    };
-    let archive = Archive::new(entries.len() as u64, Box::new(read));
+    let archive = archive(entries);
     // One project's updates begin before a batch and end after it.
     let mut straddling = None;
     for entries in entries.chunks(batch) {
@@ -178,6 +181,27 @@ fn receive(entries: &[Entry], batch: usize) -> Store {
     }
     if let Some(update) = straddling {
         finish(update, &mut store.by_project[0], &store.catalog);
+    }
+    store
+}
+
+fn archive(entries: &[Entry]) -> Arc<Archive> {
+    let stored = entries.to_vec();
+    let read = move |arrivals: &[u64]| {
+        arrivals.iter().map(|&arrival| (arrival, stored[arrival as usize - 1].clone())).collect()
+    };
+    Archive::new(entries.len() as u64, Box::new(read))
+}
+
+/// As the next broker finds it, with the snapshot of one that had stored the first `stored` entries.
+fn restarted(entries: &[Entry], stored: usize) -> Store {
+    let mut store = receive(&[], 1);
+    let snapshot = receive(&entries[..stored], 7).catalog.snapshot();
+    store.catalog = Catalog::restore(snapshot, archive(entries));
+    let row = |(arrival, entry): (u64, &Entry)| Row::new(Arc::new(entry.clone()), arrival);
+    store.catalog.add((1..).zip(entries).skip(stored).map(row).collect());
+    for memory in store.by_project.iter_mut().chain([&mut store.whole]) {
+        finish(memory.update_from(&store.catalog), memory, &store.catalog);
     }
     store
 }

@@ -2,22 +2,15 @@
 //! keeps a damaged row from being served between two such checks.
 
 use redb::Error;
+use serde::{Deserialize, Serialize};
 
 /// By rising arrival number.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Checksums(Vec<(u64, u32)>);
 
 impl Checksums {
-    pub fn reserve(&mut self, rows: usize) {
-        self.0.reserve(rows + rows / 8);
-    }
-
-    pub fn push(&mut self, arrival: u64, checksum: u32) {
-        self.0.push((arrival, checksum));
-    }
-
     pub fn add(&mut self, arrival: u64, row: &[u8]) {
-        self.push(arrival, crc32fast::hash(row));
+        self.0.push((arrival, crc32fast::hash(row)));
     }
 
     pub fn remove(&mut self, is_removed: impl Fn(u64) -> bool) {

@@ -22,23 +22,20 @@ impl Fingerprint {
 
     /// Whether one of the summarised rows has since been replaced, which renumbers it.
     pub fn is_outdated(self, catalog: &Catalog) -> bool {
-        rows_through(self.through, catalog) != self.rows
+        catalog.rows().count_through(self.through) != self.rows
     }
 
     /// The fingerprint up to `through`. It reads only the new rows when it can.
     pub fn moved_to(self, through: u64, catalog: &Catalog) -> Self {
         let can_extend = self.through <= through && !self.is_outdated(catalog);
         let start = if can_extend { self } else { Self::default() };
-        let rows = rows_through(through, catalog);
-        let terms = catalog.rows()[start.rows..rows].iter().map(|row| {
-            let id = row.head.id.bits();
+        let rows = catalog.rows().count_through(through);
+        let terms = (start.rows..rows).map(|position| {
+            let (arrival, id) = catalog.rows().key(position);
+            let id = id.bits();
             // An odd factor loses none of the id's bits.
-            (id as u64 ^ (id >> 64) as u64).wrapping_mul(row.arrival << 1 | 1)
+            (id as u64 ^ (id >> 64) as u64).wrapping_mul(arrival << 1 | 1)
         });
         Self { through, rows, sum: terms.fold(start.sum, u64::wrapping_add) }
     }
-}
-
-fn rows_through(arrival: u64, catalog: &Catalog) -> usize {
-    catalog.rows().len() - catalog.count_arrived_after(arrival)
 }

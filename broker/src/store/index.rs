@@ -1,4 +1,4 @@
-//! `store.index`: every row's head and checksum, so that a start need not read the store.
+//! `store.index`: the catalog's snapshot and every row's checksum, so that a start need not read the store.
 //!
 //! It is only a cache. A broker writes it as it stops, and the next one deletes it as it starts. It
 //! counts only for the very file that it describes and the very program that wrote it, so its
@@ -9,8 +9,6 @@ use std::{
     fs::{self, File},
     io::{self, Read, Write},
     path::{Path, PathBuf},
-    sync::mpsc,
-    thread,
     time::SystemTime,
 };
 
@@ -19,21 +17,12 @@ use protocol::os;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::checksums::Checksums;
-use crate::memory::{Catalog, catalog::Head};
+use crate::memory::{Catalog, catalog::Snapshot};
 
-/// The file is a header and then blocks of rows, so that it is never held whole.
-const ROWS_IN_A_BLOCK: usize = 512;
-const BLOCKS_AHEAD: usize = 16;
-
-/// An arrival number, a checksum and a head.
-type IndexRow = (u64, u32, Head);
-
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 struct Header {
     program: Stamp,
     store: Stamp,
-    rows: usize,
-    last_arrival: u64,
 }
 
 /// Changes when a file is written to or replaced.
@@ -45,9 +34,8 @@ pub struct Stamp {
 }
 
 pub struct Index {
-    pub rows: usize,
-    pub last_arrival: u64,
-    file: File,
+    pub checksums: Checksums,
+    pub catalog: Snapshot,
 }
 
 impl Stamp {
@@ -67,18 +55,14 @@ impl Index {
     pub fn take(store: &Path, program: Option<Stamp>) -> Option<Self> {
         let mut file = File::open(path(store)).ok()?;
         fs::remove_file(path(store)).ok()?;
-        let header: Header = read_block(&mut file)?;
-        let holds = Some(header.program) == program && header.store == Stamp::of(store).ok()?;
-        holds.then_some(Self { rows: header.rows, last_arrival: header.last_arrival, file })
-    }
-
-    /// They end early if the file is damaged. Another thread decodes them meanwhile.
-    pub fn into_rows(mut self) -> impl Iterator<Item = IndexRow> {
-        let (sender, blocks) = mpsc::sync_channel::<Vec<IndexRow>>(BLOCKS_AHEAD);
-        let _ = thread::Builder::new().name("loader".into()).spawn(move || {
-            while read_block(&mut self.file).is_some_and(|block| sender.send(block).is_ok()) {}
-        });
-        blocks.into_iter().flatten()
+        let header = Header { program: program?, store: Stamp::of(store).ok()? };
+        if read_value::<Header>(&mut file)? != header {
+            return None;
+        }
+        let checksums = read_value(&mut file)?;
+        let mut catalog: Snapshot = read_value(&mut file)?;
+        catalog.heads.bytes = read_block(&mut file)?;
+        Some(Self { checksums, catalog })
     }
 }
 
@@ -89,37 +73,42 @@ pub fn write(
     catalog: &Catalog,
     checksums: &Checksums,
 ) -> anyhow::Result<()> {
-    let (rows, last_arrival) = (catalog.rows().len(), catalog.last_arrival());
+    let rows = catalog.rows();
     let arrivals = checksums.after(0).iter().map(|&(arrival, _)| arrival);
-    ensure!(arrivals.eq(catalog.rows().iter().map(|row| row.arrival)), "its rows do not match");
-    let mut file = File::create(path(store))?;
-    write_block(&mut file, &Header { program, store: Stamp::of(store)?, rows, last_arrival })?;
-    let blocks = catalog.rows().chunks(ROWS_IN_A_BLOCK);
-    for (rows, checksums) in blocks.zip(checksums.after(0).chunks(ROWS_IN_A_BLOCK)) {
-        let rows = rows.iter().zip(checksums);
-        let rows = rows.map(|(row, &(arrival, checksum))| (arrival, checksum, row.stored_head()));
-        write_block(&mut file, &Vec::<IndexRow>::from_iter(rows))?;
-    }
-    Ok(())
+    ensure!(arrivals.eq((0..rows.len()).map(|row| rows.key(row).0)), "its rows do not match");
+    let (snapshot, mut file) = (catalog.snapshot(), File::create(path(store))?);
+    write_value(&mut file, &Header { program, store: Stamp::of(store)? })?;
+    write_value(&mut file, checksums)?;
+    write_value(&mut file, &snapshot)?;
+    write_block(&mut file, &snapshot.heads.bytes)
 }
 
-/// Its length, its checksum, and then the value.
-fn write_block(file: &mut File, value: &impl Serialize) -> anyhow::Result<()> {
-    let bytes = bincode::serde::encode_to_vec(value, bincode::config::standard())?;
-    let (length, checksum) = (u32::try_from(bytes.len())?, crc32fast::hash(&bytes));
-    Ok(file.write_all(&[&length.to_le_bytes(), &checksum.to_le_bytes(), &bytes[..]].concat())?)
+fn write_value(file: &mut File, value: &impl Serialize) -> anyhow::Result<()> {
+    write_block(file, &bincode::serde::encode_to_vec(value, bincode::config::standard())?)
 }
 
-fn read_block<T: DeserializeOwned>(file: &mut File) -> Option<T> {
+/// Its length, its checksum, and then the bytes.
+fn write_block(file: &mut File, bytes: &[u8]) -> anyhow::Result<()> {
+    let header = [u32::try_from(bytes.len())?, crc32fast::hash(bytes)].map(u32::to_le_bytes);
+    file.write_all(header.as_flattened())?;
+    Ok(file.write_all(bytes)?)
+}
+
+fn read_value<T: DeserializeOwned>(file: &mut File) -> Option<T> {
+    let bytes = read_block(file)?;
+    Some(bincode::serde::decode_from_slice(&bytes, bincode::config::standard()).ok()?.0)
+}
+
+fn read_block(file: &mut File) -> Option<Vec<u8>> {
     let mut number = || {
         let mut bytes = [0; 4];
         file.read_exact(&mut bytes).ok().map(|()| u32::from_le_bytes(bytes))
     };
-    let (length, checksum) = (number()?, number()?);
-    let mut bytes = Vec::with_capacity(usize::from(u16::MAX).min(length as usize));
-    file.take(length.into()).read_to_end(&mut bytes).ok()?;
-    let decode = || bincode::serde::decode_from_slice(&bytes, bincode::config::standard()).ok();
-    (crc32fast::hash(&bytes) == checksum).then(decode)?.map(|(value, _)| value)
+    let (length, checksum) = (u64::from(number()?), number()?);
+    // A damaged length must not claim more memory than the file has bytes.
+    let mut bytes = Vec::with_capacity(length.min(file.metadata().ok()?.len()) as usize);
+    file.take(length).read_to_end(&mut bytes).ok()?;
+    (crc32fast::hash(&bytes) == checksum).then_some(bytes)
 }
 
 fn path(store: &Path) -> PathBuf {

@@ -29,32 +29,18 @@ pub struct Opened {
 
 /// `None` when the file is not as the index says.
 pub fn by_index(path: &Path, index: Index) -> Option<Opened> {
-    let (count, last_arrival) = (index.rows, index.last_arrival);
-    let indexed = index.into_rows();
-    let file = StoreFile::open(path, Check::Skipped).ok()?;
-    if file.extent().ok()? != (count, last_arrival) {
+    let Index { checksums, catalog } = index;
+    let rows = checksums.after(0);
+    let (count, last_arrival) = (rows.len(), rows.last().map_or(0, |&(arrival, _)| arrival));
+    let mut file = StoreFile::open(path, Check::Skipped).ok()?;
+    *file.checksums.get_mut() = checksums;
+    // The next commit copies the last page, and any damage in it would then pass redb's own check.
+    let last = file.arrivals_after(last_arrival.saturating_sub(LAST_ROWS), usize::MAX);
+    if file.extent().ok()? != (count, last_arrival) || file.read(&last, |_, _| true).is_err() {
         return None;
     }
     let file = Arc::new(RwLock::new(file));
-    let archive = reading::archive(&file, last_arrival);
-    let mut catalog = Catalog::default();
-    let mut intake = catalog.intake(count);
-    let unshared = file.read();
-    let mut checksums = unshared.checksums.write();
-    checksums.reserve(count);
-    for (arrival, checksum, head) in indexed {
-        checksums.push(arrival, checksum);
-        intake.push(Row::archived(head, arrival, &archive));
-    }
-    let is_whole = checksums.after(0).len() == count;
-    drop(checksums);
-    // The next commit copies the last page, and any damage in it would then pass redb's own check.
-    let last = unshared.arrivals_after(last_arrival.saturating_sub(LAST_ROWS), usize::MAX);
-    if !is_whole || unshared.read(&last, |_, _| true).is_err() {
-        return None;
-    }
-    drop(unshared);
-    intake.finish();
+    let catalog = Catalog::restore(catalog, reading::archive(&file, last_arrival));
     reading::verify_later(&file);
     Some(Opened { file, catalog })
 }

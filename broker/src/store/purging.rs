@@ -33,17 +33,7 @@ pub fn doomed_by(catalog: &Catalog, arriving: &[Head]) -> Vec<EntryId> {
 
 /// What an older release left behind in this store.
 pub fn left_behind(catalog: &Catalog) -> Vec<EntryId> {
-    if !catalog.has_purges() {
-        return Vec::new();
-    }
-    let purges = Purges::in_store(catalog);
-    catalog
-        .rows()
-        .iter()
-        .map(|row| &row.head)
-        .filter(|entry| purges.doom(entry))
-        .map(|entry| entry.id)
-        .collect()
+    doomed_by(catalog, &Vec::from_iter(catalog.purges().cloned()))
 }
 
 struct Purges<'a> {

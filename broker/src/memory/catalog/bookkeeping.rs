@@ -35,10 +35,10 @@ impl Catalog {
         let filed = filing.map(|filing| filing.time);
         let is_filed_automatically = filing.is_some_and(|filing| filing.is_automatic_filing);
 
-        let rows = if id.is_copy() { &mut self.copies } else { &mut self.rows };
-        let row = &mut rows[id.position()];
+        let position = id.position();
+        let row = if id.is_copy() { &mut self.copies[position] } else { &mut self.rows[position] };
         if row.project != project {
-            self.by_project.entry(project).or_default().push(id);
+            self.lookups.by_project.entry(project).or_default().push(id);
         }
         (row.project, row.filed) = (project, filed);
         row.is_filed_automatically = is_filed_automatically;
@@ -46,7 +46,7 @@ impl Catalog {
             let history = History::new(row.stored().clone(), amendments, forgettings);
             if !history.amendments.is_empty() {
                 let current = history.current();
-                self.incoming.replace(id, &row.head.links, &current.links);
+                self.lookups.incoming.replace(id, &row.head.links, &current.links);
                 row.set_entry(current);
             }
             row.forgotten = !history.forgettings.is_empty();

@@ -24,7 +24,7 @@ pub struct Held<'a> {
 impl Catalog {
     /// The versions of `id` that teams have sent.
     pub fn copies_of(&self, id: EntryId) -> impl Iterator<Item = Held<'_>> {
-        let wrappers = self.incoming.to(id).filter(|&(rel, _)| rel == Rel::Copies);
+        let wrappers = self.lookups.incoming.to(id).filter(|&(rel, _)| rel == Rel::Copies);
         wrappers.filter_map(|(_, wrapper)| self.held(&self[wrapper].head))
     }
 
@@ -65,15 +65,15 @@ impl Catalog {
         let id = self[wrapper].head.copy.as_ref()?.head.id;
         let shown = self.shown_copy(id)?;
         let links = shown.head.links.clone();
-        let row = match self.ids.get(id) {
+        let row = match self.lookups.ids.get(id) {
             Some(row) if row.is_copy() => row,
             Some(_) => return None,
             None => {
                 let row = RowId::of_copy(self.copies.len());
                 // No link counts before it has been checked.
                 let blank = self.row_of_copy(shown, self[wrapper].arrival, |_| false)?;
-                self.ids.extend(vec![(id, row)]);
-                self.ids.add_alias(blank.head.alias.as_deref(), row);
+                self.lookups.ids.extend(vec![(id, row)]);
+                self.lookups.ids.add_alias(blank.head.alias.as_deref(), row);
                 self.copies.push(blank);
                 self.index(row);
                 row
@@ -107,7 +107,7 @@ impl Catalog {
         };
         let Some(new) = self.row_of_copy(shown, self[id].arrival, counts) else { return };
         let old = std::mem::replace(&mut self[id], new);
-        self.incoming.replace(id, &old.head.links, &self.copies[id.position()].head.links);
+        self.lookups.incoming.replace(id, &old.head.links, &self.copies[id.position()].head.links);
         self.apply_bookkeeping(id);
     }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 use protocol::EntryId;
+use serde::{Deserialize, Serialize};
 
 use super::{Catalog, Row, RowId};
 use crate::memory::{
@@ -18,6 +19,12 @@ pub struct Intake<'a> {
     findings_before: usize,
     changes_before: usize,
     ids: Vec<(EntryId, RowId)>,
+    unfinished: Unfinished,
+}
+
+/// The rows for which indexing is not all.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Unfinished {
     /// Shown rows that bookkeeping may apply to.
     touched: Vec<RowId>,
     wrappers: Vec<RowId>,
@@ -27,7 +34,8 @@ pub struct Intake<'a> {
 impl Catalog {
     /// Takes rows in, by rising arrival number. One whose id is known replaces the old.
     pub fn add(&mut self, mut arrivals: Vec<Row>) {
-        let upsets = |row: &Row| self.ids.get(row.head.id).is_some() || self.upsets_copies(row);
+        let upsets =
+            |row: &Row| self.lookups.ids.get(row.head.id).is_some() || self.upsets_copies(row);
         if !self.rows.is_empty() && arrivals.iter().any(upsets) {
             arrivals = self.start_over(arrivals);
         }
@@ -38,42 +46,61 @@ impl Catalog {
 
     /// For about this many rows with new ids. The catalog is not whole until [`Intake::finish`].
     pub fn intake(&mut self, rows: usize) -> Intake<'_> {
-        // With some to spare, so that the first commits need not move every row.
-        self.rows.reserve(rows + rows / 8);
+        self.rows.reserve(rows);
         Intake {
-            findings_before: self.findings.len(),
+            findings_before: self.lookups.findings.len(),
             changes_before: self.changes.len(),
             ids: Vec::with_capacity(rows),
-            touched: Vec::new(),
-            wrappers: Vec::new(),
-            bookkeeping: Vec::new(),
+            unfinished: Unfinished::default(),
             catalog: self,
         }
+    }
+
+    pub(super) fn finish(&mut self, unfinished: Unfinished, changes_before: usize) {
+        let Unfinished { mut touched, wrappers, bookkeeping } = unfinished;
+        let rows = bookkeeping.iter().map(|&row| &self[row]);
+        let about_projects = rows.filter(|row| Projects::are_described_by(row.head.kind));
+        let about_projects: Vec<Entry> =
+            about_projects.map(|row| Entry::clone(row.entry())).collect();
+        if !about_projects.is_empty() {
+            Arc::make_mut(&mut self.projects).learn(about_projects);
+        }
+        let sorted_findings = self.lookups.findings.len();
+        let copies = wrappers.into_iter().filter_map(|row| self.admit_copy(row)).collect();
+        self.sort_findings(sorted_findings);
+
+        // However much bookkeeping arrives for an entry, it is applied once.
+        touched.extend(bookkeeping.into_iter().flat_map(|row| self.shown_targets(row)));
+        touched.sort_unstable();
+        touched.dedup();
+        touched.into_iter().for_each(|row| self.apply_bookkeeping(row));
+        self.refresh_copies(copies, changes_before);
     }
 
     /// Empties the catalog, and returns what it held together with `arrivals`.
     fn start_over(&mut self, arrivals: Vec<Row>) -> Vec<Row> {
         let old = std::mem::replace(self, Self { epoch: self.epoch + 1, ..Self::default() });
         let replaced: HashSet<EntryId> = arrivals.iter().map(|row| row.head.id).collect();
-        let kept = old.rows.into_iter().filter(|row| !replaced.contains(&row.head.id));
-        kept.map(Row::untouched).chain(arrivals).collect()
+        let kept = old.rows.untouched().filter(|row| !replaced.contains(&row.head.id));
+        kept.chain(arrivals).collect()
     }
 
     pub(super) fn index(&mut self, id: RowId) {
-        let rows = if id.is_copy() { &self.copies } else { &self.rows };
-        let Row { head, project, .. } = &rows[id.position()];
-        self.incoming.replace(id, &[], &head.links);
+        let position = id.position();
+        let Row { head, project, .. } =
+            if id.is_copy() { &self.copies[position] } else { &self.rows[position] };
+        self.lookups.incoming.replace(id, &[], &head.links);
         if head.kind.is_shown() {
-            self.by_project.entry(*project).or_default().push(id);
+            self.lookups.by_project.entry(*project).or_default().push(id);
         }
         if head.kind == Kind::Finding {
-            self.findings.push(id);
+            self.lookups.findings.push(id);
         }
     }
 
     /// Sorts only from where the oldest of the new ones belongs.
     fn sort_findings(&mut self, already_sorted: usize) {
-        let mut findings = std::mem::take(&mut self.findings);
+        let mut findings = std::mem::take(&mut self.lookups.findings);
         let order = |&row: &RowId| self[row].head.order();
         if !findings[already_sorted.saturating_sub(1)..].is_sorted_by_key(order) {
             let (old, new) = findings.split_at(already_sorted);
@@ -81,7 +108,7 @@ impl Catalog {
             let start = old.partition_point(|row| Some(order(row)) < oldest);
             findings[start..].sort_by_cached_key(order);
         }
-        self.findings = findings;
+        self.lookups.findings = findings;
     }
 }
 
@@ -91,38 +118,29 @@ impl Intake<'_> {
         let (catalog, kind) = (&mut *self.catalog, row.head.kind);
         let id = RowId(catalog.rows.len() as u32);
         self.ids.push((row.head.id, id));
-        catalog.ids.add_alias(row.head.alias.as_deref(), id);
+        catalog.lookups.ids.add_alias(row.head.alias.as_deref(), id);
         if row.head.purged || row.head.copy.as_ref().is_some_and(|copy| copy.head.purged) {
-            catalog.purged.push(id);
+            catalog.lookups.purged.push(id);
         }
         catalog.rows.push(row);
         catalog.index(id);
         match kind {
-            Kind::TeamCopy => self.wrappers.push(id),
-            _ if !kind.is_shown() => self.bookkeeping.push(id),
-            _ if catalog.needs_bookkeeping(id) => self.touched.push(id),
+            Kind::TeamCopy => self.unfinished.wrappers.push(id),
+            _ if !kind.is_shown() => self.unfinished.bookkeeping.push(id),
+            _ if catalog.needs_bookkeeping(id) => self.unfinished.touched.push(id),
             _ => catalog.changes.push(id),
         }
     }
 
-    pub fn finish(self) {
-        let Self { catalog, mut touched, .. } = self;
-        catalog.ids.extend(self.ids);
-        let rows = self.bookkeeping.iter().map(|&row| &catalog[row]);
-        let about_projects = rows.filter(|row| Projects::are_described_by(row.head.kind));
-        let about_projects: Vec<Entry> =
-            about_projects.map(|row| Entry::clone(row.entry())).collect();
-        if !about_projects.is_empty() {
-            Arc::make_mut(&mut catalog.projects).learn(about_projects);
-        }
-        let copies = self.wrappers.into_iter().filter_map(|row| catalog.admit_copy(row)).collect();
-        catalog.sort_findings(self.findings_before);
+    pub fn finish(mut self) {
+        let unfinished = self.index();
+        self.catalog.finish(unfinished, self.changes_before);
+    }
 
-        // However much bookkeeping arrives for an entry, it is applied once.
-        touched.extend(self.bookkeeping.into_iter().flat_map(|row| catalog.shown_targets(row)));
-        touched.sort_unstable();
-        touched.dedup();
-        touched.into_iter().for_each(|row| catalog.apply_bookkeeping(row));
-        catalog.refresh_copies(copies, self.changes_before);
+    /// Completes the lookups, and leaves the rest to [`Catalog::finish`].
+    pub(super) fn index(&mut self) -> Unfinished {
+        self.catalog.lookups.ids.extend(std::mem::take(&mut self.ids));
+        self.catalog.sort_findings(self.findings_before);
+        std::mem::take(&mut self.unfinished)
     }
 }

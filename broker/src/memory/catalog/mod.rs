@@ -8,6 +8,8 @@ mod copies;
 mod head;
 mod intake;
 mod row;
+mod rows;
+mod snapshot;
 
 use std::{
     ops::{Index, IndexMut},
@@ -16,6 +18,7 @@ use std::{
 
 use foldhash::{HashMap, HashSet};
 use protocol::{EntryId, ProjectId};
+use serde::{Deserialize, Serialize};
 
 use super::{
     entry::{Entry, Rel},
@@ -27,33 +30,40 @@ use super::{
 pub use archive::{Archive, Authors};
 pub use head::Head;
 pub use row::{Row, load};
+use rows::Rows;
+pub use snapshot::Snapshot;
 
 #[derive(Default)]
 pub struct Catalog {
-    /// In order of arrival.
-    rows: Vec<Row>,
+    rows: Rows,
     /// Teammates' entries, unwrapped.
     copies: Vec<Row>,
+    lookups: Lookups,
     /// The copies that ask for a link to each id, whether or not it counts.
     wanted: HashMap<EntryId, Vec<RowId>>,
-    ids: IdIndex<RowId>,
-    incoming: IncomingLinks<RowId>,
-    /// The shown entries that were in each project at some time, before merges.
-    by_project: HashMap<Option<ProjectId>, Vec<RowId>>,
     /// Those that were pinned everywhere at some time.
     pinned_everywhere: HashSet<RowId>,
-    /// Oldest first.
-    findings: Vec<RowId>,
-    /// The stored rows that are tombstones, or that wrap one.
-    purged: Vec<RowId>,
     /// A shown entry is logged when it arrives, and again whenever bookkeeping touches it.
     changes: Vec<RowId>,
     projects: Arc<Projects>,
     epoch: u64,
 }
 
+/// The ways to find a row.
+#[derive(Default, Serialize, Deserialize)]
+struct Lookups {
+    ids: IdIndex<RowId>,
+    incoming: IncomingLinks<RowId>,
+    /// The shown entries that were in each project at some time, before merges.
+    by_project: HashMap<Option<ProjectId>, Vec<RowId>>,
+    /// Oldest first.
+    findings: Vec<RowId>,
+    /// The stored rows that are tombstones, or that wrap one.
+    purged: Vec<RowId>,
+}
+
 /// A row's position. Stored rows come first, in order of arrival, and then the copies.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct RowId(u32);
 
 impl RowId {
@@ -103,11 +113,11 @@ impl Catalog {
     }
 
     pub fn last_arrival(&self) -> u64 {
-        self.rows.last().map_or(0, |row| row.arrival)
+        self.rows.len().checked_sub(1).map_or(0, |last| self.rows.key(last).0)
     }
 
     pub fn count_arrived_after(&self, arrival: u64) -> usize {
-        self.rows.len() - self.rows.partition_point(|row| row.arrival <= arrival)
+        self.rows.len() - self.rows.count_through(arrival)
     }
 
     pub fn projects(&self) -> &Arc<Projects> {
@@ -115,7 +125,7 @@ impl Catalog {
     }
 
     pub fn row(&self, id: EntryId) -> Option<&Row> {
-        self.ids.get(id).map(|row| &self[row])
+        self.lookups.ids.get(id).map(|row| &self[row])
     }
 
     /// As [`Self::row`], but never a teammate's entry, which has no stored bytes of its own.
@@ -145,7 +155,7 @@ impl Catalog {
             let last = rows.find(|row| row.project == project && row.head.is_shown())?;
             Some((last.arrival, self.root_of(last)))
         };
-        let mut writes: Vec<_> = self.by_project.iter().filter_map(last_write).collect();
+        let mut writes: Vec<_> = self.lookups.by_project.iter().filter_map(last_write).collect();
         writes.sort_unstable();
         let mut listed = HashSet::default();
         let roots = writes.into_iter().rev().map(|(_, root)| root);
@@ -165,24 +175,23 @@ impl Catalog {
     }
 
     /// The stored rows in order of arrival, hidden entries and bookkeeping too.
-    pub fn rows(&self) -> &[Row] {
+    pub fn rows(&self) -> &Rows {
         &self.rows
     }
 
     /// The ids of the stored entries that were purged.
     pub fn tombstones(&self) -> impl Iterator<Item = EntryId> {
-        let heads = self.purged.iter().map(|&row| &self[row].head);
-        heads.filter(|head| head.purged).map(|head| head.id)
+        self.purges().filter(|head| head.purged).map(|head| head.id)
     }
 
-    /// Whether anything was ever purged here, or withdrawn by a teammate.
-    pub fn has_purges(&self) -> bool {
-        !self.purged.is_empty()
+    /// The stored tombstones, and the wrappers of teammates' withdrawals.
+    pub fn purges(&self) -> impl Iterator<Item = &Head> {
+        self.lookups.purged.iter().map(|&row| &self[row].head)
     }
 
     /// The amendments of `id`, which itself may not have arrived.
     pub fn amendments_of(&self, id: EntryId) -> impl Iterator<Item = &Entry> {
-        let amending = self.incoming.to(id).filter(|&(rel, _)| rel == Rel::Amends);
+        let amending = self.lookups.incoming.to(id).filter(|&(rel, _)| rel == Rel::Amends);
         amending.map(|(_, amendment)| &**self[amendment].entry())
     }
 
@@ -205,18 +214,12 @@ impl Catalog {
 
     /// The entries that link to `id`, as they read now.
     pub fn linking_to(&self, id: EntryId) -> impl Iterator<Item = (Rel, &Head)> {
-        self.incoming.to(id).map(|(rel, source)| (rel, &self[source].head))
+        self.lookups.incoming.to(id).map(|(rel, source)| (rel, &self[source].head))
     }
 
     /// The entries that `typed` could name: by id, the start of an id, or an imported id.
     pub fn named_by(&self, typed: &str) -> impl Iterator<Item = &Row> + use<'_> {
-        self.ids.named_by(typed).into_iter().map(|row| &self[row])
-    }
-
-    pub(super) fn shown(&self) -> impl Iterator<Item = RowId> {
-        let stored = (0..self.rows.len() as u32).map(RowId);
-        let copies = (0..self.copies.len()).map(RowId::of_copy);
-        stored.filter(|&row| self[row].head.kind.is_shown()).chain(copies)
+        self.lookups.ids.named_by(typed).into_iter().map(|row| &self[row])
     }
 
     /// The shown entries of the projects that `wanted` accepts. One may come twice.
@@ -224,9 +227,12 @@ impl Catalog {
         &self,
         wanted: impl Fn(Option<ProjectId>) -> bool,
     ) -> impl Iterator<Item = RowId> {
-        let projects = self.by_project.iter().filter(move |(project, _)| wanted(**project));
+        let projects = self.lookups.by_project.iter().filter(move |(project, _)| wanted(**project));
         projects.flat_map(move |(&project, rows)| {
-            rows.iter().copied().filter(move |&row| self[row].project == project)
+            rows.iter().copied().filter(move |&row| {
+                let is_packed = !row.is_copy() && self.rows.unpacked(row.position()).is_none();
+                is_packed || self[row].project == project
+            })
         })
     }
 
@@ -246,7 +252,7 @@ impl Catalog {
         let is_absent = |id: &EntryId| self.row(*id).is_none_or(|to| !to.head.kind.is_shown());
         let absent = head.links.iter().map(|link| link.to).filter(is_absent);
         let ids = absent.filter(move |&id| is_new(id)).chain([head.id]);
-        let sources = ids.flat_map(|id| self.incoming.to(id)).map(|(_, source)| source);
+        let sources = ids.flat_map(|id| self.lookups.incoming.to(id)).map(|(_, source)| source);
         sources.filter(|&source| self[source].head.kind.is_shown()).chain(self.shown_targets(row))
     }
 
@@ -257,16 +263,16 @@ impl Catalog {
             let mut links = links.filter(|(_, source)| !source.forgotten);
             links.any(|(rel, source)| status::ends(rel, source.head.id, &self[row].head.links))
         };
-        let standing = self.findings.iter().rev().filter(move |&&row| !has_ended(row));
+        let standing = self.lookups.findings.iter().rev().filter(move |&&row| !has_ended(row));
         standing.map(|&row| &self[row]).filter(|row| row.is_visible())
     }
 
     fn links_to(&self, row: RowId) -> impl Iterator<Item = (Rel, RowId)> {
-        self.incoming.to(self[row].head.id)
+        self.lookups.incoming.to(self[row].head.id)
     }
 
     fn shown_targets(&self, row: RowId) -> impl Iterator<Item = RowId> {
-        let targets = self[row].head.links.iter().filter_map(|link| self.ids.get(link.to));
+        let targets = self[row].head.links.iter().filter_map(|link| self.lookups.ids.get(link.to));
         targets.filter(|&target| self[target].head.kind.is_shown())
     }
 }
@@ -275,14 +281,13 @@ impl Index<RowId> for Catalog {
     type Output = Row;
 
     fn index(&self, row: RowId) -> &Row {
-        let rows = if row.is_copy() { &self.copies } else { &self.rows };
-        &rows[row.position()]
+        if row.is_copy() { &self.copies[row.position()] } else { &self.rows[row.position()] }
     }
 }
 
 impl IndexMut<RowId> for Catalog {
     fn index_mut(&mut self, row: RowId) -> &mut Row {
-        let rows = if row.is_copy() { &mut self.copies } else { &mut self.rows };
-        &mut rows[row.position()]
+        let position = row.position();
+        if row.is_copy() { &mut self.copies[position] } else { &mut self.rows[position] }
     }
 }

@@ -109,13 +109,6 @@ impl Row {
         self.history.as_ref().map_or_else(|| self.entry(), |history| &history.original)
     }
 
-    /// The head of [`Self::stored`], without reading the disk.
-    pub fn stored_head(&self) -> Head {
-        self.history
-            .as_ref()
-            .map_or_else(|| self.head.clone(), |history| Head::of(&history.original))
-    }
-
     /// As [`Self::stored`], for a walk over every text.
     pub fn glance_stored(&self) -> Arc<Entry> {
         self.history.as_ref().map_or_else(|| self.glance(), |history| history.original.clone())
