@@ -181,6 +181,7 @@ fn entries_that_the_store_has_no_room_for_stay_in_the_log_through_a_stop() {
     let arguments = (0..).map(|number| json!({"decision": filler(number), "reasoning": "To fill"}));
     let outcomes = arguments.map(|arguments| client.try_call("log_design_decision", arguments));
     let stored = 1 + outcomes.take_while(Result::is_ok).count();
+    assert_contains(&machine.status()["faults"].to_string(), "the disk is full");
     machine.broker(&["stop"]).ok();
     assert!(machine.data.join("store.wal").exists());
     fs::remove_dir_all(machine.data.join("journal")).ok();

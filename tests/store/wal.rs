@@ -35,30 +35,29 @@ fn a_stop_leaves_every_entry_in_the_store_and_no_log() {
     let machine = Sandbox::new();
     machine.desktop().decide("Before a crash");
     crash(&machine);
-    assert!(holds(&machine, "Before a crash"));
+    machine.desktop().decide("Before a stop");
     machine.broker(&["stop"]).ok();
 
     assert!(!machine.data.join("store.wal").exists());
     crash(&machine);
-    assert!(holds(&machine, "Before a crash"));
+    assert_eq!(lines(&machine).len(), 2);
 }
 
 #[test]
 fn the_logs_entries_outlast_a_store_that_is_lost_or_replaced_by_an_older_copy() {
-    let machine = Sandbox::new();
-    let store = machine.data.join("store.redb");
-    machine.desktop().decide("In the backup");
-    machine.broker(&["stop"]).ok();
-    let backup = fs::read(&store).unwrap();
-    machine.desktop().decide("Only in the log");
+    for has_backup in [false, true] {
+        let machine = Sandbox::new();
+        let store = machine.data.join("store.redb");
+        machine.desktop().decide("In the backup");
+        machine.broker(&["stop"]).ok();
+        let backup = fs::read(&store).unwrap();
+        machine.desktop().decide("Only in the log");
 
-    crash(&machine);
-    fs::remove_file(&store).unwrap();
-    assert!(holds(&machine, "Only in the log"));
-
-    crash(&machine);
-    fs::write(&store, backup).unwrap();
-    assert_eq!(lines(&machine).len(), 2);
+        crash(&machine);
+        if has_backup { fs::write(&store, backup) } else { fs::remove_file(&store) }.unwrap();
+        assert!(holds(&machine, "Only in the log"));
+        assert_eq!(holds(&machine, "In the backup"), has_backup);
+    }
 }
 
 #[test]
@@ -75,13 +74,27 @@ fn a_purge_takes_the_text_out_of_a_log_that_a_crash_left() {
 }
 
 #[test]
-fn a_log_that_cannot_be_created_costs_no_write() {
+fn a_log_that_cannot_be_created_costs_no_write_and_one_that_cannot_be_read_is_named() {
     let machine = Sandbox::new();
     machine.broker(&["export"]).ok();
     let log = machine.data.join("store.wal");
     fs::create_dir(&log).unwrap();
     machine.desktop().decide("Stored all the same");
     crash(&machine);
+    let refusal = machine.broker(&["export"]).failure();
+    assert!(refusal.contains("store.wal") && refusal.contains("move it away"), "{refusal}");
     fs::remove_dir(log).unwrap();
     assert!(holds(&machine, "Stored all the same"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_write_is_never_acknowledged_into_a_log_that_was_deleted() {
+    let machine = Sandbox::new();
+    let mut client = machine.desktop();
+    client.decide("Before the deletion");
+    fs::remove_file(machine.data.join("store.wal")).unwrap();
+    client.decide("After the deletion");
+    crash(&machine);
+    assert_eq!(lines(&machine).len(), 2);
 }

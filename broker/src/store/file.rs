@@ -1,5 +1,5 @@
 //! The redb file: each entry's bytes under its arrival number, and little else. The newest rows may
-//! still be in the write-ahead log, which callers need not know.
+//! still be in the write-ahead log, where [`StoreFile::read`] finds them too.
 
 use std::{
     fs, io,
@@ -193,7 +193,7 @@ impl StoreFile {
     }
 
     /// Leaves every row in redb, and no log.
-    pub fn retire_wal(&mut self) -> Result<(), Error> {
+    fn retire_wal(&mut self) -> Result<(), Error> {
         if !self.wal.rows().is_empty() {
             self.reopen()?;
             self.checkpoint(&Change::default())?;
@@ -201,19 +201,23 @@ impl StoreFile {
         Ok(self.wal.remove()?)
     }
 
-    /// Takes over rows that an earlier broker left in the log. It needs no room on the disk.
-    pub fn take_over(&self, logged: &[(u64, &[u8])]) {
-        self.wal.hold(logged);
-        self.note_added(logged);
+    /// A log that cannot be retired stays, with all that it holds. Returns whether it is gone.
+    pub fn try_to_retire_wal(&mut self) -> bool {
+        let Err(error) = self.retire_wal() else { return true };
+        tracing::warn!("{} stays for now: {error}", self.wal.path().display());
+        self.spoil();
+        false
     }
 
-    fn note_added(&self, rows: &[(u64, &[u8])]) {
+    pub fn note_added(&self, rows: &[(u64, &[u8])]) {
         let mut checksums = self.checksums.write();
         rows.iter().for_each(|&(arrival, bytes)| checksums.add(arrival, bytes));
     }
 
     /// Commits this much padding and removes it again, to learn whether the disk takes writes.
     pub fn trial_commit(&self, bytes: usize) -> Result<(), Error> {
+        // After a failure, a real commit would carry the log's rows too.
+        self.checkpoint(&Change::default())?;
         let transaction = self.database()?.begin_write()?;
         transaction.open_table(ABOUT)?.insert("trial", " ".repeat(bytes).as_str())?;
         transaction.commit()?;

@@ -207,14 +207,10 @@ impl Store {
         thread.join().map_err(|_| anyhow!("the store's writer panicked"))?;
         let catalog = self.catalog();
         let mut file = self.shared.file.write();
-        // A log that stays is taken over by the next broker.
-        let is_sound = !file.is_displaced()
-            && file
-                .retire_wal()
-                .inspect_err(|error| tracing::warn!("the log stays: {error}"))
-                .is_ok()
-            && !file.needs_reopening()
-            && self.shared.write_fault.lock().is_none();
+        // If the store was displaced, the next broker needs the log.
+        let holds_every_row = !file.is_displaced() && file.try_to_retire_wal();
+        let is_sound =
+            holds_every_row && !file.needs_reopening() && self.shared.write_fault.lock().is_none();
         file.close()?;
         if let Some(program) = self.program.filter(|_| is_sound)
             && let Err(error) = index::write(file.path(), program, &catalog, &file.checksums.read())

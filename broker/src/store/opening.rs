@@ -1,6 +1,6 @@
 //! From the file to a catalog: by its index when that holds, and otherwise by checking all of it.
 
-use std::{fs, io, path::Path, sync::Arc};
+use std::{path::Path, sync::Arc};
 
 use anyhow::Context;
 use foldhash::HashSet;
@@ -76,16 +76,23 @@ pub fn by_reading(file: StoreFile) -> Result<Opened, Error> {
 impl Opened {
     /// Adds what a broker that did not stop in order left in the write-ahead log.
     pub fn recover_wal(&mut self) -> anyhow::Result<()> {
-        let path = self.file.read().wal.path().to_owned();
-        match fs::read(&path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-            read => self.recover(&read.with_context(|| format!("cannot read {}", path.display()))?),
+        let leftover = self.file.read().wal.read_leftover().with_context(|| {
+            format!(
+                "cannot read {}, which holds the last entries before a crash. Make it readable, \
+                 or move it away and rely on the journal",
+                self.file.read().wal.path().display()
+            )
+        })?;
+        if let Some(log) = leftover {
+            self.add_missing(&log);
+            self.file.write().try_to_retire_wal();
         }
         Ok(())
     }
 
-    /// It goes by ids, so the log's entries are kept even if the store is new or an older copy.
-    pub fn recover(&mut self, log: &[u8]) {
+    /// It goes by ids, so the log's entries are kept even if the store is new or an older copy. It
+    /// needs no room on the disk.
+    pub fn add_missing(&mut self, log: &[u8]) {
         let (mut logged, mut rows, mut seen) = (Vec::new(), Vec::new(), HashSet::default());
         let entries = wal::rows_in(log).filter_map(|bytes| Some((bytes, read_entry(bytes).ok()?)));
         let lacking = entries.filter(|(_, entry)| {
@@ -95,7 +102,8 @@ impl Opened {
             logged.push((arrival, bytes));
             rows.push(Row::new(Arc::new(entry), arrival));
         }
-        self.file.read().take_over(&logged);
+        self.file.read().wal.hold(&logged);
+        self.file.read().note_added(&logged);
         self.catalog.add(rows);
     }
 }

@@ -108,7 +108,7 @@ fn every_acknowledged_entry_survives_a_power_cut() {
 
         let restored = Disk::holding(disk.remains(&mut rng), &Arc::new(Mutex::new(usize::MAX)));
         let mut opened = opening::by_reading(StoreFile::on_backend(restored).unwrap()).unwrap();
-        opened.recover(&log.remains(&mut rng));
+        opened.add_missing(&log.remains(&mut rng));
         assert!(acknowledged.iter().all(|&id| opened.catalog.get(id).is_some()), "seed {seed}");
         acknowledged_in_all += acknowledged.len();
     }

@@ -2,11 +2,12 @@
 //! page where redb would write eight. A checkpoint later moves many such commits into redb at once.
 //!
 //! The file is a ring of frames, each on pages of its own, so that a torn write spoils no earlier
-//! one. Frames from before the last checkpoint do no harm, since an id is only ever stored once.
+//! one. A frame holds no arrival numbers. Recovery takes the entries whose ids the store lacks, and
+//! numbers them in the order of the file, so frames from before the last checkpoint are passed over.
 
 use std::{
     fs::{self, File},
-    io::{self, Write},
+    io::{self, Read, Write},
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -36,6 +37,7 @@ pub struct Wal {
 
 struct Ring {
     file: Box<dyn StorageBackend>,
+    inode: Option<u64>,
     used: usize,
 }
 
@@ -47,11 +49,23 @@ impl Wal {
     /// A log on any backend, which must hold [`LOG_BYTES`].
     #[cfg(test)]
     pub fn use_backend(&self, file: impl StorageBackend) {
-        *self.ring.lock() = Some(Ring { file: Box::new(file), used: 0 });
+        *self.ring.lock() = Some(Ring { file: Box::new(file), inode: None, used: 0 });
     }
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// What an earlier broker left. It is synced first, since that broker may have died before it could.
+    pub fn read_leftover(&self) -> io::Result<Option<Vec<u8>>> {
+        let mut file = match File::options().read(true).write(true).open(&self.path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+            opened => opened?,
+        };
+        file.sync_data()?;
+        let mut contents = Vec::new();
+        file.read_to_end(&mut contents)?;
+        Ok(Some(contents))
     }
 
     pub fn rows(&self) -> Rows {
@@ -60,24 +74,37 @@ impl Wal {
 
     /// Whether these rows are now synced to the log. If not, they belong in a checkpoint.
     pub fn append(&self, rows: &[(u64, &[u8])]) -> bool {
-        let Some(frame) = frame(rows) else { return false };
+        let Some(frame) = frame(rows.iter().map(|&(_, bytes)| bytes)) else { return false };
+        let has_room = self.write(&frame).unwrap_or_else(|error| {
+            tracing::warn!("cannot write {}: {error}", self.path.display());
+            self.suspend();
+            false
+        });
+        if has_room {
+            self.hold(rows);
+        }
+        has_room
+    }
+
+    fn write(&self, frame: &[u8]) -> io::Result<bool> {
         let mut ring = self.ring.lock();
         // A file that holds the only copy of a row must not be made anew.
         if ring.is_none() && self.rows().is_empty() {
-            *ring = self.create().inspect_err(|_| drop(fs::remove_file(&self.path))).ok();
+            *ring = Some(self.create().inspect_err(|_| drop(fs::remove_file(&self.path)))?);
         }
-        let Some(Ring { file, used }) = &mut *ring else { return false };
-        if *used + frame.len() > LOG_BYTES {
-            return false;
+        let ring = ring.as_mut().filter(|ring| ring.used + frame.len() <= LOG_BYTES);
+        let Some(Ring { file, inode, used }) = ring else { return Ok(false) };
+        let start = *used as u64;
+        if let Err(error) = file.write(start, frame).and_then(|()| file.sync_data()) {
+            // The caller may be told that nothing was stored, which a recovery must not undo.
+            let _ = file.write(start, &[0; HEADER]);
+            return Err(error.into());
         }
-        if let Err(error) = file.write(*used as u64, &frame).and_then(|()| file.sync_data()) {
-            tracing::warn!("cannot write {}: {error}", self.path.display());
-            *ring = None;
-            return false;
+        if os::inode(&self.path).ok() != *inode {
+            return Err(io::Error::other("it was removed or replaced"));
         }
         *used += frame.len();
-        self.hold(rows);
-        true
+        Ok(true)
     }
 
     /// It is written in full, so that no later sync has to record a change of its size.
@@ -86,7 +113,8 @@ impl Wal {
         (0..LOG_BYTES / PAGE).try_for_each(|_| file.write_all(&[0; PAGE]))?;
         file.sync_all()?;
         os::sync_dir(self.path.parent().unwrap_or(&self.path))?;
-        Ok(Ring { file: Box::new(FileBackend::new(file)), used: 0 })
+        let inode = Some(os::inode(&self.path)?);
+        Ok(Ring { file: Box::new(FileBackend::new(file)), inode, used: 0 })
     }
 
     /// Keeps rows that the file holds, until the next checkpoint.
@@ -98,8 +126,10 @@ impl Wal {
     /// Starts over, once redb holds every row.
     pub fn clear(&self) {
         *self.rows.lock() = Rows::default();
-        if let Some(ring) = &mut *self.ring.lock() {
-            ring.used = 0;
+        match &mut *self.ring.lock() {
+            Some(ring) => ring.used = 0,
+            // It may end in a frame that was refused.
+            None => drop(fs::remove_file(&self.path)),
         }
     }
 
@@ -119,12 +149,12 @@ impl Wal {
 }
 
 /// `None` when the rows are too large for one.
-fn frame(rows: &[(u64, &[u8])]) -> Option<Vec<u8>> {
-    let length = rows.iter().map(|(_, bytes)| bytes.len() + 1).sum::<usize>();
+fn frame<'a>(rows: impl Iterator<Item = &'a [u8]> + Clone) -> Option<Vec<u8>> {
+    let length = rows.clone().map(|row| row.len() + 1).sum::<usize>();
     if HEADER + length > LARGEST_FRAME {
         return None;
     }
-    let lines = rows.iter().flat_map(|&(_, bytes)| [bytes, b"\n"]).collect::<Vec<_>>().concat();
+    let lines = rows.flat_map(|row| [row, b"\n"]).collect::<Vec<_>>().concat();
     let header = [length as u32, crc32fast::hash(&lines)].map(u32::to_le_bytes);
     let mut frame = [header.as_flattened(), &lines].concat();
     frame.resize(frame.len().next_multiple_of(PAGE), 0);
@@ -150,8 +180,8 @@ mod tests {
     #[test]
     fn a_torn_frame_loses_only_its_own_rows() {
         let long = vec![b'x'; PAGE];
-        let commits: [&[(u64, &[u8])]; 3] = [&[(1, b"a"), (2, b"b")], &[(3, &long)], &[(4, b"d")]];
-        let mut contents = commits.map(|rows| frame(rows).unwrap()).concat();
+        let commits: [&[&[u8]]; 3] = [&[b"a", b"b"], &[&long], &[b"d"]];
+        let mut contents = commits.map(|rows| frame(rows.iter().copied()).unwrap()).concat();
         assert_eq!(Vec::from_iter(rows_in(&contents)), [&b"a"[..], b"b", &long, b"d"]);
 
         contents[2 * PAGE..3 * PAGE].fill(0);
