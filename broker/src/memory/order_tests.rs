@@ -8,7 +8,7 @@ use super::{
     Caller, Catalog, Memory, Selection,
     briefing::{Briefer, Briefing, Relevance, Subject},
     catalog::{Archive, Head, Row},
-    entry::{Entry, Field, Kind, Pin, Rel, TeamCopy},
+    entry::{Entry, Field, Kind, Pin, Rel, Source, TeamCopy},
     graph::Update,
     lists::List,
     patterns::{self, Depth},
@@ -122,11 +122,14 @@ fn random_entry(rng: &mut fastrand::Rng, n: usize) -> Entry {
         text: format!("text {n}"),
         files: vec![format!("file{}", rng.u8(..2))],
         links: rels.iter().map(|rel| rel.to(target(rng))).collect(),
-        changes: [Field::Pin, Field::Text, Field::Files, Field::Topic]
+        changes: [Field::Pin, Field::Time, Field::Text, Field::Files, Field::Topic]
             .into_iter()
-            .take(rng.usize(..5))
+            .take(rng.usize(..6))
             .collect(),
         pin: [Some(Pin::Everywhere), Some(Pin::Project)].get(rng.usize(..8)).copied().flatten(),
+        source: (kind == Kind::Amendment).then(|| {
+            Box::new(Source { date: Time::from_millis(rng.i64(0..8)), ..Source::default() })
+        }),
         purged: kind.is_shown() && rng.u8(..12) == 0,
         ..Entry::new(id(n), kind, time)
     }
@@ -198,6 +201,8 @@ fn restarted(entries: &[Entry], stored: usize) -> Store {
     let mut store = receive(&[], 1);
     let snapshot = receive(&entries[..stored], 7).catalog.snapshot();
     store.catalog = Catalog::restore(snapshot, archive(entries));
+    let keys = (0..stored).map(|position| store.catalog.rows().key(position));
+    assert!(keys.eq((1..).zip(entries[..stored].iter().map(|entry| entry.id))));
     let row = |(arrival, entry): (u64, &Entry)| Row::new(Arc::new(entry.clone()), arrival);
     store.catalog.add((1..).zip(entries).skip(stored).map(row).collect());
     for memory in store.by_project.iter_mut().chain([&mut store.whole]) {

@@ -7,7 +7,7 @@ use crate::memory::{Memory, Slot, entry::Entry};
 
 /// Each segment stems its words anew, which fewer entries would not repay.
 pub const SMALLEST_SEGMENT: usize = if cfg!(test) { 2 } else { 2048 };
-/// A caller with a deadline waits for at most one batch, which this keeps to a fraction of a second.
+/// Bounds the memory that a batch needs beside the index.
 const LARGEST_SEGMENT: usize = 1 << 16;
 
 pub struct Batch(Vec<(Slot, Arc<Entry>)>);
@@ -114,8 +114,8 @@ mod tests {
             if is_noticed_before_the_batch_ends {
                 index.backlog(&memory, &scope);
             }
-            index.append(&mark, batch.segments());
-            assert_eq!(index.entries(&scope) == 0, is_noticed_before_the_batch_ends);
+            index.append(&memory, &mark, batch.segments());
+            assert_eq!(index.entries(&scope), 40);
 
             let expected = scores(Index::default(), &memory, &scope);
             assert_eq!(expected[10].len(), 1, "one entry says Kafka");

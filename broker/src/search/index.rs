@@ -1,6 +1,6 @@
 //! The inverted index, one shard for each project, and BM25 over it.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use foldhash::HashMap;
 
@@ -44,8 +44,7 @@ struct Shard {
     postings: HashMap<Term, Vec<Posting>>,
 }
 
-/// The state of one shard. Segments that were made meanwhile fit only if it is still the same.
-#[derive(PartialEq)]
+/// The state of one shard when a batch was taken from its backlog.
 pub struct Mark {
     project: ProjectKey,
     entries: usize,
@@ -65,19 +64,12 @@ impl Index {
         if self.epoch != memory.epoch() {
             *self = Self { epoch: memory.epoch(), ..Self::default() };
         }
-        let mut rewordings: Vec<_> = memory.reworded()[self.reworded..].iter().collect();
+        let rewordings = sorted(&memory.reworded()[self.reworded..]);
         self.reworded = memory.reworded().len();
-        rewordings.sort_by_key(|(slot, _)| *slot);
-        for of_one_entry in rewordings.chunk_by(|(one, _), (other, _)| one == other) {
-            let slot = of_one_entry[0].0;
+        if !rewordings.is_empty() {
             for (project, shard) in &mut self.shards {
-                if memory.lists()[project].members()[..shard.entries].contains(&slot) {
-                    // It was indexed in one of the wordings that it lost.
-                    for (_, lost) in of_one_entry {
-                        shard.remove(&self.vocabulary, slot, lost);
-                    }
-                    shard.add(&mut self.vocabulary, memory, &[slot]);
-                }
+                let indexed = &memory.lists()[project].members()[..shard.entries];
+                shard.reword(&mut self.vocabulary, memory, indexed, &rewordings);
             }
         }
     }
@@ -108,15 +100,21 @@ impl Index {
         })
     }
 
-    /// Takes in the segments of a batch, unless they are out of date.
-    pub fn append(&mut self, mark: &Mark, segments: Vec<Segment>) {
-        if self.mark(mark.project) == *mark {
-            let shard = self.shards.entry(mark.project).or_default();
-            for segment in segments {
-                shard.entries += segment.entries;
-                shard.append(&mut self.vocabulary, segment);
-            }
+    /// Takes in the segments of a batch, unless the index has gone on without them.
+    pub fn append(&mut self, memory: &Memory, mark: &Mark, segments: Vec<Segment>) {
+        self.follow(memory);
+        let now = self.mark(mark.project);
+        if (now.epoch, now.entries) != (mark.epoch, mark.entries) {
+            return;
         }
+        let shard = self.shards.entry(mark.project).or_default();
+        for segment in segments {
+            shard.entries += segment.entries;
+            shard.append(&mut self.vocabulary, segment);
+        }
+        let batch = &memory.lists()[&mark.project].members()[mark.entries..shard.entries];
+        let meanwhile = sorted(&memory.reworded()[mark.reworded..]);
+        shard.reword(&mut self.vocabulary, memory, batch, &meanwhile);
     }
 
     fn mark(&self, project: ProjectKey) -> Mark {
@@ -243,6 +241,7 @@ impl<'a, F: Fn(Slot) -> bool> Best<'a, F> {
             its_score.total_cmp(&score).then_with(|| memory[other].compare(&memory[slot])).is_gt()
         };
         let has_lost = scored.len() >= *most && scored.last().is_none_or(is_ahead);
+        // `admits` goes first, because it can often say no without reading the node.
         if !has_lost && admits(slot) && is_in(project, &memory[slot]) {
             scored.insert(scored.partition_point(is_ahead), (slot, score));
             scored.truncate(*most);
@@ -279,6 +278,24 @@ impl Shard {
         }
     }
 
+    /// Indexes anew those of `slots` that were reworded.
+    fn reword(
+        &mut self,
+        vocabulary: &mut Vocabulary,
+        memory: &Memory,
+        slots: &[Slot],
+        rewordings: &[&Rewording],
+    ) {
+        for of_one_entry in rewordings.chunk_by(|(one, _), (other, _)| one == other) {
+            let slot = of_one_entry[0].0;
+            if slots.contains(&slot) {
+                // It was indexed in one of the wordings that it lost.
+                of_one_entry.iter().for_each(|(_, lost)| self.remove(vocabulary, slot, lost));
+                self.add(vocabulary, memory, &[slot]);
+            }
+        }
+    }
+
     fn remove(&mut self, vocabulary: &Vocabulary, slot: Slot, entry: &Entry) {
         let mut length = 0;
         for (term, _) in Segment::of(vocabulary, [(slot, entry)].into_iter()).postings {
@@ -289,6 +306,15 @@ impl Shard {
         }
         self.total_length = self.total_length.saturating_sub(length.into());
     }
+}
+
+/// An entry's slot, and a wording that it lost.
+type Rewording = (Slot, Arc<Entry>);
+
+fn sorted(rewordings: &[Rewording]) -> Vec<&Rewording> {
+    let mut sorted = Vec::from_iter(rewordings);
+    sorted.sort_by_key(|(slot, _)| *slot);
+    sorted
 }
 
 /// Keeps the best `most`, best first. Of equals, the newer comes first.

@@ -55,28 +55,36 @@ impl Searcher {
         self.index.lock().backlog(memory, scope)
     }
 
-    /// Indexes some entries, and says whether more may remain. It holds the memory only briefly, so
+    /// Indexes some entries, and says whether any remain. It holds the memory only briefly, so
     /// that a large project's first search does not hold up other clients.
     pub fn index_some<M: Deref<Target = Memory>>(
         &self,
-        take_memory: impl FnOnce() -> M,
+        take_memory: impl Fn() -> M,
         scope: &Scope,
     ) -> bool {
         let turn = self.indexing.lock();
-        let memory = take_memory();
-        let mut index = self.index.lock();
-        let mut remains = true;
-        if let Some((mark, batch)) = index.large_backlog(&memory, scope) {
+        let mut memory = take_memory();
+        let large_backlog = self.index.lock().large_backlog(&memory, scope);
+        if let Some((mark, batch)) = large_backlog {
             drop(memory);
-            let segments = MutexGuard::unlocked(&mut index, || batch.segments());
-            index.append(&mark, segments);
+            let segments = batch.segments();
+            memory = take_memory();
+            self.index.lock().append(&memory, &mark, segments);
         } else {
+            let mut index = self.index.lock();
             index.catch_up(&memory, scope, STEP);
-            remains = index.backlog(&memory, scope) > 0;
+            MutexGuard::unlock_fair(index);
         }
-        MutexGuard::unlock_fair(index);
         MutexGuard::unlock_fair(turn);
-        remains
+        self.backlog(&memory, scope) > 0
+    }
+
+    /// Indexes what is waiting, if that is little.
+    pub fn index_if_quick(&self, memory: &Memory, scope: &Scope) {
+        let mut index = self.index.lock();
+        if index.backlog(memory, scope) <= STEP {
+            index.catch_up(memory, scope, STEP);
+        }
     }
 
     pub fn search(

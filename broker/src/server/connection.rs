@@ -81,7 +81,8 @@ async fn talk(
             Err(_) => Err(Failure::Panicked),
         };
         frame::send(&mut connection, &response).await?;
-        if let Some(work) = session.after_reply.lock().take() {
+        let work = session.after_reply.lock().take();
+        if let Some(work) = work {
             let _ = catch_unwind(AssertUnwindSafe(work));
         }
     }

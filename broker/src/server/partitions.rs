@@ -9,7 +9,7 @@ use std::{
         atomic::{AtomicBool, Ordering::Relaxed},
     },
     thread,
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use parking_lot::{Mutex, RwLock, RwLockReadGuard, RwLockWriteGuard};
@@ -97,10 +97,18 @@ impl Partition {
         RwLockWriteGuard::downgrade(memory)
     }
 
-    /// Indexes what is in scope, or until `deadline`, letting other calls through meanwhile.
-    pub fn index(&self, scope: &Scope, deadline: Option<Instant>) {
-        let has_time = || deadline.is_none_or(|deadline| Instant::now() < deadline);
-        while has_time() && self.searcher.index_some(|| self.memory(), scope) {}
+    /// Indexes what is in scope, letting other calls through meanwhile. The caller must not hold
+    /// the memory.
+    pub fn index(&self, scope: &Scope) {
+        while self.searcher.index_some(|| self.memory(), scope) {}
+    }
+
+    /// Waits until [`Self::is_index_ready`], or for `limit`.
+    pub fn wait_for_index(self: &Arc<Self>, scope: &Scope, limit: Duration) {
+        let start = Instant::now();
+        while !self.is_index_ready(&self.memory(), scope) && start.elapsed() < limit {
+            thread::sleep(Duration::from_millis(5));
+        }
     }
 
     /// Whether using the index now is quick. If it is not, this starts building it.
@@ -111,7 +119,7 @@ impl Partition {
         if !self.is_indexing.swap(true, Relaxed) {
             let (partition, scope) = (self.clone(), scope.clone());
             let _ = thread::Builder::new().name("indexer".into()).spawn(move || {
-                partition.index(&scope, None);
+                partition.index(&scope);
                 partition.is_indexing.store(false, Relaxed);
             });
         }

@@ -35,7 +35,7 @@ pub struct Session {
     pub is_briefed: AtomicBool,
     /// Set by its first call that concerns sync, and empty when the client has sync switched off.
     pub sync_client: OnceLock<Option<SyncClient>>,
-    /// Work that a call has left for after its reply, so that no caller waits for it.
+    /// Brief work that a call has left for after its reply, while the client is busy with that.
     pub after_reply: Mutex<Option<Box<dyn FnOnce() + Send>>>,
 }
 

@@ -1,6 +1,6 @@
 //! Destroys entries' text in every copy that we keep, and names the copies that we do not.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{borrow::Cow, collections::BTreeSet, sync::Arc};
 
 use anyhow::{Context, Result};
 use protocol::{
@@ -68,7 +68,7 @@ impl Syncer {
             "the text has left the store but not yet every file; purge again once this is cured",
         )?;
         // Copied out, so that no commit waits while every text is read.
-        let rows = Vec::from_iter(self.store.catalog().rows_and_copies().cloned());
+        let rows = Vec::from_iter(self.store.catalog().rows_and_copies().map(Cow::into_owned));
         let quoted_by = quotes::find(&targets, &rows);
         let mut remaining_files = self.remaining_files();
         remaining_files.extend(self.teams_out_of_reach(&ids, &projects));

@@ -47,6 +47,8 @@ impl Catalog {
             if !history.amendments.is_empty() {
                 let current = history.current();
                 self.lookups.incoming.replace(id, &row.head.links, &current.links);
+                self.has_redated_finding |=
+                    current.kind == Kind::Finding && current.time != row.head.time;
                 row.set_entry(current);
             }
             row.forgotten = !history.forgettings.is_empty();

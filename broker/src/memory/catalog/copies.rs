@@ -75,7 +75,7 @@ impl Catalog {
                 self.lookups.ids.extend(vec![(id, row)]);
                 self.lookups.ids.add_alias(blank.head.alias.as_deref(), row);
                 self.copies.push(blank);
-                self.index(row);
+                self.add_to_lookups(row);
                 row
             }
         };

@@ -12,6 +12,7 @@ use crate::memory::{
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Head {
+    /// It must come first, because `Rows::key` reads no further.
     pub id: EntryId,
     pub kind: Kind,
     pub time: Time,

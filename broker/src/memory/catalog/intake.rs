@@ -56,7 +56,7 @@ impl Catalog {
         }
     }
 
-    pub(super) fn finish(&mut self, unfinished: Unfinished, changes_before: usize) {
+    pub(super) fn settle(&mut self, unfinished: Unfinished, changes_before: usize) {
         let Unfinished { mut touched, wrappers, bookkeeping } = unfinished;
         let rows = bookkeeping.iter().map(|&row| &self[row]);
         let about_projects = rows.filter(|row| Projects::are_described_by(row.head.kind));
@@ -75,6 +75,9 @@ impl Catalog {
         touched.dedup();
         touched.into_iter().for_each(|row| self.apply_bookkeeping(row));
         self.refresh_copies(copies, changes_before);
+        if std::mem::take(&mut self.has_redated_finding) {
+            self.sort_findings(0);
+        }
     }
 
     /// Empties the catalog, and returns what it held together with `arrivals`.
@@ -85,7 +88,7 @@ impl Catalog {
         kept.chain(arrivals).collect()
     }
 
-    pub(super) fn index(&mut self, id: RowId) {
+    pub(super) fn add_to_lookups(&mut self, id: RowId) {
         let position = id.position();
         let Row { head, project, .. } =
             if id.is_copy() { &self.copies[position] } else { &self.rows[position] };
@@ -123,7 +126,7 @@ impl Intake<'_> {
             catalog.lookups.purged.push(id);
         }
         catalog.rows.push(row);
-        catalog.index(id);
+        catalog.add_to_lookups(id);
         match kind {
             Kind::TeamCopy => self.unfinished.wrappers.push(id),
             _ if !kind.is_shown() => self.unfinished.bookkeeping.push(id),
@@ -133,12 +136,12 @@ impl Intake<'_> {
     }
 
     pub fn finish(mut self) {
-        let unfinished = self.index();
-        self.catalog.finish(unfinished, self.changes_before);
+        let unfinished = self.sort_lookups();
+        self.catalog.settle(unfinished, self.changes_before);
     }
 
-    /// Completes the lookups, and leaves the rest to [`Catalog::finish`].
-    pub(super) fn index(&mut self) -> Unfinished {
+    /// Completes the lookups, and leaves the rest to [`Catalog::settle`].
+    pub(super) fn sort_lookups(&mut self) -> Unfinished {
         self.catalog.lookups.ids.extend(std::mem::take(&mut self.ids));
         self.catalog.sort_findings(self.findings_before);
         std::mem::take(&mut self.unfinished)

@@ -12,6 +12,7 @@ mod rows;
 mod snapshot;
 
 use std::{
+    borrow::Cow,
     ops::{Index, IndexMut},
     sync::Arc,
 };
@@ -43,6 +44,8 @@ pub struct Catalog {
     wanted: HashMap<EntryId, Vec<RowId>>,
     /// Those that were pinned everywhere at some time.
     pinned_everywhere: HashSet<RowId>,
+    /// Whether an amendment has just upset the order of the findings.
+    has_redated_finding: bool,
     /// A shown entry is logged when it arrives, and again whenever bookkeeping touches it.
     changes: Vec<RowId>,
     projects: Arc<Projects>,
@@ -170,8 +173,8 @@ impl Catalog {
     }
 
     /// The stored rows, and then teammates' entries.
-    pub fn rows_and_copies(&self) -> impl Iterator<Item = &Row> {
-        self.rows.iter().chain(&self.copies)
+    pub fn rows_and_copies(&self) -> impl Iterator<Item = Cow<'_, Row>> {
+        self.rows.glance().chain(self.copies.iter().map(Cow::Borrowed))
     }
 
     /// The stored rows in order of arrival, hidden entries and bookkeeping too.

@@ -1,4 +1,4 @@
-//! One entry in the catalog. Its head is always at hand, and the rest may still be on disk.
+//! One entry in the catalog. It holds the head, and the rest may still be on disk.
 
 use std::{
     sync::{

@@ -2,6 +2,7 @@
 //! that a start does next to nothing for the projects that nobody asks about.
 
 use std::{
+    borrow::Cow,
     ops::{Index, IndexMut},
     sync::{Arc, OnceLock},
 };
@@ -82,12 +83,16 @@ impl Rows {
         self.rows[position].get().map(Box::as_ref)
     }
 
+    /// As [`Self::iter`], for a walk over all rows, which must not fill the memory.
+    pub(super) fn glance(&self) -> impl Iterator<Item = Cow<'_, Row>> {
+        (0..self.len()).map(|position| {
+            self.unpacked(position).map_or_else(|| Cow::Owned(self.unpack(position)), Cow::Borrowed)
+        })
+    }
+
     /// Each row as it arrived, before any bookkeeping.
     pub(super) fn untouched(&self) -> impl Iterator<Item = Row> {
-        (0..self.len()).map(|position| match self.unpacked(position) {
-            Some(row) => row.clone().untouched(),
-            None => self.unpack(position),
-        })
+        self.glance().map(|row| row.into_owned().untouched())
     }
 
     fn unpack(&self, position: usize) -> Row {

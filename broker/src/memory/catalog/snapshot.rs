@@ -28,7 +28,7 @@ impl Catalog {
             heads.push(row.arrival, &row.head);
             intake.push(row);
         }
-        let unfinished = intake.index();
+        let unfinished = intake.sort_lookups();
         Snapshot { heads, lookups: fresh.lookups, unfinished }
     }
 
@@ -36,7 +36,7 @@ impl Catalog {
     pub fn restore(snapshot: Snapshot, archive: Arc<Archive>) -> Self {
         let rows = Rows::from_packed(snapshot.heads, archive);
         let mut catalog = Self { rows, lookups: snapshot.lookups, ..Self::default() };
-        catalog.finish(snapshot.unfinished, 0);
+        catalog.settle(snapshot.unfinished, 0);
         catalog
     }
 }

@@ -1,7 +1,7 @@
 //! Keeps the vectors in step with the catalog: every visible entry is embedded or waiting, and no
 //! other entry has a vector.
 
-use std::{collections::BTreeMap, io};
+use std::{borrow::Cow, collections::BTreeMap, io};
 
 use parking_lot::RwLockReadGuard;
 use protocol::{EntryId, Time};
@@ -45,7 +45,7 @@ impl Ledger {
             None => {
                 self.waiting.clear();
                 stale.extend(self.vectors.ids().filter(|&id| catalog.row(id).is_none()));
-                catalog.rows_and_copies().cloned().collect()
+                catalog.rows_and_copies().map(Cow::into_owned).collect()
             }
         };
         drop(catalog);

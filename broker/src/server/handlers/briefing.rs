@@ -50,7 +50,7 @@ pub fn brief(context: &mut RequestContext, brief: &Brief) -> Result<wire::Briefi
     context.observe(if is_first { Patience::Long } else { Patience::Usual });
     let mut closeness = None;
     if brief.query.is_some() || brief.as_of.is_some() {
-        context.partition.index(&context.scope, None);
+        context.partition.index(&context.scope);
     }
     if let Some(query) = &brief.query
         && brief.scope == BriefingScope::Current

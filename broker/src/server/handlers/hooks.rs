@@ -1,6 +1,6 @@
 //! What a client's hooks tell its model unasked: usually nothing, and nothing twice.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use parking_lot::{MappedMutexGuard, MutexGuard};
 use protocol::{
@@ -127,7 +127,7 @@ fn own_focus(context: &RequestContext, conversation: &str, foci: Foci) -> Option
 fn at_prompt(context: &mut RequestContext, prompt: String) -> Reminder {
     context.observe(Patience::Usual);
     let RequestContext { partition, scope, caller, .. } = &*context;
-    partition.index(scope, Some(Instant::now() + INDEX_LIMIT));
+    partition.wait_for_index(scope, INDEX_LIMIT);
     let memory = partition.memory();
     let mut relevant = Vec::new();
     if partition.is_index_ready(&memory, scope) {

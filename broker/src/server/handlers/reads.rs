@@ -43,7 +43,7 @@ pub fn search(context: &mut RequestContext, search: &Search) -> Result<Page, Ref
         }
         return list_newest(context, search, &filter, extent);
     };
-    context.partition.index(&context.scope, None);
+    context.partition.index(&context.scope);
     let closeness = context.service.meaning.closeness(query);
     let search = search::Search {
         query,

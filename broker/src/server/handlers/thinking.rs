@@ -43,7 +43,7 @@ const LONGEST_COMMAND_SECONDS: u64 = 3600;
 pub fn provoke(context: &mut RequestContext, mut ask: Provoke) -> Result<Provocation, Refusal> {
     context.include_projects_of(&ask.parent);
     context.observe(Patience::Usual);
-    context.partition.index(&context.scope, None);
+    context.partition.index(&context.scope);
     let command = model_command(context);
     // A secret that is cut short can no longer be recognised.
     for text in ask.assumption.iter_mut().chain([&mut ask.problem]) {
@@ -96,7 +96,7 @@ pub fn provoke(context: &mut RequestContext, mut ask: Provoke) -> Result<Provoca
 /// `so_far` is the start of the caller's reasoning.
 pub fn ground(context: &mut RequestContext, question: &str, so_far: &str) -> Grounding {
     context.observe(Patience::Usual);
-    context.partition.index(&context.scope, None);
+    context.partition.index(&context.scope);
     let command = model_command(context);
     let matter = format!("{question}\n{so_far}");
     let closeness = closeness(context, &matter);

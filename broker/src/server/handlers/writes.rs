@@ -196,10 +196,11 @@ fn advise(context: &mut RequestContext, scope: &Scope, entry: &Entry) -> Advice 
         let projects = context.service.store.catalog().projects().clone();
         context.service.partitions.get(scope.selection(&projects))
     };
-    partition.index(scope, None);
+    partition.index(scope);
     // The next write need not wait for this entry's words.
     let (its_partition, its_scope) = (partition.clone(), scope.clone());
-    let index_it = move || its_partition.index(&its_scope, None);
+    let index_it =
+        move || its_partition.searcher.index_if_quick(&its_partition.memory(), &its_scope);
     *context.session.after_reply.lock() = Some(Box::new(index_it));
     let gist = format!("{}\n{}", entry.text, text::clip(&entry.detail, MEANING_BYTES));
     let closeness = context.service.meaning.closeness(&text::clip(&gist, MEANING_BYTES));

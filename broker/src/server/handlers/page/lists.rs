@@ -56,7 +56,7 @@ pub fn page(context: &RequestContext, asked: &PageList) -> Result<ListPage, Refu
     };
     let closeness = match (asked.set, query) {
         (None, Some(query)) => {
-            context.partition.index(scope, None);
+            context.partition.index(scope);
             context.service.meaning.closeness(query)
         }
         _ => None,
