@@ -5,6 +5,7 @@ use std::{
     io::{self, Read, Seek, SeekFrom, Write},
     path::Path,
     thread,
+    time::Duration,
 };
 
 use crate::table::{Table, median, millis, time};
@@ -29,6 +30,32 @@ pub fn measure(table: &mut Table, directory: &Path) {
     let trip =
         |_| time(|| near_out.write_all(&[1]).and_then(|()| near_in.read_exact(&mut [0])).unwrap());
     table.add("Floor: socket round trip, ms", millis(median((0..2000).map(trip).collect())));
+}
+
+/// The slowest sync of one overwritten page, with a `pause` after each, until `is_over`.
+pub fn slowest_sync(directory: &Path, pause: Duration, is_over: impl Fn() -> bool) -> Duration {
+    let mut file = File::create(directory.join("floor")).unwrap();
+    let mut sync = || {
+        file.rewind().unwrap();
+        time(|| file.write_all(&[1; 4096]).and_then(|()| file.sync_data()).unwrap())
+    };
+    // The first one makes the file.
+    sync();
+    let mut slowest = Duration::ZERO;
+    while !is_over() {
+        slowest = slowest.max(sync());
+        thread::sleep(pause);
+    }
+    slowest
+}
+
+/// Writes out what setting up has left in the kernel's cache, which would stall the disk later.
+pub fn settle() {
+    // SAFETY: it takes no arguments.
+    #[cfg(unix)]
+    unsafe {
+        libc::sync();
+    }
 }
 
 /// Each direction's reading and writing end.
