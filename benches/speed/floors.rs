@@ -13,11 +13,7 @@ use crate::table::{Table, median, millis, time};
 pub fn measure(table: &mut Table, directory: &Path) {
     let mut file = File::create(directory.join("floor")).unwrap();
     let mut sync = |position: SeekFrom| {
-        let once = |_| {
-            file.seek(position).unwrap();
-            time(|| file.write_all(&[1; 4096]).and_then(|()| file.sync_data()).unwrap())
-        };
-        millis(median((0..200).map(once).collect()))
+        millis(median((0..200).map(|_| sync_page(&mut file, position)).collect()))
     };
     table.add("Floor: `fdatasync` of 4 KiB appended, ms", sync(SeekFrom::End(0)));
     table.add("Floor: `fdatasync` of 4 KiB overwritten, ms", sync(SeekFrom::Start(0)));
@@ -35,10 +31,7 @@ pub fn measure(table: &mut Table, directory: &Path) {
 /// The slowest sync of one overwritten page, with a `pause` after each, until `is_over`.
 pub fn slowest_sync(directory: &Path, pause: Duration, is_over: impl Fn() -> bool) -> Duration {
     let mut file = File::create(directory.join("floor")).unwrap();
-    let mut sync = || {
-        file.rewind().unwrap();
-        time(|| file.write_all(&[1; 4096]).and_then(|()| file.sync_data()).unwrap())
-    };
+    let mut sync = || sync_page(&mut file, SeekFrom::Start(0));
     // The first one makes the file.
     sync();
     let mut slowest = Duration::ZERO;
@@ -47,6 +40,11 @@ pub fn slowest_sync(directory: &Path, pause: Duration, is_over: impl Fn() -> boo
         thread::sleep(pause);
     }
     slowest
+}
+
+fn sync_page(file: &mut File, position: SeekFrom) -> Duration {
+    file.seek(position).unwrap();
+    time(|| file.write_all(&[1; 4096]).and_then(|()| file.sync_data()).unwrap())
 }
 
 /// Writes out what setting up has left in the kernel's cache, which would stall the disk later.

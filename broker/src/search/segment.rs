@@ -33,7 +33,7 @@ pub struct Posting {
 }
 
 impl Segment {
-    /// It reads all words first and fills the lists afterwards. Doing both at once is three times
+    /// It reads all words first and fills the lists afterwards. Doing both at once is
     /// slower, because their tables do not fit into the processor's cache together.
     pub fn of<'a>(known: &Vocabulary, entries: impl Iterator<Item = (Slot, &'a Entry)>) -> Self {
         let mut reader = Reader::new(known);

@@ -14,8 +14,12 @@ use crate::memory::{
 
 /// The entries, stored or `arriving`, whose text must go once `arriving` is stored.
 pub fn doomed_by(catalog: &Catalog, arriving: &[Head]) -> Vec<EntryId> {
-    let mut purges = Purges::in_store(catalog);
-    purges.arriving.extend(arriving.iter().filter(|entry| entry.purged).map(|entry| entry.id));
+    let mut purges = Purges {
+        catalog,
+        arriving: arriving.iter().filter(|entry| entry.purged).map(|entry| entry.id).collect(),
+        arriving_as_copies: HashSet::default(),
+        withdrawals: HashMap::default(),
+    };
     let withdrawals = arriving.iter().filter_map(|entry| catalog.held(entry));
     for held in withdrawals.filter(|held| held.head.purged) {
         let highest = purges.withdrawals.entry((held.head.id, held.project)).or_default();
@@ -45,12 +49,7 @@ struct Purges<'a> {
     withdrawals: HashMap<(EntryId, ProjectId), u64>,
 }
 
-impl<'a> Purges<'a> {
-    fn in_store(catalog: &'a Catalog) -> Self {
-        let (arriving, arriving_as_copies) = Default::default();
-        Self { catalog, arriving, arriving_as_copies, withdrawals: HashMap::default() }
-    }
-
+impl Purges<'_> {
     fn doom(&self, entry: &Head) -> bool {
         match entry.kind {
             _ if entry.purged || self.arriving.contains(&entry.id) => false,
