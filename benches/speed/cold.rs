@@ -1,6 +1,9 @@
 //! The first call when no broker is running.
 
-use std::time::{Duration, Instant};
+use std::{
+    fs,
+    time::{Duration, Instant},
+};
 
 use serde_json::json;
 
@@ -15,10 +18,18 @@ const STARTS: usize = 9;
 const SMALL_PROJECT: usize = 2000;
 
 pub fn one_project(table: &mut Table, ours: &Server, corpus: &mut Corpus) {
+    let mut write = || first_call(ours, |pipe| ours.write(pipe, &corpus.note()));
+    let with_nothing_saved = |_| {
+        ours.stop();
+        let _ = fs::remove_dir_all(ours.sandbox.data.join("store.cache"));
+        write()
+    };
+    let unsaved_writes = median((0..STARTS).map(with_nothing_saved).collect());
+    let writes = median((0..STARTS).map(|_| write()).collect());
     let briefings = (0..STARTS).map(|_| first_call(ours, brief));
     table.add("Cold first briefing, ms", millis(median(briefings.collect())));
-    let writes = (0..STARTS).map(|_| first_call(ours, |pipe| ours.write(pipe, &corpus.note())));
-    table.add("Cold first write, ms", millis(median(writes.collect())));
+    table.add("Cold first write, ms", millis(writes));
+    table.add("Cold first write with no word index saved, ms", millis(unsaved_writes));
     let after_a_crash = |_| {
         ours.sandbox.kill_broker();
         let start = Instant::now();

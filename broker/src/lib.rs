@@ -1,5 +1,6 @@
 //! Everything that remembers, and the commands that people type.
 
+mod blocks;
 mod checkout;
 pub mod cli;
 pub mod export;
@@ -8,6 +9,7 @@ pub mod import;
 pub mod memory;
 #[cfg(feature = "meaning")]
 pub mod model;
+mod parallel;
 mod process;
 pub mod search;
 mod server;

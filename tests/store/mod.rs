@@ -4,6 +4,7 @@ pub mod durability;
 #[cfg(target_os = "linux")]
 mod full_disk;
 mod index;
+mod large_project;
 mod purge;
 mod recovery;
 mod wal;

@@ -13,10 +13,7 @@ use super::{
     repository::Repository,
     uncommitted::Uncommitted,
 };
-use crate::memory::{
-    code::{Anchor, Removal},
-    paths,
-};
+use crate::memory::{code::Removal, paths, subjects::Anchor};
 
 /// Only the newest commits are read. What happened before them is unknown.
 const MOST_COMMITS_READ: usize = 20_000;

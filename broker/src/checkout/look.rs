@@ -13,19 +13,28 @@ use super::{
     session::{Absence, Session},
 };
 use crate::memory::{
-    code::{Observation, Subject},
+    code::Observation,
     paths,
+    subjects::{Subject, Tie},
 };
 
-/// A look asks the disk for each entry's files, which for this many takes about two milliseconds.
+/// A look at this many paths and entries takes about two milliseconds.
 const MANY_SUBJECTS: usize = 1000;
 /// While a deletion is not committed a look lists the worktree, which is slow with this many files.
 const MANY_FILES: usize = 10_000;
+
+/// The entries to look for, which the look asks about as it goes.
+pub trait Subjects: Send {
+    fn names(&self, tie: Tie) -> Vec<String>;
+    fn tied_to(&self, tie: Tie, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Subject>;
+}
 
 /// What earlier looks at one worktree have learned.
 #[derive(Default)]
 pub struct Looker {
     session: Option<Session>,
+    /// How many paths and entries the last look went through.
+    examined: usize,
 }
 
 impl Looker {
@@ -33,16 +42,17 @@ impl Looker {
         &mut self,
         root: &Path,
         device: &str,
-        subjects: &[Subject],
+        subjects: &dyn Subjects,
         cache: &mut Cache,
     ) -> Result<Observation> {
         let Some(dirs) = GitDirs::of(root) else { return Ok(Observation::default()) };
         let reader = Reader { branch: reader_branch(&dirs), device: device.to_owned() };
-        let on_branches: Vec<&Subject> =
-            subjects.iter().filter(|subject| may_be_unmerged(subject, &reader)).collect();
-        let (mut absent, directories) = look_up_paths(root, subjects);
+        let (stored_paths, mut branches) = (subjects.names(Tie::Path), subjects.names(Tie::Branch));
+        self.examined = stored_paths.len();
+        branches.retain(|branch| may_be_unmerged(branch, &reader));
+        let (mut absent, directories) = look_up_paths(root, &stored_paths);
         // The usual case needs no git.
-        if on_branches.is_empty() && absent.is_empty() && directories.is_empty() {
+        if branches.is_empty() && absent.is_empty() && directories.is_empty() {
             return Ok(Observation::default());
         }
 
@@ -53,10 +63,11 @@ impl Looker {
                 absent.insert(stored, Absence::FromHead);
             }
         }
-        let with_missing: Vec<&Subject> = subjects
-            .iter()
-            .filter(|subject| subject.entry.files.iter().any(|path| absent.contains_key(&**path)))
-            .collect();
+        let on_side_branch = branches.iter().filter(|branch| !session.is_default(branch));
+        let side_branches: HashSet<&str> = on_side_branch.map(String::as_str).collect();
+        let on_branches = subjects.tied_to(Tie::Branch, &|branch| side_branches.contains(branch));
+        let with_missing = subjects.tied_to(Tie::Path, &|path| absent.contains_key(path));
+        self.examined += on_branches.len() + with_missing.len();
         session.load_commits(&on_branches, &with_missing, cache)?;
         // Branches come first, because files are followed through those that were squashed.
         let branches = session.branch_states(&on_branches, cache);
@@ -64,8 +75,8 @@ impl Looker {
     }
 
     /// Whether a look takes long even when git has changed nothing.
-    pub fn is_slow(&self, subjects: &[Subject]) -> bool {
-        subjects.len() > MANY_SUBJECTS
+    pub fn is_slow(&self) -> bool {
+        self.examined > MANY_SUBJECTS
             || self.session.as_ref().is_some_and(|session| session.files_listed() > MANY_FILES)
     }
 }
@@ -80,22 +91,18 @@ pub fn reader_branch(dirs: &GitDirs) -> Option<String> {
 }
 
 /// The reader's own branch counts too, so that its tip is remembered before it is deleted.
-fn may_be_unmerged(subject: &Subject, reader: &Reader) -> bool {
-    let branch = &subject.entry.author.branch;
-    let is_on_default =
-        USUAL_DEFAULTS.contains(&branch.as_str()) && Some(branch) == reader.branch.as_ref();
-    !branch.is_empty() && !is_on_default
+fn may_be_unmerged(branch: &str, reader: &Reader) -> bool {
+    !(USUAL_DEFAULTS.contains(&branch) && Some(branch) == reader.branch.as_deref())
 }
 
-/// The subjects' paths that are not on disk, and those that are directories. One that leads out of
+/// The paths that are not on disk, and those that are directories. One that leads out of
 /// the worktree is never looked up.
 fn look_up_paths<'a>(
     root: &Path,
-    subjects: &'a [Subject],
+    stored: &'a [String],
 ) -> (HashMap<&'a str, Absence>, Vec<&'a str>) {
-    let stored = subjects.iter().flat_map(|subject| &subject.entry.files);
     let (mut absent, mut directories) = (HashMap::default(), Vec::new());
-    for stored in stored.map(String::as_str).collect::<HashSet<_>>() {
+    for stored in stored.iter().map(String::as_str) {
         let (path, _) = paths::split_glob(stored);
         if !paths::is_inside(path) {
             continue;

@@ -17,4 +17,5 @@ mod session;
 pub mod spelling;
 mod uncommitted;
 
+pub use look::Subjects;
 pub use observer::{Observer, Pending, Request};

@@ -14,10 +14,10 @@ use protocol::{GitDirs, Home};
 
 use super::{
     cache::Cache,
-    look::{self, Looker},
+    look::{self, Looker, Subjects},
     repository::{Stamp, modified},
 };
-use crate::memory::code::{Observation, Subject};
+use crate::memory::code::Observation;
 
 /// Calls that follow each other faster than git runs share one look.
 const FRESH_FOR: Duration = Duration::from_millis(5);
@@ -38,8 +38,8 @@ pub struct Request {
     pub root: PathBuf,
     /// Changes whenever `subjects` would give another answer.
     pub version: u64,
-    /// The entries to look for. It is called on the looking thread, and only for a new version.
-    pub subjects: Box<dyn FnOnce() -> Vec<Subject> + Send>,
+    /// They are asked for on the looking thread.
+    pub subjects: Box<dyn Subjects>,
 }
 
 /// A look that may still be under way.
@@ -56,8 +56,8 @@ struct Worktree {
     root: PathBuf,
     progress: Mutex<Progress>,
     has_progressed: Condvar,
-    /// Held by the one thread that is looking, with the subjects of some version.
-    looker: Mutex<(Looker, Option<u64>, Vec<Subject>)>,
+    /// Held by the one thread that is looking.
+    looker: Mutex<Looker>,
 }
 
 #[derive(Default)]
@@ -165,18 +165,15 @@ impl Observer {
         let (started, dirs) = (Instant::now(), GitDirs::of(&worktree.root)?);
         // Taken first, so that a checkout during the look is not thought to have been seen.
         let (git_state, branch) = (GitState::of(&dirs), look::reader_branch(&dirs));
-        let (looker, version, subjects) = &mut *worktree.looker.lock();
-        if version.replace(request.version) != Some(request.version) {
-            *subjects = (request.subjects)();
-        }
+        let mut looker = worktree.looker.lock();
         let cache = self.caches.lock().entry(dirs.shared.clone()).or_default().clone();
         let mut cache = cache.lock();
         let cache = cache.get_or_insert_with(|| Cache::load(&self.home, &dirs.shared));
-        let looked = looker.look(&worktree.root, &self.device, subjects, cache);
+        let looked = looker.look(&worktree.root, &self.device, &*request.subjects, cache);
         cache.save();
         // Without git, or in a repository that it refuses, entries read as they were written.
         let observation = Arc::new(looked.ok()?);
-        let (version, is_slow) = (request.version, looker.is_slow(subjects));
+        let (version, is_slow) = (request.version, looker.is_slow());
         Some(Finished { observation, branch, version, started, git_state, is_slow })
     }
 }

@@ -15,7 +15,10 @@ use super::{
     repository::{Repository, Stamp},
     uncommitted::Uncommitted,
 };
-use crate::memory::code::{BranchState, Files, Subject};
+use crate::memory::{
+    code::{BranchState, Files},
+    subjects::Subject,
+};
 
 /// While one of these exists the worktree is between two states, and a missing file means nothing.
 const IN_PROGRESS: [&str; 4] = ["rebase-merge", "rebase-apply", "BISECT_LOG", "index.lock"];
@@ -72,11 +75,15 @@ impl Session {
         })
     }
 
+    pub fn is_default(&self, branch: &str) -> bool {
+        self.repository.default_branch.as_deref() == Some(branch)
+    }
+
     /// Makes the graph hold the commits that these subjects need.
     pub fn load_commits(
         &mut self,
-        on_branches: &[&Subject],
-        with_missing: &[&Subject],
+        on_branches: &[Subject],
+        with_missing: &[Subject],
         cache: &mut Cache,
     ) -> Result<()> {
         let mut tips = Vec::new();
@@ -95,11 +102,9 @@ impl Session {
         Ok(())
     }
 
-    /// As [`branches::remember`], once for each branch but the default.
+    /// As [`branches::remember`], once for each branch.
     fn remember(&mut self, branch: &String, cache: &mut Cache) -> Result<Vec<String>> {
-        if self.remembered.contains(branch)
-            || Some(branch) == self.repository.default_branch.as_ref()
-        {
+        if self.remembered.contains(branch) {
             return Ok(Vec::new());
         }
         let reflog = match &mut self.reflog {
@@ -113,7 +118,7 @@ impl Session {
     /// The states of those subjects whose branch is unmerged or abandoned.
     pub fn branch_states(
         &mut self,
-        subjects: &[&Subject],
+        subjects: &[Subject],
         cache: &mut Cache,
     ) -> HashMap<EntryId, BranchState> {
         let Some(reflog) = &self.reflog else { return HashMap::default() };
@@ -122,7 +127,7 @@ impl Session {
 
         let landed = cache.landed.len();
         let mut evidence = Evidence { repository: &mut self.repository, reflog, cache };
-        let state = |Subject { entry, .. }: &&Subject| {
+        let state = |Subject { entry, .. }: &Subject| {
             Some((entry.id, branches.state(&mut evidence, entry, &self.reader)?))
         };
         let states = subjects.iter().filter_map(state).collect();
@@ -136,7 +141,7 @@ impl Session {
     /// The files of those subjects of which an `absent` path has moved or gone.
     pub fn files(
         &mut self,
-        subjects: &[&Subject],
+        subjects: &[Subject],
         absent: &HashMap<&str, Absence>,
         cache: &mut Cache,
     ) -> HashMap<EntryId, Files> {

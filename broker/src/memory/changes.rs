@@ -41,7 +41,7 @@ pub fn since(memory: &Memory, scope: &Scope, start: Bound) -> Vec<Change> {
             let (event, time) = (Event::Decided, node.time);
             changes.push(Change { event, subject: cause, by: None, time });
         }
-        for link in &node.entry.links {
+        for link in node.links() {
             if let Some(subject) = memory.slot(link.to)
                 && memory[subject].is_visible()
                 && let Some(event) = event(link.rel, memory[subject].kind)
@@ -54,8 +54,8 @@ pub fn since(memory: &Memory, scope: &Scope, start: Bound) -> Vec<Change> {
     changes.retain(|change| start.is_reached_by(change.time));
     // An amended entry of the period was visited twice.
     let key = |change: &Change| {
-        let cause = memory[change.by.unwrap_or(change.subject)].entry.id;
-        (Reverse(change.time), cause, change.event as u8, memory[change.subject].entry.id)
+        let cause = memory[change.by.unwrap_or(change.subject)].id;
+        (Reverse(change.time), cause, change.event as u8, memory[change.subject].id)
     };
     changes.sort_by_key(key);
     changes.dedup_by_key(|change| key(change));

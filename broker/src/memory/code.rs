@@ -9,14 +9,12 @@ use std::{
 };
 
 use foldhash::{HashMap, HashSet};
-use protocol::{EntryId, Time};
+use protocol::EntryId;
 
 use super::{
     Memory, Node, Slot, Status,
-    entry::{Entry, Field, Kind, Pin, Rel},
-    paths,
-    projects::ProjectKey,
-    status,
+    entry::{Entry, Kind, Pin, Rel},
+    paths, status,
 };
 
 /// What one reader lays over the record.
@@ -80,38 +78,6 @@ pub enum Review {
     Abandoned,
 }
 
-/// An entry to look for in a checkout.
-pub struct Subject {
-    pub entry: Arc<Entry>,
-    pub anchor: Anchor,
-}
-
-/// When an entry's files were named. The commit is empty where it is not known.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Anchor {
-    pub commit: String,
-    pub time: Time,
-}
-
-/// The entries of these projects that name a file or a branch.
-pub fn subjects(memory: &Memory, projects: &[ProjectKey]) -> Vec<Subject> {
-    let lists = projects.iter().filter_map(|project| memory.lists().get(project));
-    let nodes = lists.flat_map(|lists| lists.visible()).map(|slot| &memory[slot]);
-    let subject = |node: &Node| {
-        let mut amendments = node.history.iter().flat_map(|history| &history.amendments);
-        let naming = amendments.rfind(|amendment| amendment.changes.contains(&Field::Files));
-        let naming = naming.unwrap_or(&node.entry);
-        let commit = if node.entry.files.is_empty() { "" } else { &naming.author.commit };
-        Subject {
-            entry: node.entry.clone(),
-            anchor: Anchor { commit: commit.into(), time: naming.time },
-        }
-    };
-    let is_about_code =
-        |node: &&Node| !node.entry.files.is_empty() || !node.entry.author.branch.is_empty();
-    nodes.filter(|node| !node.is_speculative()).filter(is_about_code).map(subject).collect()
-}
-
 impl Files {
     pub fn of(entry: &Entry) -> Self {
         let (stored, now) = (entry.files.clone(), entry.files.clone());
@@ -139,30 +105,30 @@ impl Files {
 
 impl Code {
     /// Absent when nothing has happened to them.
-    pub fn files(&self, entry: &Entry) -> Option<&Files> {
+    pub fn files(&self, node: &Node) -> Option<&Files> {
         let files =
-            self.observations.iter().find_map(|observation| observation.files.get(&entry.id))?;
-        (files.stored == entry.files).then_some(files)
+            self.observations.iter().find_map(|observation| observation.files.get(&node.id))?;
+        (files.stored == node.files()).then_some(files)
     }
 
     /// The entry's paths under the names that they have now.
-    pub fn paths<'a>(&'a self, entry: &'a Entry) -> &'a [String] {
-        self.files(entry).map_or(&entry.files, |files| &files.now)
+    pub fn paths<'a>(&'a self, node: &'a Node) -> &'a [String] {
+        self.files(node).map_or(node.files(), |files| &files.now)
     }
 
     /// Whether a search for the file or directory `wanted` finds the entry, by a new name or an old.
-    pub fn is_tied_to(&self, entry: &Entry, wanted: &str) -> bool {
-        let moved = self.files(entry).into_iter().flat_map(|files| &files.now);
-        entry.files.iter().chain(moved).any(|stored| paths::matches(stored, wanted))
+    pub fn is_tied_to(&self, node: &Node, wanted: &str) -> bool {
+        let moved = self.files(node).into_iter().flat_map(|files| &files.now);
+        node.files().iter().chain(moved).any(|stored| paths::matches(stored, wanted))
     }
 
     /// Absent when it is merged, the reader's own, unknown, or was kept on purpose.
     pub fn branch_state(&self, memory: &Memory, slot: Slot) -> Option<BranchState> {
-        let id = memory[slot].entry.id;
+        let id = memory[slot].id;
         let state =
             *self.observations.iter().find_map(|observation| observation.branches.get(&id))?;
         // A person's own rule holds whatever becomes of the branch that it was written on.
-        let is_kept = memory[slot].entry.pin == Some(Pin::Everywhere)
+        let is_kept = memory[slot].pin() == Some(Pin::Everywhere)
             || memory.sources(slot, Rel::KeepsAbandoned).next().is_some();
         (!is_kept).then_some(state)
     }
@@ -228,7 +194,7 @@ impl Code {
     /// are in force on the reader's branch, until either is reaffirmed over the other.
     pub fn in_conflict_with(&self, memory: &Memory, slot: Slot) -> impl Iterator<Item = Slot> {
         let holds = move |slot: Slot| memory[slot].in_force() && !self.is_elsewhere(memory, slot);
-        let others = self.conflicts.0.get(&memory[slot].entry.id).into_iter().flatten();
+        let others = self.conflicts.0.get(&memory[slot].id).into_iter().flatten();
         others.filter_map(|&id| memory.slot(id)).filter(move |&other| {
             holds(slot)
                 && holds(other)
@@ -252,7 +218,7 @@ impl Code {
 
     /// Whether all of its files are gone, and nobody has reaffirmed it since.
     pub fn has_lost_its_files(&self, memory: &Memory, slot: Slot) -> bool {
-        let Some(files) = self.files(&memory[slot].entry) else { return false };
+        let Some(files) = self.files(&memory[slot]) else { return false };
         let is_since = |reaffirmation: Slot| match files.removal {
             Some(Removal::Committed { seconds, .. }) => {
                 memory[reaffirmation].time.millis() / 1000 > seconds

@@ -96,10 +96,10 @@ impl Draft {
         for (part, slots) in slots.chunks(MOST_IDS_IN_A_FILING).enumerate() {
             let mut filing = self.entry(Self::filing_id(cause, part), Kind::Filing);
             // The latest filing wins, so this one must follow those from a clock that ran ahead.
-            let earlier = slots.iter().filter_map(|&slot| memory[slot].filed);
+            let earlier = slots.iter().filter_map(|&slot| memory[slot].row.filed);
             filing.time = earlier.map(Time::next).fold(filing.time, Time::max);
             (filing.project, filing.automatic) = (project, automatic);
-            filing.links = slots.iter().map(|&slot| Rel::Files.to(memory[slot].entry.id)).collect();
+            filing.links = slots.iter().map(|&slot| Rel::Files.to(memory[slot].id)).collect();
             self.entries.push(filing);
         }
     }

@@ -32,9 +32,11 @@ pub fn current_at(memory: &Memory, scope: &Scope, now: Time) -> Option<Slot> {
 
 /// The latest focus in scope that the caller set in the last twelve hours.
 pub fn own(memory: &Memory, scope: &Scope, caller: &Caller, now: Time) -> Option<Slot> {
-    caller.own_foci.iter().filter_map(|&id| memory.slot(id)).find(|&slot| {
-        scope.sees(&memory[slot]) && now.since(memory[slot].entry.time) < OWN_FOCUS_LASTS
-    })
+    caller
+        .own_foci
+        .iter()
+        .filter_map(|&id| memory.slot(id))
+        .find(|&slot| scope.sees(&memory[slot]) && now.since(memory[slot].time) < OWN_FOCUS_LASTS)
 }
 
 /// The focus that the caller works under.
@@ -45,7 +47,7 @@ pub fn working(memory: &Memory, scope: &Scope, caller: &Caller, now: Time) -> Op
 /// The latest focus in scope that carries this conversation's label.
 pub fn set_in(memory: &Memory, scope: &Scope, conversation: &str) -> Option<Slot> {
     let mut foci = scope.newest(memory, List::Visible(Kind::Focus)).take(MOST_SEARCHED);
-    foci.find(|&slot| memory[slot].entry.author.conversation == conversation)
+    foci.find(|&slot| memory[slot].entry().author.conversation == conversation)
 }
 
 /// The focus that a conversation takes up again, given the last that it set and the last that it
@@ -59,10 +61,10 @@ pub fn to_resume(
     briefed: Option<Slot>,
     now: Time,
 ) -> Option<Slot> {
-    if set.is_some_and(|slot| now.since(memory[slot].entry.time) < OWN_FOCUS_LASTS) {
+    if set.is_some_and(|slot| now.since(memory[slot].time) < OWN_FOCUS_LASTS) {
         return set;
     }
-    let theirs = &memory[current_at(memory, scope, now)?].entry.author.branch;
+    let theirs = &memory[current_at(memory, scope, now)?].entry().author.branch;
     let ours = caller.worktree()?.checkout.as_ref()?.branch.as_deref().unwrap_or_default();
     if theirs.is_empty() || theirs == ours {
         return None;

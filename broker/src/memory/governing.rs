@@ -61,8 +61,7 @@ fn ties(
             ties.extend(tied.map(|&slot| (slot, !file.ends_with(path), position)));
         }
         for &slot in &irregular {
-            let entry = &memory[slot].entry;
-            let mut stored = code.paths(entry).iter().chain(&entry.files);
+            let mut stored = code.paths(&memory[slot]).iter().chain(memory[slot].files());
             if let Some(path) = stored.find(|stored| paths::covers(stored, file)) {
                 ties.push((slot, path != file, position));
             }
@@ -81,7 +80,7 @@ pub fn within(memory: &Memory, scope: &Scope, directory: &str) -> Vec<Slot> {
     let by_path = scope.lists(memory).flat_map(|lists| lists.files());
     let tied = by_path.filter(|(path, _)| overlaps(path)).flat_map(|(_, slots)| slots).copied();
     let mut slots: Vec<Slot> = tied.chain(scope.code.with_changed_files(memory)).collect();
-    slots.retain(|&slot| scope.code.paths(&memory[slot].entry).iter().any(|path| overlaps(path)));
+    slots.retain(|&slot| scope.code.paths(&memory[slot]).iter().any(|path| overlaps(path)));
     slots.sort();
     slots.dedup();
     slots

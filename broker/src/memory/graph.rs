@@ -22,6 +22,8 @@ use super::{
 
 /// How many rows are copied under one lock. Tests take small steps, so that commits fall between.
 const COPY_STEP: usize = if cfg!(test) { 2 } else { 2048 };
+/// The entries of this many rows are read as they join. More stay on disk until they are needed.
+const READ_AT_ONCE: usize = 4096;
 
 pub struct Memory {
     selection: Selection,
@@ -156,12 +158,14 @@ impl Memory {
             new.retain(|row| !end.is_passed_by(row.head.time));
             for row in &mut new {
                 if row.answer().is_some_and(|answer| end.is_passed_by(answer.time)) {
-                    row.set_answer(None);
+                    Arc::make_mut(row).set_answer(None);
                 }
             }
         }
-        catalog::load(&new);
-        let held: Vec<Row> = new.extract_if(.., |row| self.holds(row)).collect();
+        if new.len() <= READ_AT_ONCE {
+            catalog::load(new.iter().map(Arc::as_ref));
+        }
+        let held: Vec<_> = new.extract_if(.., |row| self.holds(row)).collect();
         let mut changed: Vec<Slot> = held.iter().filter_map(|row| self.slot(row.head.id)).collect();
         // An amendment may take a link away, which unsettles what it pointed to.
         let mut unsettled = status::dependents(self, &changed);
@@ -175,18 +179,18 @@ impl Memory {
         self.settle(unsettled);
     }
 
-    fn refresh(&mut self, slot: Slot, row: Row) {
+    fn refresh(&mut self, slot: Slot, row: Arc<Row>) {
         let node = Node::new(row, &self.projects);
-        let old = std::mem::replace(&mut self.nodes[slot.0 as usize], node).entry;
-        let new = &self.nodes[slot.0 as usize].entry;
-        self.incoming.replace(slot, &old.links, &new.links);
-        if !old.texts().eq(new.texts()) {
-            self.reworded.push((slot, old));
+        let old = std::mem::replace(&mut self.nodes[slot.0 as usize], node);
+        let new = &self.nodes[slot.0 as usize];
+        self.incoming.replace(slot, old.links(), new.links());
+        if old.row.wording() != new.row.wording() && !old.entry().texts().eq(new.entry().texts()) {
+            self.reworded.push((slot, old.entry().clone()));
         }
     }
 
     /// Adds nodes, and leaves them out of the lists.
-    fn take_in(&mut self, rows: Vec<Row>) -> impl Iterator<Item = Slot> + use<> {
+    fn take_in(&mut self, rows: Vec<Arc<Row>>) -> impl Iterator<Item = Slot> + use<> {
         let first = self.nodes.len();
         let slots = (first as u32..(first + rows.len()) as u32).map(Slot);
         let mut ids = Vec::with_capacity(rows.len());
@@ -247,6 +251,11 @@ impl Memory {
         self.ids.get(id)
     }
 
+    /// Reads these entries together, ahead of their use.
+    pub fn load(&self, slots: impl IntoIterator<Item = Slot>) {
+        catalog::load(slots.into_iter().map(|slot| &*self[slot].row));
+    }
+
     /// For sifting many entries, whose nodes would each be a trip to main memory.
     pub fn kind(&self, slot: Slot) -> Kind {
         self.kinds[slot.0 as usize]
@@ -260,6 +269,11 @@ impl Memory {
     /// Every entry that is held, hidden ones too, in order of arrival.
     pub fn slots(&self) -> impl DoubleEndedIterator<Item = Slot> + ExactSizeIterator {
         self.by_arrival.iter().copied()
+    }
+
+    /// How far it has followed the catalog.
+    pub fn version(&self) -> Option<Version> {
+        self.version
     }
 
     /// The store's last arrival number when this memory last caught up.
@@ -302,13 +316,13 @@ impl Memory {
 
     /// The entries that point to `slot` with `wanted`.
     pub fn sources(&self, slot: Slot, wanted: Rel) -> impl Iterator<Item = Slot> {
-        let links = self.links_to(self[slot].entry.id);
+        let links = self.links_to(self[slot].id);
         links.filter(move |&(rel, _)| rel == wanted).map(|(_, source)| source)
     }
 
     /// The entries that `slot` points to with `rel`, as far as they have arrived.
     pub fn targets(&self, slot: Slot, rel: Rel) -> impl Iterator<Item = Slot> {
-        self[slot].entry.linked(rel).filter_map(|id| self.slot(id))
+        self[slot].linked(rel).filter_map(|id| self.slot(id))
     }
 
     pub fn visible(&self, slots: impl Iterator<Item = Slot>) -> impl Iterator<Item = Slot> {
@@ -316,7 +330,7 @@ impl Memory {
     }
 
     pub fn ids(&self, slots: impl IntoIterator<Item = Slot>) -> Vec<EntryId> {
-        slots.into_iter().map(|slot| self[slot].entry.id).collect()
+        slots.into_iter().map(|slot| self[slot].id).collect()
     }
 }
 

@@ -61,12 +61,19 @@ impl Filter {
             && !(*without_scaffolding && node.is_scaffolding())
             && (statuses.is_empty() || statuses.contains(&node.status))
             && topic.is_none_or(|topic| node.topic == Some(topic))
-            && client.as_ref().is_none_or(|client| node.entry.author.client == *client)
+            && client.as_ref().is_none_or(|client| node.entry().author.client == *client)
             && since.is_none_or(|start| start.is_reached_by(node.time))
             && until.is_none_or(|end| is_dated() && !end.is_passed_by(node.time))
-            && file.as_ref().is_none_or(|wanted| code.is_tied_to(&node.entry, wanted))
+            && file.as_ref().is_none_or(|wanted| code.is_tied_to(node, wanted))
             && (thought.is_empty()
-                || node.entry.thought.as_ref().is_some_and(|own| thought.admits(own)))
+                || node.entry().thought.as_ref().is_some_and(|own| thought.admits(own)))
+    }
+
+    /// Reads ahead the entries that [`Self::admits`] would read one at a time.
+    pub fn load(&self, memory: &Memory, scope: &Scope) {
+        if self.client.is_some() {
+            memory.load(scope.lists(memory).flat_map(|lists| lists.visible()));
+        }
     }
 
     /// With a `file`, the only entries in scope that can be admitted, sorted. Each path is compared
@@ -134,6 +141,7 @@ pub fn newest(
     if let Some(slots) = filter.candidates(memory, scope) {
         return Ok(page_of(memory, slots.into_iter(), filter, limit, position));
     }
+    filter.load(memory, scope);
     let is_wanted = |kind: &Kind| filter.kinds.is_empty() || filter.kinds.contains(kind);
     let lists = Kind::SHOWN.into_iter().filter(is_wanted).map(List::Visible);
     let listed = || scope.newest_of(memory, lists.clone()).after(position);
@@ -161,7 +169,7 @@ pub fn forgotten(
     let position = lookup::position(memory, cursor)?;
     let is_restorable = |&slot: &Slot| {
         let node = &memory[slot];
-        node.forgotten && !node.entry.purged && scope.includes(node.project)
+        node.forgotten && !node.purged && scope.includes(node.project)
     };
     Ok(page_of(memory, memory.slots().filter(is_restorable), filter, limit, position))
 }

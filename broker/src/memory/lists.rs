@@ -6,6 +6,7 @@ use super::{
     Node, Slot, Status, TopicKey,
     entry::{Kind, Rel},
     paths,
+    subjects::Tie,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -31,6 +32,8 @@ pub struct Lists {
     files: HashMap<String, Vec<Slot>>,
     /// Those of them that have a glob among their paths.
     with_globs: Vec<Slot>,
+    /// The entries that were written on each git branch.
+    branches: HashMap<String, Vec<Slot>>,
     members: Vec<Slot>,
     ever_held: HashSet<Slot>,
 }
@@ -59,7 +62,16 @@ impl Lists {
     }
 
     pub fn files(&self) -> impl Iterator<Item = (&str, &[Slot])> {
-        self.files.iter().map(|(path, slots)| (path.as_str(), slots.as_slice()))
+        self.tied_by(Tie::Path)
+    }
+
+    /// Each path or each branch, with its entries.
+    pub fn tied_by(&self, tie: Tie) -> impl Iterator<Item = (&str, &[Slot])> {
+        let by_name = match tie {
+            Tie::Path => &self.files,
+            Tie::Branch => &self.branches,
+        };
+        by_name.iter().map(|(name, slots)| (name.as_str(), slots.as_slice()))
     }
 
     pub fn with_globs(&self) -> &[Slot] {
@@ -100,9 +112,13 @@ impl Lists {
         slots.sort_by(|&a, &b| node(a).compare(node(b)));
         let mut lists = HashMap::<List, Vec<Slot>>::default();
         let (mut files, mut with_globs) = (HashMap::<&str, Vec<Slot>>::default(), Vec::new());
+        let mut branches = HashMap::<&str, Vec<Slot>>::default();
         for slot in slots {
             lists_of(node(slot)).for_each(|list| lists.entry(list).or_default().push(slot));
-            let paths = &node(slot).entry.files;
+            let (paths, branch) = (node(slot).files(), &node(slot).row.head.branch);
+            if !branch.is_empty() {
+                branches.entry(branch).or_default().push(slot);
+            }
             if paths.iter().any(|path| paths::is_glob(path)) {
                 with_globs.push(slot);
             }
@@ -120,6 +136,9 @@ impl Lists {
         for (path, slots) in files {
             change(self.files.entry(path.to_owned()).or_default(), &slots);
         }
+        for (branch, slots) in branches {
+            change(self.branches.entry(branch.to_owned()).or_default(), &slots);
+        }
         if !with_globs.is_empty() {
             change(&mut self.with_globs, &with_globs);
         }
@@ -135,13 +154,13 @@ fn older_than(nodes: &[Node], list: &[Slot], slot: Slot) -> usize {
 
 fn lists_of(node: &Node) -> impl Iterator<Item = List> {
     let (kind, in_force) = (node.kind, node.status.in_force());
-    let replaces = || node.entry.linked(Rel::Supersedes).next().is_some();
-    let is_amended = node.history.as_ref().is_some_and(|history| !history.amendments.is_empty());
+    let replaces = || node.linked(Rel::Supersedes).next().is_some();
+    let is_amended = node.history().is_some_and(|history| !history.amendments.is_empty());
     let lists = [
         Some(List::Visible(kind)),
         in_force.then_some(List::InForce(kind)),
         node.topic.and_then(|topic| in_force.then_some(List::OnTopic(kind, topic))),
-        (in_force && node.entry.pin.is_some()).then_some(List::Pinned),
+        (in_force && node.pin().is_some()).then_some(List::Pinned),
         is_amended.then_some(List::Amended),
         (node.status == Status::Challenged).then_some(List::UnderReview),
         (in_force && kind == Kind::Decision && replaces()).then_some(List::Replacements),

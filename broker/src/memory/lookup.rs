@@ -56,7 +56,7 @@ fn describe(
     spell: fn(EntryId) -> String,
 ) -> String {
     let describe_one = |slot: Slot| {
-        let entry = &memory[slot].entry;
+        let entry = memory[slot].entry();
         format!("{} ({}: {:?})", spell(entry.id), entry.kind, text::headline(&entry.text))
     };
     slots.take(MOST_CANDIDATES).map(describe_one).collect::<Vec<_>>().join(", ")

@@ -33,6 +33,7 @@ mod refusal;
 mod selection;
 pub mod settling;
 pub mod status;
+pub mod subjects;
 pub mod team;
 pub mod unfiled;
 pub mod writing;

@@ -39,9 +39,10 @@ pub fn unheard(
     let written_since = earlier.filter(move |&slot| unobserved.contains(&memory[slot].time));
     memory.slots().rev().take_while(has_arrived_since).chain(written_since).filter(move |&slot| {
         let (node, conversation) = (&memory[slot], &caller.conversation);
-        let is_own = !conversation.is_empty() && node.entry.author.conversation == *conversation;
+        let is_own =
+            || !conversation.is_empty() && node.entry().author.conversation == *conversation;
         let is_raised =
             node.is(Kind::Question) && memory.sources(slot, Rel::Raises).next().is_some();
-        scope.sees(node) && !is_own && !is_raised
+        scope.sees(node) && !is_raised && !is_own()
     })
 }

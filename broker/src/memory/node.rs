@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     catalog::Row,
     corrections::History,
-    entry::{Entry, Kind, Link, Rel},
+    entry::{Entry, Kind, Link, Pin, Rel},
     fold,
     projects::{ProjectKey, Projects},
 };
@@ -17,13 +17,11 @@ use super::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Slot(pub u32);
 
-/// The entry's time and kind are repeated here, so that sorting and filtering read only nodes.
+/// What sorting and filtering go by is repeated here, so that they read only nodes.
 #[derive(Clone)]
 pub struct Node {
-    /// As it reads now.
-    pub entry: Arc<Entry>,
-    /// Absent unless it was amended, answered or forgotten.
-    pub history: Option<Arc<History>>,
+    pub row: Arc<Row>,
+    pub id: EntryId,
     pub arrival: u64,
     pub time: Time,
     pub kind: Kind,
@@ -31,12 +29,10 @@ pub struct Node {
     pub status: Status,
     /// The project that it is in now, after filings and merges.
     pub project: ProjectKey,
-    /// When it was last filed.
-    pub filed: Option<Time>,
     pub forgotten: bool,
     /// Whether it is a teammate's.
     pub is_copy: bool,
-    purged: bool,
+    pub purged: bool,
     is_answer: bool,
 }
 
@@ -56,24 +52,50 @@ pub struct TopicKey(NonZeroU64);
 
 impl Node {
     /// It is standing until its links are looked at.
-    pub fn new(row: Row, projects: &Projects) -> Self {
-        let entry = row.entry().clone();
-        let Row { head, history, arrival, project, filed, forgotten, is_answer, is_copy, .. } = row;
+    pub fn new(row: Arc<Row>, projects: &Projects) -> Self {
         Self {
-            arrival,
-            time: head.time,
-            kind: head.kind,
-            topic: head.topic,
+            id: row.head.id,
+            arrival: row.arrival,
+            time: row.head.time,
+            kind: row.head.kind,
+            topic: row.head.topic,
             status: Status::Standing,
-            project: project.map(|project| projects.root(project)),
-            filed,
-            forgotten,
-            is_copy,
-            purged: head.purged,
-            is_answer,
-            entry,
-            history,
+            project: row.project.map(|project| projects.root(project)),
+            forgotten: row.forgotten,
+            is_copy: row.is_copy,
+            purged: row.head.purged,
+            is_answer: row.is_answer,
+            row,
         }
+    }
+
+    /// As it reads now. In a large project it may still be on disk, so a walk over many nodes goes
+    /// by their other methods, or calls [`Memory::load`](super::Memory::load) first.
+    pub fn entry(&self) -> &Arc<Entry> {
+        self.row.entry()
+    }
+
+    /// Absent unless it was amended, answered or forgotten.
+    pub fn history(&self) -> Option<&History> {
+        self.row.history.as_deref()
+    }
+
+    pub fn links(&self) -> &[Link] {
+        &self.row.head.links
+    }
+
+    /// The entries that this one points to with `rel`.
+    pub fn linked(&self, rel: Rel) -> impl Iterator<Item = EntryId> + '_ {
+        self.row.head.linked(rel)
+    }
+
+    /// Its paths as they are stored.
+    pub fn files(&self) -> &[String] {
+        &self.row.head.files
+    }
+
+    pub fn pin(&self) -> Option<Pin> {
+        self.row.head.pin
     }
 
     #[inline]
@@ -97,13 +119,13 @@ impl Node {
 
     /// The question that a thought answers, once its own text is the idea.
     pub fn provocation(&self) -> Option<&str> {
-        let history = self.history.as_ref().filter(|history| history.answer.is_some())?;
+        let history = self.history().filter(|history| history.answer.is_some())?;
         Some(&history.original.text)
     }
 
     /// Whether it is a provocation that holds no idea yet.
     pub fn is_unanswered(&self) -> bool {
-        self.is(Kind::Thought) && self.entry.is_provocation() && self.provocation().is_none()
+        self.is(Kind::Thought) && self.row.head.is_provocation && self.provocation().is_none()
     }
 
     /// Whether it only leads to an idea: a bare provocation, or the answer that a thought repeats.
@@ -113,7 +135,7 @@ impl Node {
 
     /// When one of its links was made: as it was written, or by an amendment.
     pub fn linked_at(&self, link: Link) -> Time {
-        let mut amendments = self.history.iter().flat_map(|history| &history.amendments);
+        let mut amendments = self.history().into_iter().flat_map(|history| &history.amendments);
         let added = Rel::AddsSupersedes.to(link.to);
         let adding = amendments.rfind(|amendment| amendment.links.contains(&added));
         adding.map_or(self.time, |amendment| amendment.time)
@@ -121,13 +143,13 @@ impl Node {
 
     /// Lists go by time, then id.
     pub fn order(&self) -> (Time, EntryId) {
-        self.entry.order()
+        (self.time, self.id)
     }
 
-    /// As comparing [`Self::order`], without reading the entries unless their times are equal.
+    /// By [`Self::order`].
     #[inline]
     pub fn compare(&self, other: &Self) -> Ordering {
-        self.time.cmp(&other.time).then_with(|| self.entry.id.cmp(&other.entry.id))
+        self.order().cmp(&other.order())
     }
 }
 

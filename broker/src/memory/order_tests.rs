@@ -234,13 +234,13 @@ fn state(memory: &Memory, project: Option<ProjectId>) -> String {
     let mut state = String::new();
     for slot in scope.newest_of(memory, Kind::SHOWN.map(List::Visible)) {
         let node = &memory[slot];
-        let links = memory.links_to(node.entry.id).map(|(rel, from)| (rel, memory[from].entry.id));
+        let links = memory.links_to(node.id).map(|(rel, from)| (rel, memory[from].id));
         let around = (
             links.collect::<BTreeSet<_>>(),
             memory.ids(memory.successor(slot)),
             memory.ids(memory.challengers(slot)),
         );
-        state += &format!("{:?}\n", (&node.entry, node.status, memory.project_name(slot), around));
+        state += &format!("{:?}\n", (node.entry(), node.status, memory.project_name(slot), around));
     }
 
     let briefer = Briefer { memory, scope: &scope, caller: &Caller::default(), now };
@@ -257,7 +257,7 @@ fn state(memory: &Memory, project: Option<ProjectId>) -> String {
     for pattern in
         patterns::find(memory, &scope, &patterns::Recurring::default(), now, Depth::REPORT)
     {
-        let cited: Vec<_> = pattern.cited.iter().map(|node| node.entry.id).collect();
+        let cited: Vec<_> = pattern.cited.iter().map(|node| node.id).collect();
         state += &format!("{:?}\n", (pattern.summary, cited));
     }
     state

@@ -96,7 +96,7 @@ impl Recurring {
         places.dedup_by_key(|(group, _)| *group);
         let describe = |(group, own): (usize, usize)| {
             let (group, spread) = &self.groups[group];
-            let (total, finding) = (group.len(), headline(&group[own].entry.text));
+            let (total, finding) = (group.len(), headline(&group[own].entry().text));
             Pattern {
                 kind: PatternKind::RecurringFinding,
                 summary: format!("Found {total} times, across {spread}: {finding}"),
@@ -137,7 +137,7 @@ impl Finder<'_> {
         chains.retain(|chain| chain.len() > REVERSALS_WORTH_TELLING);
         chains.sort_by_key(|chain| Reverse(chain.len()));
         let describe = |chain: &Vec<Slot>| {
-            let now = headline(&self.memory[chain[0]].entry.text);
+            let now = headline(&self.memory[chain[0]].entry().text);
             let summary = format!("Reversed {} times, and now: {now}", chain.len() - 1);
             self.pattern(PatternKind::ReversedDecision, summary, chain)
         };
@@ -167,7 +167,7 @@ impl Finder<'_> {
         // A renamed file's findings count together, under the name that it has now.
         let code = &self.scope.code;
         let moved: Vec<Slot> = code.with_changed_files(memory).collect();
-        let new_names = moved.iter().flat_map(|&slot| code.paths(&memory[slot].entry));
+        let new_names = moved.iter().flat_map(|&slot| code.paths(&memory[slot]));
         let under_new_names = new_names
             .flat_map(|path| self.scope.lists(memory).flat_map(|lists| lists.tied_to(path)));
         let tied = busy.iter().flat_map(|(_, tied)| *tied).chain(&moved).chain(under_new_names);
@@ -177,10 +177,10 @@ impl Finder<'_> {
         findings.dedup();
         let mut by_name = BTreeMap::<&str, Vec<Slot>>::new();
         for slot in findings {
-            let entry = &memory[slot].entry;
+            let node = &memory[slot];
             let is_gone =
-                |path: &&String| code.files(entry).is_some_and(|files| files.gone.contains(path));
-            for path in code.paths(entry).iter().filter(|path| !is_gone(path)) {
+                |path: &&String| code.files(node).is_some_and(|files| files.gone.contains(path));
+            for path in code.paths(node).iter().filter(|path| !is_gone(path)) {
                 by_name.entry(path).or_default().push(slot);
             }
         }
@@ -209,7 +209,7 @@ impl Finder<'_> {
             count(stale.len(), "question has", "questions have"),
             days(STALE_AFTER),
             days(age(oldest)),
-            headline(&memory[oldest].entry.text)
+            headline(&memory[oldest].entry().text)
         );
         Some(self.pattern(PatternKind::StaleQuestion, summary, &stale))
     }

@@ -20,17 +20,18 @@ pub enum Position {
 
 impl Position {
     pub fn of(node: &Node) -> Self {
-        match (node.time.known(), &node.entry.source) {
-            (Some(_), _) => Self::Dated(Reverse(node.order())),
-            (None, Some(source)) => {
-                Self::InSource(pad_numbers(&source.path), node.arrival, node.entry.id)
-            }
-            (None, None) => Self::Undated(node.arrival, node.entry.id),
+        if node.time.known().is_some() {
+            return Self::Dated(Reverse(node.order()));
+        }
+        match &node.entry().source {
+            Some(source) => Self::InSource(pad_numbers(&source.path), node.arrival, node.id),
+            None => Self::Undated(node.arrival, node.id),
         }
     }
 }
 
 pub fn sort(memory: &Memory, slots: &mut [Slot]) {
+    memory.load(slots.iter().copied().filter(|&slot| memory[slot].time.known().is_none()));
     slots.sort_by_cached_key(|&slot| Position::of(&memory[slot]));
 }
 

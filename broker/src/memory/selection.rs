@@ -2,6 +2,8 @@
 //! those pinned everywhere, and whatever links connect to them. An entry's status depends on
 //! nothing else, so it is the same in every memory that holds the entry.
 
+use std::sync::Arc;
+
 use foldhash::HashSet;
 use protocol::{EntryId, ProjectId};
 
@@ -42,7 +44,7 @@ impl Selection {
     }
 }
 
-/// Copies some rows out of the catalog, and all that links connect to them. It goes in steps, so
+/// Takes some rows out of the catalog, and all that links connect to them. It goes in steps, so
 /// that the catalog's lock can be free in between.
 pub(super) struct Walk {
     /// The given rows in the catalog's order, and then those that links led to.
@@ -50,8 +52,8 @@ pub(super) struct Walk {
     given: usize,
     added: HashSet<RowId>,
     absent: HashSet<EntryId>,
-    /// Those of `found` that are copied so far.
-    rows: Vec<Row>,
+    /// Those of `found` that are taken so far.
+    rows: Vec<Arc<Row>>,
 }
 
 impl Walk {
@@ -71,7 +73,7 @@ impl Walk {
     pub fn step(&mut self, catalog: &Catalog, most: usize, is_held: impl Fn(&Row) -> bool) {
         for _ in 0..most {
             let Some(&row) = self.found.get(self.rows.len()) else { return };
-            self.rows.push(catalog[row].clone());
+            self.rows.push(catalog.shared(row).clone());
             for neighbour in catalog.neighbours(row, |id| self.absent.insert(id)) {
                 let is_given = self.found[..self.given].binary_search(&neighbour).is_ok();
                 if !is_given && !is_held(&catalog[neighbour]) && self.added.insert(neighbour) {
@@ -82,7 +84,7 @@ impl Walk {
     }
 
     /// In the catalog's order.
-    pub fn into_rows(mut self) -> Vec<Row> {
+    pub fn into_rows(mut self) -> Vec<Arc<Row>> {
         if !self.added.is_empty() {
             self.rows.sort_by_cached_key(|row| (row.is_copy, row.arrival));
         }

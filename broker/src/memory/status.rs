@@ -10,10 +10,10 @@ use super::{
 
 pub fn derive(memory: &Memory, slot: Slot) -> Status {
     let bit = |rel: Rel| 1u32 << rel as u32;
-    let incoming = memory.links_to(memory[slot].entry.id).fold(0, |set, (rel, _)| set | bit(rel));
+    let incoming = memory.links_to(memory[slot].id).fold(0, |set, (rel, _)| set | bit(rel));
     let has = |rel: Rel| incoming & bit(rel) != 0;
     let is_ended_by = |rel| {
-        let ends_it = |source: Slot| ends(rel, memory[source].entry.id, &memory[slot].entry.links);
+        let ends_it = |source: Slot| ends(rel, memory[source].id, memory[slot].links());
         has(rel) && memory.sources(slot, rel).any(ends_it)
     };
     let under_review = || {
@@ -49,8 +49,7 @@ pub fn challenges(memory: &Memory, decision: Slot) -> impl Iterator<Item = Slot>
 /// each other. It lasts until either is reaffirmed over the other.
 pub fn rivals(memory: &Memory, decision: Slot) -> impl Iterator<Item = Slot> {
     let mutual = memory.targets(decision, Rel::Supersedes).filter(move |&other| {
-        other != decision
-            && !ends(Rel::Supersedes, memory[decision].entry.id, &memory[other].entry.links)
+        other != decision && !ends(Rel::Supersedes, memory[decision].id, memory[other].links())
     });
     other_successors(memory, decision).chain(mutual).filter(move |&other| {
         memory[other].is(Kind::Decision)
@@ -61,14 +60,14 @@ pub fn rivals(memory: &Memory, decision: Slot) -> impl Iterator<Item = Slot> {
 }
 
 pub(super) fn has_weighed(memory: &Memory, decision: Slot, challenger: Slot) -> bool {
-    let challenger = memory[challenger].entry.id;
+    let challenger = memory[challenger].id;
     let mut reaffirmations = memory.sources(decision, Rel::Resolves);
     reaffirmations
-        .any(|resolution| memory[resolution].entry.linked(Rel::Weighs).any(|id| id == challenger))
+        .any(|resolution| memory[resolution].linked(Rel::Weighs).any(|id| id == challenger))
 }
 
 fn other_successors(memory: &Memory, slot: Slot) -> impl Iterator<Item = Slot> {
-    let all = memory[slot].entry.linked(Rel::Supersedes).flat_map(|old| successors(memory, old));
+    let all = memory[slot].linked(Rel::Supersedes).flat_map(|old| successors(memory, old));
     all.filter(move |&other| other != slot)
 }
 
@@ -79,7 +78,7 @@ fn successors(memory: &Memory, old: EntryId) -> impl Iterator<Item = Slot> {
 /// The entries whose state may change when that of any of `slots` does. Many may supersede one
 /// entry, and its successors are listed once for all of them.
 pub fn dependents(memory: &Memory, slots: &[Slot]) -> Vec<Slot> {
-    let links = || slots.iter().flat_map(|&slot| &memory[slot].entry.links);
+    let links = || slots.iter().flat_map(|&slot| memory[slot].links());
     let superseded: HashSet<EntryId> =
         links().filter(|link| link.rel == Rel::Supersedes).map(|link| link.to).collect();
     let rivals = superseded.into_iter().flat_map(|old| successors(memory, old));

@@ -15,7 +15,7 @@ pub fn is_peripheral(memory: &Memory, scope: &Scope, slot: Slot) -> bool {
         let mut on_topic = Kind::SHOWN.into_iter().map(|kind| List::OnTopic(kind, topic));
         on_topic.any(|list| own_lists().any(|(_, lists)| !lists.get(list).is_empty()))
     });
-    let entry = &node.entry;
+    let entry = node.entry();
     let mut texts = [&entry.text, &entry.detail].into_iter().chain(&entry.topic);
     !is_on_own_topic && !texts.any(|text| names(text, &project.name))
 }

@@ -45,7 +45,7 @@ pub fn gather(
     let copy = writing::first_copy(memory, scope, entry);
     let is_other_decision = |slot: Slot| {
         memory.kind(slot) == Kind::Decision
-            && memory[slot].entry.id != entry.id
+            && memory[slot].id != entry.id
             && Some(slot) != copy
             && !scope.code.is_set_aside(memory, slot)
     };
@@ -83,7 +83,7 @@ pub fn gather(
 }
 
 fn links_to(entry: &Entry, other: &Node) -> bool {
-    entry.links.iter().any(|link| link.to == other.entry.id)
+    entry.links.iter().any(|link| link.to == other.id)
 }
 
 fn answered_questions(
@@ -104,7 +104,7 @@ fn answered_questions(
     let texts = decision.texts_in(&[Role::Statement, Role::Cue]);
     let answer = Profile::of(&index.vocabulary, texts.map(|text| (text, 1.0)));
     let is_answered = |&slot: &Slot| {
-        let question = Profile::of_text(&index.vocabulary, &memory[slot].entry.text);
+        let question = Profile::of_text(&index.vocabulary, &memory[slot].entry().text);
         question.covered_by(&answer) >= QUESTION_COVERAGE
             || question.shared_with(&answer) >= QUESTION_SHARED_WEIGHT
     };

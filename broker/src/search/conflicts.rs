@@ -55,9 +55,10 @@ impl ConflictFinder {
         }
         let newest = scope.newest(memory, List::InForce(Kind::Decision)).take(NEWEST_DECISIONS);
         let slots: Vec<Slot> = newest.collect();
+        memory.load(slots.iter().copied());
         let (mut known, vocabulary) = (std::mem::take(&mut self.readings), Vocabulary::default());
         let read = |&slot: &Slot| {
-            let entry = &memory[slot].entry;
+            let entry = memory[slot].entry();
             let current = known.remove(&entry.id).filter(|old| Arc::ptr_eq(&old.entry, entry));
             current.unwrap_or_else(|| Reading::of(&vocabulary, entry))
         };
@@ -68,7 +69,7 @@ impl ConflictFinder {
             let (one, other) = (&memory[slots[chooser]], &memory[slots[rejecter]]);
             // A reader in no project sees projects that have nothing to do with each other.
             if scope.project.is_some() || one.project == other.project {
-                conflicts.insert(one.entry.id, other.entry.id);
+                conflicts.insert(one.id, other.id);
             }
         }
         self.readings = readings.into_iter().map(|reading| (reading.entry.id, reading)).collect();

@@ -1,5 +1,5 @@
 //! Finding entries by their words and their meaning. The word index lives in memory, and is built
-//! for each project when it is first needed.
+//! or restored for each project when it is first needed.
 
 mod advice;
 mod batch;
@@ -19,7 +19,7 @@ mod segment;
 mod vocabulary;
 mod words;
 
-use std::{ops::Deref, sync::Arc};
+use std::{io::Read, ops::Deref, sync::Arc};
 
 use parking_lot::{Mutex, MutexGuard};
 
@@ -53,6 +53,28 @@ impl Searcher {
     /// How many entries in scope are not indexed yet.
     pub fn backlog(&self, memory: &Memory, scope: &Scope) -> usize {
         self.index.lock().backlog(memory, scope)
+    }
+
+    /// Takes in the word index that `open` gives, once, if much is waiting to be indexed.
+    pub fn restore<R: Read>(
+        &self,
+        memory: &Memory,
+        scope: &Scope,
+        open: impl FnOnce() -> Option<R>,
+    ) {
+        self.index.lock().restore(memory, scope, open);
+    }
+
+    /// Whether saving the word index would spare the next broker much work.
+    pub fn is_worth_saving(&self) -> bool {
+        self.index.lock().is_worth_saving()
+    }
+
+    /// The word index, as [`Self::restore`] reads it.
+    pub fn saved(&self, memory: &Memory) -> anyhow::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.index.lock().save(memory, &mut bytes)?;
+        Ok(bytes)
     }
 
     /// Indexes some entries, and says whether any remain. It holds the memory only briefly, so
@@ -130,7 +152,7 @@ impl Searcher {
     ) -> Vec<Slot> {
         let index = self.ready(memory, scope);
         let evidence = Evidence::of(&index, text);
-        slots.retain(|&slot| evidence.points_to(&index, scope, &memory[slot].entry));
+        slots.retain(|&slot| evidence.points_to(&index, scope, memory[slot].entry()));
         slots
     }
 

@@ -67,6 +67,7 @@ pub fn page(
         Some(cursor) => parse_cursor(cursor).ok_or(Refusal::BadCursor)?,
         None => (0, memory.last_arrival()),
     };
+    search.filter.load(memory, scope);
     let candidates = search.filter.candidates(memory, scope);
     let admits = |slot: Slot| {
         candidates.as_ref().is_none_or(|slots| slots.binary_search(&slot).is_ok())
@@ -94,7 +95,7 @@ pub fn page(
     let query = excerpt::Query::new(&index.vocabulary, &query, &terms);
     let hit = |(rank, (slot, _)): (usize, (Slot, f32))| Hit {
         slot,
-        excerpt: excerpt(&memory[slot].entry, &query),
+        excerpt: excerpt(memory[slot].entry(), &query),
         cursor: format!("{rank}-{through}"),
     };
     let hits = (1..).zip(scored).skip(skipped).map(hit).collect();
@@ -167,9 +168,9 @@ fn containing(memory: &Memory, query: &str, admits: impl Fn(Slot) -> bool) -> Ve
         };
         text.match_indices(&query).any(|(at, _)| !is_inside_word(at))
     };
-    let matching = memory
-        .slots()
-        .filter(|&slot| admits(slot) && searchable(&memory[slot].entry).any(holds_query));
+    let admitted = || memory.slots().filter(|&slot| admits(slot));
+    memory.load(admitted());
+    let matching = admitted().filter(|&slot| searchable(memory[slot].entry()).any(holds_query));
     matching.map(|slot| (slot, 1.0)).collect()
 }
 

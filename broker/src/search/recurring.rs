@@ -37,11 +37,11 @@ impl Recurrences {
     pub fn groups(&mut self, findings: &[Node]) -> Vec<Vec<Node>> {
         // An amended or replaced entry is another allocation, so equal pointers mean equal text.
         let examined = self.examined.iter().map(|(entry, _)| Arc::as_ptr(entry));
-        if !examined.eq(findings.iter().map(|node| Arc::as_ptr(&node.entry))) {
+        if !examined.eq(findings.iter().map(|node| Arc::as_ptr(node.entry()))) {
             let earlier = self.examined.drain(..);
             let mut earlier: HashMap<_, _> =
                 earlier.map(|known| (Arc::as_ptr(&known.0), known)).collect();
-            for Node { entry, .. } in findings {
+            for entry in findings.iter().map(Node::entry) {
                 let known = earlier.remove(&Arc::as_ptr(entry));
                 let examined = known.unwrap_or_else(|| (entry.clone(), self.profile(entry)));
                 self.examined.push(examined);

@@ -102,12 +102,12 @@ pub fn find(
 
     let vocabulary = &index.vocabulary;
     let rejections = rejecting.into_iter().filter_map(|(decision, _)| {
-        let option = turned_down(vocabulary, &memory[decision].entry, new, &chosen)?;
+        let option = turned_down(vocabulary, memory[decision].entry(), new, &chosen)?;
         Some(Rejection { decision, ground: Ground::TurnedDown(option.clone()) })
     });
     let repeats = ended.into_iter().filter_map(|(decision, _)| {
-        let ending = memory.ending(decision).filter(|&by| memory[by].entry.id != new.id)?;
-        repeats(vocabulary, &memory[decision].entry, &memory[ending].entry, new, &chosen)
+        let ending = memory.ending(decision).filter(|&by| memory[by].id != new.id)?;
+        repeats(vocabulary, memory[decision].entry(), memory[ending].entry(), new, &chosen)
             .then_some(Rejection { decision, ground: Ground::EndedBy(ending) })
     });
     rejections.chain(repeats).collect()

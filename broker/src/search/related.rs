@@ -65,7 +65,7 @@ pub fn among(
     let new = Terms::of(&index.vocabulary, entry);
     let weighted = LazyCell::new(|| new.clone().weighted_by_rarity(index, scope));
     let judge = |slot: Slot| {
-        let candidate = Terms::of(&index.vocabulary, &memory[slot].entry);
+        let candidate = Terms::of(&index.vocabulary, memory[slot].entry());
         // Weighting is costly, so skip candidates that it could not lift over the threshold.
         if similarity(&new, &candidate) < MIN_UNWEIGHTED_SIMILARITY {
             return None;

@@ -1,6 +1,8 @@
 //! The words of some entries, inverted by themselves. Segments share nothing, so several threads can
 //! make them while the index goes on answering.
 
+use std::borrow::Borrow;
+
 use foldhash::HashMap;
 
 use super::{
@@ -35,9 +37,13 @@ pub struct Posting {
 impl Segment {
     /// It reads all words first and fills the lists afterwards. Doing both at once is
     /// slower, because their tables do not fit into the processor's cache together.
-    pub fn of<'a>(known: &Vocabulary, entries: impl Iterator<Item = (Slot, &'a Entry)>) -> Self {
+    pub fn of(
+        known: &Vocabulary,
+        entries: impl Iterator<Item = (Slot, impl Borrow<Entry>)>,
+    ) -> Self {
         let mut reader = Reader::new(known);
-        let read = entries.map(|(slot, entry)| (slot, reader.read(entry), reader.uses.len()));
+        let read =
+            entries.map(|(slot, entry)| (slot, reader.read(entry.borrow()), reader.uses.len()));
         let read: Vec<(Slot, u16, usize)> = read.collect();
 
         let mut sizes = vec![0; reader.terms.len()];

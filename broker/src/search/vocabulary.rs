@@ -6,6 +6,7 @@ use std::{hash::BuildHasher, num::NonZeroU64, panic::catch_unwind, sync::LazyLoc
 
 use foldhash::{HashMap, HashSet};
 use rust_stemmers::{Algorithm, Stemmer};
+use serde::{Deserialize, Serialize};
 
 use super::words::{self, Shape};
 
@@ -47,7 +48,7 @@ static FILLER: LazyLock<HashSet<u64>> =
 
 /// A hash of a word's stem, whose lowest two bits are flags. It is never zero, which keeps the
 /// vocabulary a third smaller.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Term(NonZeroU64);
 
 const IS_FILLER: u64 = 1;
@@ -65,7 +66,7 @@ impl Term {
 }
 
 /// Every word that was indexed, with its term. Stemming is most of the cost of indexing.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Vocabulary {
     /// By the word's hash, which spares each lookup a second trip to memory.
     terms: HashMap<u64, Option<Term>>,

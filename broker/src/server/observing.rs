@@ -3,17 +3,19 @@
 use std::{
     cmp::Reverse,
     path::{Path, PathBuf},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
 use protocol::{GitDirs, Place, ProjectId, TERMINAL_CLIENT};
 
-use super::context::RequestContext;
+use super::{context::RequestContext, partitions::Partition};
 use crate::{
-    checkout::{Pending, Request, spelling::Located},
+    checkout::{Pending, Request, Subjects, spelling::Located},
     memory::{
-        Refusal, code,
+        Refusal,
         projects::{ProjectKey, Projects},
+        subjects::{self, Subject, Tie},
     },
 };
 
@@ -79,8 +81,7 @@ impl RequestContext<'_> {
         let request = |(root, mut keys): (PathBuf, Vec<ProjectKey>)| {
             keys.sort();
             keys.dedup();
-            let partition = self.partition.clone();
-            let subjects = Box::new(move || code::subjects(&partition.memory(), &keys));
+            let subjects = Box::new(OfProjects { partition: self.partition.clone(), keys });
             self.service.observer.request(Request { root, version, subjects })
         };
         let looks: Vec<_> = checkouts.into_iter().filter_map(request).collect();
@@ -119,6 +120,23 @@ impl RequestContext<'_> {
             _ => {}
         }
         self.move_to(place)
+    }
+}
+
+/// The entries of some projects, as they are when the look asks.
+struct OfProjects {
+    partition: Arc<Partition>,
+    keys: Vec<ProjectKey>,
+}
+
+impl Subjects for OfProjects {
+    fn names(&self, tie: Tie) -> Vec<String> {
+        subjects::names(&self.partition.memory(), &self.keys, tie)
+    }
+
+    fn tied_to(&self, tie: Tie, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Subject> {
+        let rows = subjects::rows(&self.partition.memory(), &self.keys, tie, is_wanted);
+        Subject::of_each(&rows)
     }
 }
 

@@ -14,10 +14,10 @@ use std::{
 
 use parking_lot::{Mutex, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
-use protocol::Bound;
+use protocol::{Bound, ProjectId};
 
 use crate::{
-    memory::{Memory, Selection, projects::Scope},
+    memory::{Memory, Selection, catalog, projects::Scope},
     search::Searcher,
     store::Store,
 };
@@ -26,6 +26,9 @@ use crate::{
 const MOST_LOADED: usize = 32;
 /// A briefing or a hook indexes this many entries itself. More are left to the background.
 const QUICK_TO_INDEX: usize = 3500;
+/// This many of a large memory's newest entries are read in the background, so that calls seldom
+/// wait for the disk. Older ones are read when they are needed.
+const READ_AHEAD: usize = 20_000;
 
 pub struct Partitions {
     store: Arc<Store>,
@@ -58,6 +61,16 @@ impl Partitions {
         drop(loaded);
         drop(evicted);
         partition
+    }
+
+    /// Keeps the large word indexes for the next broker. The store must still be open.
+    pub fn save_indexes(&self) {
+        let loaded = self.loaded.lock().clone();
+        for partition in loaded.iter().filter(|partition| partition.searcher.is_worth_saving()) {
+            if let Err(error) = partition.save_index() {
+                tracing::warn!("cannot save a word index, so the next start is slower: {error:#}");
+            }
+        }
     }
 
     /// One that is not kept. The past is seldom asked for, and then seldom for the same moment.
@@ -93,6 +106,7 @@ impl Partition {
                 memory.complete(memory.update_from(&catalog), || &*catalog)
             };
             memory.apply(update.expect("the catalog was held throughout"));
+            read_ahead(&memory);
         }
         RwLockWriteGuard::downgrade(memory)
     }
@@ -100,6 +114,7 @@ impl Partition {
     /// Indexes what is in scope, letting other calls through meanwhile. The caller must not hold
     /// the memory.
     pub fn index(&self, scope: &Scope) {
+        self.restore_index(&self.memory(), scope);
         while self.searcher.index_some(|| self.memory(), scope) {}
     }
 
@@ -113,6 +128,7 @@ impl Partition {
 
     /// Whether using the index now is quick. If it is not, this starts building it.
     pub fn is_index_ready(self: &Arc<Self>, memory: &Memory, scope: &Scope) -> bool {
+        self.restore_index(memory, scope);
         if self.searcher.backlog(memory, scope) <= QUICK_TO_INDEX {
             return true;
         }
@@ -125,4 +141,25 @@ impl Partition {
         }
         false
     }
+
+    fn restore_index(&self, memory: &Memory, scope: &Scope) {
+        self.searcher.restore(memory, scope, || self.store.open_cache(&self.index_name()));
+    }
+
+    fn save_index(&self) -> anyhow::Result<()> {
+        let memory = self.memory();
+        let Some(version) = memory.version() else { return Ok(()) };
+        self.store.save_cache(&self.index_name(), version, &self.searcher.saved(&memory)?)
+    }
+
+    fn index_name(&self) -> String {
+        format!("words-{}", ProjectId::derive(&["words", &format!("{:?}", self.selection)]))
+    }
+}
+
+fn read_ahead(memory: &Memory) {
+    let newest = memory.slots().rev().take(READ_AHEAD);
+    let rows = Vec::from_iter(newest.map(|slot| memory[slot].row.clone()));
+    let read = move || catalog::load_quietly(rows.iter().map(Arc::as_ref));
+    let _ = thread::Builder::new().name("loader".into()).spawn(read);
 }

@@ -96,6 +96,7 @@ impl Service {
         self.conversations.lock().save(&self.home);
         self.syncer.push_before_exit(STOP_PUSH_LIMIT);
         self.syncer.stop();
+        self.partitions.save_indexes();
         self.store.close()
     }
 }

@@ -4,6 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Store;
 use crate::memory::Catalog;
 
 /// A summary of which entry has which arrival number, up to `through`. It is saved in files, so
@@ -16,8 +17,9 @@ pub struct Fingerprint {
 }
 
 impl Fingerprint {
-    pub fn matches(self, catalog: &Catalog) -> bool {
-        Self::default().moved_to(self.through, catalog) == self
+    /// The caller must not hold the catalog.
+    pub fn matches(self, store: &Store) -> bool {
+        store.fingerprint.moved_to(self.through, &store.catalog()) == self
     }
 
     /// Whether one of the summarised rows has since been replaced, which renumbers it.

@@ -7,17 +7,21 @@
 use std::{
     env,
     fs::{self, File},
-    io::{self, Read, Write},
+    io,
     path::{Path, PathBuf},
     time::SystemTime,
 };
 
 use anyhow::ensure;
 use protocol::os;
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize};
 
-use super::checksums::Checksums;
-use crate::memory::{Catalog, catalog::Snapshot};
+use super::{Fingerprint, checksums::Checksums};
+use crate::{
+    blocks,
+    memory::{Catalog, catalog::Snapshot},
+    parallel,
+};
 
 #[derive(PartialEq, Serialize, Deserialize)]
 struct Header {
@@ -36,6 +40,7 @@ pub struct Stamp {
 pub struct Index {
     pub checksums: Checksums,
     pub catalog: Snapshot,
+    pub fingerprint: Fingerprint,
 }
 
 impl Stamp {
@@ -56,13 +61,18 @@ impl Index {
         let mut file = File::open(path(store)).ok()?;
         fs::remove_file(path(store)).ok()?;
         let header = Header { program: program?, store: Stamp::of(store).ok()? };
-        if read_value::<Header>(&mut file)? != header {
+        if blocks::read_value::<Header>(&mut file)? != header {
             return None;
         }
-        let checksums = read_value(&mut file)?;
-        let mut catalog: Snapshot = read_value(&mut file)?;
-        catalog.heads.bytes = read_block(&mut file)?;
-        Some(Self { checksums, catalog })
+        let lookups = blocks::read(&mut file)?;
+        // Most of a start goes into these two.
+        let (heads, lookups) = parallel::join(
+            || blocks::read(&mut file),
+            || blocks::decode::<(Checksums, Snapshot, Fingerprint)>(&lookups),
+        );
+        let (checksums, mut catalog, fingerprint) = lookups?;
+        catalog.heads.bytes = heads?;
+        Some(Self { checksums, catalog, fingerprint })
     }
 }
 
@@ -72,43 +82,15 @@ pub fn write(
     program: Stamp,
     catalog: &Catalog,
     checksums: &Checksums,
+    fingerprint: Fingerprint,
 ) -> anyhow::Result<()> {
     let rows = catalog.rows();
     let arrivals = checksums.after(0).iter().map(|&(arrival, _)| arrival);
     ensure!(arrivals.eq((0..rows.len()).map(|row| rows.key(row).0)), "its rows do not match");
     let (snapshot, mut file) = (catalog.snapshot(), File::create(path(store))?);
-    write_value(&mut file, &Header { program, store: Stamp::of(store)? })?;
-    write_value(&mut file, checksums)?;
-    write_value(&mut file, &snapshot)?;
-    write_block(&mut file, &snapshot.heads.bytes)
-}
-
-fn write_value(file: &mut File, value: &impl Serialize) -> anyhow::Result<()> {
-    write_block(file, &bincode::serde::encode_to_vec(value, bincode::config::standard())?)
-}
-
-/// Its length, its checksum, and then the bytes.
-fn write_block(file: &mut File, bytes: &[u8]) -> anyhow::Result<()> {
-    let header = [u32::try_from(bytes.len())?, crc32fast::hash(bytes)].map(u32::to_le_bytes);
-    file.write_all(header.as_flattened())?;
-    Ok(file.write_all(bytes)?)
-}
-
-fn read_value<T: DeserializeOwned>(file: &mut File) -> Option<T> {
-    let bytes = read_block(file)?;
-    Some(bincode::serde::decode_from_slice(&bytes, bincode::config::standard()).ok()?.0)
-}
-
-fn read_block(file: &mut File) -> Option<Vec<u8>> {
-    let mut number = || {
-        let mut bytes = [0; 4];
-        file.read_exact(&mut bytes).ok().map(|()| u32::from_le_bytes(bytes))
-    };
-    let (length, checksum) = (u64::from(number()?), number()?);
-    // A damaged length must not claim more memory than the file has bytes.
-    let mut bytes = Vec::with_capacity(length.min(file.metadata().ok()?.len()) as usize);
-    file.take(length).read_to_end(&mut bytes).ok()?;
-    (crc32fast::hash(&bytes) == checksum).then_some(bytes)
+    blocks::write_value(&mut file, &Header { program, store: Stamp::of(store)? })?;
+    blocks::write_value(&mut file, &(checksums, &snapshot, fingerprint))?;
+    blocks::write(&mut file, &snapshot.heads.bytes)
 }
 
 fn path(store: &Path) -> PathBuf {

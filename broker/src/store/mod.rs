@@ -1,5 +1,6 @@
 //! The entries on disk and in memory. An entry becomes visible only after it was synced to disk.
 
+mod caches;
 mod checksums;
 mod conflict;
 mod damage;
@@ -18,6 +19,7 @@ mod writer;
 mod power_loss_tests;
 
 use std::{
+    path::PathBuf,
     sync::{Arc, mpsc},
     thread::{self, JoinHandle},
 };
@@ -41,14 +43,19 @@ pub struct Store {
     /// Absent once the store is closed.
     writer: Mutex<Option<(mpsc::Sender<Job>, JoinHandle<()>)>>,
     identity: String,
+    /// Of the rows that the last broker left, so that checking another need not visit them all.
+    fingerprint: Fingerprint,
     set_aside: Vec<SetAside>,
-    /// Without it no index is written.
+    /// Without it no index is written, and no cache is used.
     program: Option<Stamp>,
 }
 
 struct Shared {
     file: SharedFile,
     catalog: RwLock<Catalog>,
+    caches: PathBuf,
+    /// Held by a commit that replaces entries, until the catalog has followed it.
+    replacing: Mutex<()>,
     /// When each commit since the opening ended, with its last arrival number.
     commits: Mutex<Vec<(Time, u64)>>,
     /// Why the last commit failed, if it did.
@@ -62,9 +69,15 @@ pub struct Pending(mpsc::Receiver<Result<Counts, WriteError>>);
 impl Store {
     /// Opens or creates the store. A damaged one is set aside, and an empty one takes its place.
     pub fn open(home: &Home) -> Result<Self> {
-        let (path, program) = (home.store(), Stamp::of_this_program());
+        let (path, mut program) = (home.store(), Stamp::of_this_program());
         let (mut opened, set_aside) =
             damage::open_or_set_aside(&path, Index::take(&path, program))?;
+        if opened.fingerprint.is_none()
+            && let Err(error) = caches::clear(&caches::folder_beside(&path))
+        {
+            tracing::warn!("{error}, so starts are slower");
+            program = None;
+        }
         opened.recover_wal()?;
         let store = Self::start(opened, set_aside, program)?;
         // A full disk must not keep the broker from serving reads. The next start tries again.
@@ -85,7 +98,10 @@ impl Store {
 
     fn start(opened: Opened, set_aside: Vec<SetAside>, program: Option<Stamp>) -> Result<Self> {
         let identity = opened.file.read().identity().to_owned();
+        let caches = caches::folder_beside(opened.file.read().path());
         let shared = Arc::new(Shared {
+            caches,
+            replacing: Mutex::default(),
             file: opened.file,
             catalog: RwLock::new(opened.catalog),
             commits: Mutex::default(),
@@ -98,7 +114,9 @@ impl Store {
             .name("writer".into())
             .spawn(move || writer::run(&for_writer, &queue))
             .context("cannot start the store's writer")?;
-        Ok(Self { shared, writer: Mutex::new(Some((jobs, thread))), identity, set_aside, program })
+        let (writer, fingerprint) =
+            (Mutex::new(Some((jobs, thread))), opened.fingerprint.unwrap_or_default());
+        Ok(Self { shared, writer, identity, fingerprint, set_aside, program })
     }
 
     /// Commits wait while this is held, and holding two at once can deadlock.
@@ -212,8 +230,10 @@ impl Store {
         let is_sound =
             holds_every_row && !file.needs_reopening() && self.shared.write_fault.lock().is_none();
         file.close()?;
+        let fingerprint = self.fingerprint.moved_to(catalog.last_arrival(), &catalog);
         if let Some(program) = self.program.filter(|_| is_sound)
-            && let Err(error) = index::write(file.path(), program, &catalog, &file.checksums.read())
+            && let Err(error) =
+                index::write(file.path(), program, &catalog, &file.checksums.read(), fingerprint)
         {
             tracing::warn!("cannot write the store's index, so the next start is slower: {error}");
         }

@@ -8,6 +8,7 @@ use parking_lot::RwLock;
 use redb::Error;
 
 use super::{
+    Fingerprint,
     file::{Check, StoreFile},
     index::Index,
     reading::{self, SharedFile},
@@ -25,11 +26,13 @@ const LAST_ROWS: u64 = 64;
 pub struct Opened {
     pub file: SharedFile,
     pub catalog: Catalog,
+    /// Present when the store is just as this program left it.
+    pub fingerprint: Option<Fingerprint>,
 }
 
 /// `None` when the file is not as the index says.
 pub fn by_index(path: &Path, index: Index) -> Option<Opened> {
-    let Index { checksums, catalog } = index;
+    let Index { checksums, catalog, fingerprint } = index;
     let rows = checksums.after(0);
     let (count, last_arrival) = (rows.len(), rows.last().map_or(0, |&(arrival, _)| arrival));
     let mut file = StoreFile::open(path, Check::Skipped).ok()?;
@@ -42,7 +45,7 @@ pub fn by_index(path: &Path, index: Index) -> Option<Opened> {
     let file = Arc::new(RwLock::new(file));
     let catalog = Catalog::restore(catalog, reading::archive(&file, last_arrival));
     reading::verify_later(&file);
-    Some(Opened { file, catalog })
+    Some(Opened { file, catalog, fingerprint: Some(fingerprint) })
 }
 
 /// `file` must have been opened with [`Check::Whole`].
@@ -70,7 +73,7 @@ pub fn by_reading(file: StoreFile) -> Result<Opened, Error> {
         return Err(Error::Corrupted(cause));
     }
     intake.finish();
-    Ok(Opened { file, catalog })
+    Ok(Opened { file, catalog, fingerprint: None })
 }
 
 impl Opened {

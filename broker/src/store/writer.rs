@@ -15,7 +15,7 @@ use parking_lot::RwLock;
 use protocol::{EntryId, Time, os};
 
 use super::{
-    Shared,
+    Shared, caches,
     conflict::{self, Source},
     file::{Change, StoreFile},
     outcome::{Counts, WriteError},
@@ -130,11 +130,13 @@ impl Batch {
         catalog::load(&self.replaced);
         let removed = self.replaced.iter().map(|row| row.arrival).collect();
         let change = Change { added: added.collect(), removed };
+        let _turn = (!change.removed.is_empty()).then(|| shared.replacing.lock());
         write(shared, |file| {
             // What is replaced may be purged text, which only a fresh file is rid of.
             if change.removed.is_empty() {
                 file.read().commit(&change.added)
             } else {
+                caches::clear(&shared.caches)?;
                 file.write().rewrite(&change)
             }
         })?;

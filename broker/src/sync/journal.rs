@@ -59,14 +59,17 @@ struct Manifest {
 
 impl Manifest {
     fn compare(&self, store: &Store) -> StoreMatch {
-        let catalog = store.catalog();
-        if self.store != store.identity() || self.through > catalog.last_arrival() {
+        if self.store != store.identity() || self.through > store.catalog().last_arrival() {
             return StoreMatch::Other;
         }
-        let mut later = catalog.rows().iter().rev().take_while(|row| row.arrival > self.through);
+        let has_later_purge = || {
+            let catalog = store.catalog();
+            let later = catalog.rows().iter().rev().take_while(|row| row.arrival > self.through);
+            later.map(|row| &row.head).any(|head| head.purged)
+        };
         match self.fingerprint {
-            Some(fingerprint) if fingerprint.matches(&catalog) => StoreMatch::Same,
-            Some(_) if !later.any(|row| row.head.purged) => StoreMatch::Other,
+            Some(fingerprint) if fingerprint.matches(store) => StoreMatch::Same,
+            Some(_) if !has_later_purge() => StoreMatch::Other,
             _ => StoreMatch::Unconfirmed,
         }
     }

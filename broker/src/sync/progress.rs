@@ -191,7 +191,7 @@ impl ProgressFile {
         let saved = fs::read(&path).ok().and_then(|json| serde_json::from_slice(&json).ok());
         let mut saved = saved.unwrap_or_else(|| Progress::fresh(identity.clone()));
         let is_same_store = saved.store == identity
-            && saved.fingerprint.is_some_and(|fingerprint| fingerprint.matches(&store.catalog()));
+            && saved.fingerprint.is_some_and(|fingerprint| fingerprint.matches(store));
         if !is_same_store {
             saved.start_over();
             (saved.store, saved.fingerprint, saved.old_server) = (identity, None, None);

@@ -78,6 +78,7 @@ impl Ranking<'_> {
 
     fn by_worth(&self, slots: Vec<Slot>) -> impl Iterator<Item = Slot> {
         let memory = self.briefer.memory;
+        memory.load(slots.iter().copied());
         let own_branch = self.briefer.caller.side_branch();
         let worth = |slot| (slot, self.worth(slot, own_branch));
         let mut ranked: Vec<(Slot, f32)> = slots.into_iter().map(worth).collect();
@@ -95,7 +96,7 @@ impl Ranking<'_> {
 
     fn worth(&self, slot: Slot, own_branch: Option<&str>) -> f32 {
         let Briefer { memory, scope, .. } = *self.briefer;
-        let entry = &memory[slot].entry;
+        let entry = memory[slot].entry();
         let signs = entry.alternatives.len().min(3)
             + usize::from(!entry.files.is_empty())
             + entry.linked(Rel::Supersedes).count()

@@ -10,7 +10,7 @@ pub fn pinned(memory: &Memory, scope: &Scope, now: Time) -> Vec<Slot> {
     let focus_project = focus::current(memory, scope).and_then(|focus| memory[focus].project);
     let is_due = |&slot: &Slot| {
         let node = &memory[slot];
-        match (node.entry.pin, node.project) {
+        match (node.pin(), node.project) {
             (None, _) => false,
             (Some(Pin::Everywhere), _) => true,
             (Some(Pin::Project), None) => {
@@ -28,8 +28,6 @@ pub fn pinned(memory: &Memory, scope: &Scope, now: Time) -> Vec<Slot> {
     let stored = memory.lists().values().flat_map(|lists| lists.get(List::Pinned)).copied();
     let mut slots: Vec<Slot> =
         stored.chain(scope.code.still_governing(memory)).filter(is_due).collect();
-    slots.sort_by_key(|&slot| {
-        (memory[slot].entry.pin != Some(Pin::Everywhere), memory[slot].order())
-    });
+    slots.sort_by_key(|&slot| (memory[slot].pin() != Some(Pin::Everywhere), memory[slot].order()));
     slots
 }

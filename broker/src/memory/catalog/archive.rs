@@ -34,8 +34,13 @@ impl Archive {
 
     /// As [`Self::get`], without keeping the entry.
     pub(super) fn glance(&self, arrival: u64) -> Arc<Entry> {
-        let read = self.loaded(arrival).is_none().then(|| (self.read)(&[arrival]).pop());
+        let read = self.loaded(arrival).is_none().then(|| self.read(&[arrival]).pop());
         read.flatten().map_or_else(|| self.get(arrival).clone(), |(_, entry)| Arc::new(entry))
+    }
+
+    /// Reads entries without keeping them.
+    pub(super) fn read(&self, arrivals: &[u64]) -> Vec<(u64, Entry)> {
+        (self.read)(arrivals)
     }
 
     pub(super) fn loaded(&self, arrival: u64) -> Option<&Arc<Entry>> {
@@ -43,7 +48,7 @@ impl Archive {
     }
 
     pub(super) fn load(&self, arrivals: &[u64]) {
-        let mut entries = (self.read)(arrivals);
+        let mut entries = self.read(arrivals);
         let mut authors = self.authors.lock();
         entries.iter_mut().for_each(|(_, entry)| authors.share(&mut entry.author));
         drop(authors);

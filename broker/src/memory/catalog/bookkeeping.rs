@@ -11,9 +11,8 @@ use crate::memory::{
 impl Catalog {
     /// Whether [`Self::apply_bookkeeping`] could change anything, by what has arrived so far.
     pub(super) fn needs_bookkeeping(&self, id: RowId) -> bool {
-        let head = &self[id].head;
-        head.is_pinned_everywhere
-            || head.kind == Kind::Resolution
+        self[id].is_pinned_everywhere()
+            || self[id].head.kind == Kind::Resolution
             || self.links_to(id).next().is_some()
     }
 
@@ -36,7 +35,11 @@ impl Catalog {
         let is_filed_automatically = filing.is_some_and(|filing| filing.is_automatic_filing);
 
         let position = id.position();
-        let row = if id.is_copy() { &mut self.copies[position] } else { &mut self.rows[position] };
+        let row = if id.is_copy() {
+            Arc::make_mut(&mut self.copies[position])
+        } else {
+            &mut self.rows[position]
+        };
         if row.project != project {
             self.lookups.by_project.entry(project).or_default().push(id);
         }

@@ -1,6 +1,8 @@
 //! Teammates' entries. The store holds each version wrapped as bookkeeping, and the catalog shows
 //! the latest as a row of its own, with no more power than a team may have.
 
+use std::sync::Arc;
+
 use foldhash::HashSet;
 use protocol::{EntryId, ProjectId};
 
@@ -40,7 +42,7 @@ impl Catalog {
     }
 
     /// Teammates' entries as they are shown, withdrawn ones too.
-    pub fn copies(&self) -> &[Row] {
+    pub fn copies(&self) -> &[Arc<Row>] {
         &self.copies
     }
 
@@ -74,7 +76,7 @@ impl Catalog {
                 let blank = self.row_of_copy(shown, self[wrapper].arrival, |_| false)?;
                 self.lookups.ids.extend(vec![(id, row)]);
                 self.lookups.ids.add_alias(blank.head.alias.as_deref(), row);
-                self.copies.push(blank);
+                self.copies.push(blank.into());
                 self.add_to_lookups(row);
                 row
             }

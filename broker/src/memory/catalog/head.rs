@@ -1,5 +1,5 @@
-//! What the catalog needs to know of an entry without reading it. A head holds no text but
-//! the id that the entry was imported with.
+//! What the catalog and a memory's lists need to know of an entry without reading it. A head holds
+//! no wording: its only text is the entry's paths, its branch and the id that it was imported with.
 
 use protocol::{EntryId, ProjectId, Time};
 use serde::{Deserialize, Serialize};
@@ -20,11 +20,14 @@ pub struct Head {
     pub project: Option<ProjectId>,
     pub topic: Option<TopicKey>,
     pub links: Box<[Link]>,
+    pub files: Box<[String]>,
+    /// The git branch that it was written on, or nothing.
+    pub branch: Box<str>,
     pub alias: Option<Box<str>>,
     /// The teammate's entry that it wraps.
     pub copy: Option<Box<CopyHead>>,
     pub purged: bool,
-    pub is_pinned_everywhere: bool,
+    pub pin: Option<Pin>,
     pub is_provocation: bool,
     pub is_automatic_filing: bool,
     pub is_imported: bool,
@@ -47,10 +50,12 @@ impl Head {
             project: entry.project,
             topic: entry.topic.as_deref().map(TopicKey::of),
             links: entry.links.as_slice().into(),
+            files: entry.files.as_slice().into(),
+            branch: entry.author.branch.as_str().into(),
             alias: entry.alias.as_deref().map(Box::from),
             copy: copy.map(Box::new),
             purged: entry.purged,
-            is_pinned_everywhere: entry.pin == Some(Pin::Everywhere),
+            pin: entry.pin,
             is_provocation: entry.is_provocation(),
             is_automatic_filing: entry.is_automatic_filing(),
             is_imported: entry.is_imported(),

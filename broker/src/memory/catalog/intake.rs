@@ -91,7 +91,7 @@ impl Catalog {
     pub(super) fn add_to_lookups(&mut self, id: RowId) {
         let position = id.position();
         let Row { head, project, .. } =
-            if id.is_copy() { &self.copies[position] } else { &self.rows[position] };
+            if id.is_copy() { &*self.copies[position] } else { &self.rows[position] };
         self.lookups.incoming.replace(id, &[], &head.links);
         if head.kind.is_shown() {
             self.lookups.by_project.entry(*project).or_default().push(id);

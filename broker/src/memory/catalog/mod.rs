@@ -7,6 +7,7 @@ mod bookkeeping;
 mod copies;
 mod head;
 mod intake;
+mod loading;
 mod row;
 mod rows;
 mod snapshot;
@@ -30,7 +31,8 @@ use super::{
 };
 pub use archive::{Archive, Authors};
 pub use head::Head;
-pub use row::{Row, load};
+pub use loading::{glance, load, load_quietly};
+pub use row::Row;
 use rows::Rows;
 pub use snapshot::Snapshot;
 
@@ -38,7 +40,7 @@ pub use snapshot::Snapshot;
 pub struct Catalog {
     rows: Rows,
     /// Teammates' entries, unwrapped.
-    copies: Vec<Row>,
+    copies: Vec<Arc<Row>>,
     lookups: Lookups,
     /// The copies that ask for a link to each id, whether or not it counts.
     wanted: HashMap<EntryId, Vec<RowId>>,
@@ -174,7 +176,7 @@ impl Catalog {
 
     /// The stored rows, and then teammates' entries.
     pub fn rows_and_copies(&self) -> impl Iterator<Item = Cow<'_, Row>> {
-        self.rows.glance().chain(self.copies.iter().map(Cow::Borrowed))
+        self.rows.glance().chain(self.copies.iter().map(|row| Cow::Borrowed(&**row)))
     }
 
     /// The stored rows in order of arrival, hidden entries and bookkeeping too.
@@ -260,14 +262,19 @@ impl Catalog {
     }
 
     /// The findings of all projects that nothing has superseded or retired, newest first.
-    pub fn standing_findings(&self) -> impl Iterator<Item = &Row> {
+    pub fn standing_findings(&self) -> impl Iterator<Item = &Arc<Row>> {
         let has_ended = |row| {
             let links = self.links_to(row).map(|(rel, source)| (rel, &self[source]));
             let mut links = links.filter(|(_, source)| !source.forgotten);
             links.any(|(rel, source)| status::ends(rel, source.head.id, &self[row].head.links))
         };
         let standing = self.lookups.findings.iter().rev().filter(move |&&row| !has_ended(row));
-        standing.map(|&row| &self[row]).filter(|row| row.is_visible())
+        standing.map(|&row| self.shared(row)).filter(|row| row.is_visible())
+    }
+
+    /// For a memory to keep. Bookkeeping then changes a copy, and never this one.
+    pub(super) fn shared(&self, row: RowId) -> &Arc<Row> {
+        if row.is_copy() { &self.copies[row.position()] } else { self.rows.shared(row.position()) }
     }
 
     fn links_to(&self, row: RowId) -> impl Iterator<Item = (Rel, RowId)> {
@@ -284,13 +291,17 @@ impl Index<RowId> for Catalog {
     type Output = Row;
 
     fn index(&self, row: RowId) -> &Row {
-        if row.is_copy() { &self.copies[row.position()] } else { &self.rows[row.position()] }
+        self.shared(row)
     }
 }
 
 impl IndexMut<RowId> for Catalog {
     fn index_mut(&mut self, row: RowId) -> &mut Row {
         let position = row.position();
-        if row.is_copy() { &mut self.copies[position] } else { &mut self.rows[position] }
+        if row.is_copy() {
+            Arc::make_mut(&mut self.copies[position])
+        } else {
+            &mut self.rows[position]
+        }
     }
 }

@@ -1,11 +1,8 @@
 //! One entry in the catalog. It holds the head, and the rest may still be on disk.
 
 use std::{
-    sync::{
-        Arc, OnceLock,
-        atomic::{AtomicUsize, Ordering::Relaxed},
-    },
-    thread,
+    hash::{BuildHasher, Hash, Hasher},
+    sync::{Arc, OnceLock},
 };
 
 use protocol::{ProjectId, Time};
@@ -13,11 +10,8 @@ use protocol::{ProjectId, Time};
 use super::{Archive, Head};
 use crate::memory::{
     corrections::History,
-    entry::{Entry, Link},
+    entry::{Entry, Link, Pin},
 };
-
-/// How many entries [`load`] reads at a time.
-const LOAD_STEP: usize = 512;
 
 #[derive(Clone)]
 pub struct Row {
@@ -114,6 +108,31 @@ impl Row {
         self.history.as_ref().map_or_else(|| self.glance(), |history| history.original.clone())
     }
 
+    /// Stands for the way that it reads now, in this store. It costs no read from the disk.
+    pub fn wording(&self) -> u64 {
+        let mut hasher = foldhash::quality::FixedState::default().build_hasher();
+        self.head.id.hash(&mut hasher);
+        match &self.body {
+            _ if self.history.is_some() => {
+                self.entry().texts().for_each(|text| text.hash(&mut hasher));
+            }
+            // A teammate's next version comes in another wrapper.
+            Body::Wrapped(copy) => copy.arrival.hash(&mut hasher),
+            _ => self.arrival.hash(&mut hasher),
+        }
+        hasher.finish()
+    }
+
+    /// Where it is stored, if it has not been read yet.
+    pub(super) fn unread(&self) -> Option<(&Archive, u64)> {
+        self.body.unread(self.arrival)
+    }
+
+    /// The entry, given what is stored where [`Self::unread`] says.
+    pub(super) fn entry_in(&self, stored: Arc<Entry>) -> Arc<Entry> {
+        if self.is_copy { unwrap(&stored, &self.head.links) } else { stored }
+    }
+
     /// The resolution that holds a provocation's idea.
     pub fn answer(&self) -> Option<&Arc<Entry>> {
         self.history.as_ref()?.answer.as_ref()
@@ -136,7 +155,7 @@ impl Row {
     }
 
     pub fn is_pinned_everywhere(&self) -> bool {
-        self.head.is_pinned_everywhere
+        self.head.pin == Some(Pin::Everywhere)
     }
 
     pub fn is_visible(&self) -> bool {
@@ -163,7 +182,6 @@ impl Body {
         }
     }
 
-    /// Where it is stored, if it has not been read yet.
     fn unread(&self, arrival: u64) -> Option<(&Archive, u64)> {
         match self {
             Self::Loaded(_) => None,
@@ -181,25 +199,4 @@ fn unwrap(wrapper: &Entry, links: &[Link]) -> Arc<Entry> {
         return entry.clone();
     }
     Arc::new(Entry { links: links.to_vec(), ..Entry::clone(entry) })
-}
-
-/// Reads the entries of these rows ahead of their use, on every core when they are many.
-pub fn load(rows: &[Row]) {
-    let mut unread = rows.iter().filter_map(|row| row.body.unread(row.arrival)).peekable();
-    let Some(&(archive, _)) = unread.peek() else { return };
-    let arrivals: Vec<u64> = unread.map(|(_, arrival)| arrival).collect();
-    let (steps, next) = (Vec::from_iter(arrivals.chunks(LOAD_STEP)), AtomicUsize::new(0));
-    let work = || {
-        while let Some(step) = steps.get(next.fetch_add(1, Relaxed)) {
-            archive.load(step);
-        }
-    };
-    let cores = thread::available_parallelism().map_or(1, usize::from);
-    thread::scope(|scope| {
-        for _ in 1..cores.min(steps.len()) {
-            // Without a helper it only takes longer.
-            let _ = thread::Builder::new().name("loader".into()).spawn_scoped(scope, work);
-        }
-        work();
-    });
 }

@@ -15,7 +15,7 @@ use super::{Archive, Head, Row};
 /// In order of arrival.
 #[derive(Default)]
 pub struct Rows {
-    rows: Vec<OnceLock<Box<Row>>>,
+    rows: Vec<OnceLock<Arc<Row>>>,
     /// The first rows, and where their entries are.
     packed: Option<(Packed, Arc<Archive>)>,
 }
@@ -43,7 +43,7 @@ impl Rows {
     }
 
     pub(super) fn push(&mut self, row: Row) {
-        self.rows.push(Box::new(row).into());
+        self.rows.push(Arc::new(row).into());
     }
 
     pub fn len(&self) -> usize {
@@ -78,9 +78,13 @@ impl Rows {
         low
     }
 
+    pub(super) fn shared(&self, position: usize) -> &Arc<Row> {
+        self.rows[position].get_or_init(|| Arc::new(self.unpack(position)))
+    }
+
     /// No bookkeeping applies to a row that is still packed.
     pub(super) fn unpacked(&self, position: usize) -> Option<&Row> {
-        self.rows[position].get().map(Box::as_ref)
+        self.rows[position].get().map(Arc::as_ref)
     }
 
     /// As [`Self::iter`], for a walk over all rows, which must not fill the memory.
@@ -110,14 +114,14 @@ impl Index<usize> for Rows {
     type Output = Row;
 
     fn index(&self, position: usize) -> &Row {
-        self.rows[position].get_or_init(|| Box::new(self.unpack(position)))
+        self.shared(position)
     }
 }
 
 impl IndexMut<usize> for Rows {
     fn index_mut(&mut self, position: usize) -> &mut Row {
         let _ = &self[position];
-        self.rows[position].get_mut().expect("it was just unpacked")
+        Arc::make_mut(self.rows[position].get_mut().expect("it was just unpacked"))
     }
 }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::{Author, Entry, Location, Reflection, Source, Thought};
 
 /// What a text is for. Every text is redacted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
     /// What the entry says. It is searched by words and by meaning.
     Statement,

@@ -254,7 +254,7 @@ impl Located {
         let is_own = |&slot: &Slot| {
             let node = &memory[slot];
             node.project == Some(memory.projects().root(starter.id))
-                && [&label, &earlier_label].contains(&&node.entry.author.checkout)
+                && [&label, &earlier_label].contains(&&node.entry().author.checkout)
         };
         let own: Vec<Slot> = memory.slots().filter(is_own).collect();
         let cause = EntryId::derive(&["leaving", &self.id.to_string(), &label]);

@@ -70,7 +70,7 @@ pub fn plan(
             }
             slots.retain(|&slot| memory[slot].project.is_none() || !scope.sees(&memory[slot]));
             if let Some(&slot) = slots.iter().find(|&&slot| memory[slot].is_copy) {
-                return Err(Refusal::TeammatesEntry(memory[slot].entry.id));
+                return Err(Refusal::TeammatesEntry(memory[slot].id));
             }
             slots.sort();
             slots.dedup();
@@ -165,8 +165,9 @@ fn summary(memory: &Memory, project: ProjectKey) -> Summary {
     let nodes = || visible_in(memory, project).map(|slot| &memory[slot]);
     let mut topics = HashMap::<TopicKey, (String, u32)>::default();
     for node in nodes() {
-        if let (Some(key), Some(name)) = (node.topic, &node.entry.topic) {
-            topics.entry(key).or_insert_with(|| (name.clone(), 0)).1 += 1;
+        if let Some(key) = node.topic {
+            let name = || node.entry().topic.clone().unwrap_or_default();
+            topics.entry(key).or_insert_with(|| (name(), 0)).1 += 1;
         }
     }
     let mut topics: Vec<_> = topics.into_values().collect();

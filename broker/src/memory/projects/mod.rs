@@ -107,7 +107,7 @@ impl Projects {
     /// Where to write what belongs with `node`, so that a split leaves the two together.
     pub fn beside(&self, node: &Node) -> Option<Located> {
         let root = node.project?;
-        let written_in = node.entry.project.filter(|&id| self.root(id) == root);
+        let written_in = node.row.head.project.filter(|&id| self.root(id) == root);
         Some(self.known(written_in.or_else(|| self.get(root)?.name_bearer).unwrap_or(root)))
     }
 

@@ -97,7 +97,7 @@ pub fn provoke(memory: &Memory, scope: &Scope, aim: Aim) -> Provocation {
     let problem = fold(aim.problem);
     let thoughts = scope.newest(memory, List::Visible(Kind::Thought));
     let earlier: Vec<&Entry> = thoughts
-        .map(|slot| &*memory[slot].entry)
+        .map(|slot| &**memory[slot].entry())
         .filter(|thought| fold(&thought.detail) == problem)
         .collect();
     let visits = |target: &Target| {

@@ -61,12 +61,12 @@ pub fn plan(
         lookup::find(memory, scope, "id", &target, &Kind::SHOWN)?
     };
     let node = &memory[slot];
-    if node.entry.purged {
-        return Err(Refusal::Purged(node.entry.id));
+    if node.purged {
+        return Err(Refusal::Purged(node.id));
     }
     let leaves_team = move_to.is_some() || amendment.private;
     if node.is_copy && (leaves_team || amendment.pin == Some(Pin::Everywhere)) {
-        return Err(Refusal::TeammatesEntry(node.entry.id));
+        return Err(Refusal::TeammatesEntry(node.id));
     }
 
     let redacted = reword(caller, node, &mut amendment)?;
@@ -74,13 +74,13 @@ pub fn plan(
         amendment.links.extend(relink(memory, scope, slot, &typed_ids, draft)?);
     }
     let sets_private = amendment.changes.contains(&Field::Private);
-    let is_private = if sets_private { amendment.private } else { node.entry.private };
+    let is_private = if sets_private { amendment.private } else { node.entry().private };
     if !is_private {
         let added = amendment.linked(Rel::AddsSupersedes);
         draft.notes.extend(compose::note_private_predecessor(memory, added));
     }
     if restore {
-        let forgettings = node.history.iter().flat_map(|history| &history.forgettings);
+        let forgettings = node.history().into_iter().flat_map(|history| &history.forgettings);
         amendment.links.extend(forgettings.map(|&id| Rel::Undoes.to(id)));
         if node.forgotten {
             repeat_releases(memory, slot, Rel::DropsSupersedes, amendment.id, draft);
@@ -94,7 +94,7 @@ pub fn plan(
         draft.notes.push(format!(
             "The earlier wording is still stored. If it held a secret, `broker purge {}` destroys \
              the entry with all its wordings.",
-            node.entry.id.short()
+            node.id.short()
         ));
     }
     if !amendment.changes.is_empty() || !amendment.links.is_empty() {
@@ -102,15 +102,15 @@ pub fn plan(
     } else if draft.entries.is_empty() {
         draft.notes.push("It reads like this already, so nothing changed.".into());
     }
-    Ok(Amended { target: node.entry.id, redacted })
+    Ok(Amended { target: node.id, redacted })
 }
 
 /// Lets entries go to the team that were filed automatically, as `private: false` does for one.
 pub fn confirm(memory: &Memory, cause: EntryId, entries: &[EntryId], draft: &mut Draft) {
     let nodes = entries.iter().filter_map(|&id| memory.slot(id)).map(|slot| &memory[slot]);
     // One may have been made private since it was listed.
-    for node in nodes.filter(|node| !node.entry.private) {
-        let id = EntryId::derive(&["confirming", &cause.to_string(), &node.entry.id.to_string()]);
+    for node in nodes.filter(|node| !node.entry().private) {
+        let id = EntryId::derive(&["confirming", &cause.to_string(), &node.id.to_string()]);
         let blank = Entry::new(id, Kind::Amendment, draft.time);
         attach(Entry { changes: vec![Field::Private], ..blank }, node, draft);
     }
@@ -134,7 +134,7 @@ pub(super) fn release_predecessors(
                 .partition(|&old| scope.code.is_set_aside(memory, old));
             unvisited.extend(own.into_iter().filter(|&old| visited.insert(old)));
             if !outside.is_empty() {
-                let id = release_id(resolution.id, memory[slot].entry.id);
+                let id = release_id(resolution.id, memory[slot].id);
                 let links = memory.ids(outside).into_iter().map(|old| Rel::DropsSupersedes.to(old));
                 let blank = Entry::new(id, Kind::Amendment, resolution.time);
                 attach(Entry { links: links.collect(), ..blank }, &memory[slot], draft);
@@ -158,11 +158,11 @@ fn repeat_releases(memory: &Memory, resolution: Slot, rel: Rel, cause: EntryId, 
     while let Some(slot) = unvisited.pop() {
         unvisited.extend(memory.targets(slot, Rel::Supersedes).filter(|&old| visited.insert(old)));
         let node = &memory[slot];
-        let release = release_id(memory[resolution].entry.id, node.entry.id);
-        let mut amendments = node.history.iter().flat_map(|history| &history.amendments);
+        let release = release_id(memory[resolution].id, node.id);
+        let mut amendments = node.history().into_iter().flat_map(|history| &history.amendments);
         if let Some(release) = amendments.find(|amendment| amendment.id == release) {
             let links = release.linked(Rel::DropsSupersedes).map(|old| rel.to(old));
-            let blank = Entry::new(release_id(cause, node.entry.id), Kind::Amendment, draft.time);
+            let blank = Entry::new(release_id(cause, node.id), Kind::Amendment, draft.time);
             attach(Entry { links: links.collect(), ..blank }, node, draft);
         }
     }
@@ -175,10 +175,10 @@ fn release_id(cause: EntryId, decision: EntryId) -> EntryId {
 /// Adds `amendment` to the draft, later than every amendment that `target` has.
 fn attach(mut amendment: Entry, target: &Node, draft: &mut Draft) {
     draft.stamp(&mut amendment);
-    let seen = target.history.iter().flat_map(|history| history.steps());
+    let seen = target.history().into_iter().flat_map(|history| history.steps());
     amendment.time = seen.map(|earlier| earlier.time.next()).fold(amendment.time, Time::max);
     amendment.project = target.project;
-    amendment.links.insert(0, Rel::Amends.to(target.entry.id));
+    amendment.links.insert(0, Rel::Amends.to(target.id));
     draft.entries.push(amendment);
 }
 
@@ -188,7 +188,7 @@ fn reword(
     node: &Node,
     amendment: &mut Entry,
 ) -> Result<Vec<&'static str>, Refusal> {
-    let entry: &Entry = &node.entry;
+    let entry: &Entry = node.entry();
     if let Some(&field) = amendment.changes.iter().find(|&&field| !has_field(entry.kind, field)) {
         return Err(Refusal::NoSuchField { kind: entry.kind, field: argument(field) });
     }
@@ -223,10 +223,10 @@ fn reword(
 /// Whether repeating the entry's `private` is a person's first word on it. That confirms for the
 /// team what was filed automatically, and keeps private what the next import might not.
 fn confirms_privacy(node: &Node) -> bool {
-    let mut amendments = node.history.iter().flat_map(|history| &history.amendments);
+    let mut amendments = node.history().into_iter().flat_map(|history| &history.amendments);
     let is_settled = amendments
         .any(|earlier| !earlier.is_by_import() && earlier.changes.contains(&Field::Private));
-    let was_logged_private = node.entry.private && node.entry.source.is_none();
+    let was_logged_private = node.entry().private && node.entry().source.is_none();
     !is_settled && !was_logged_private
 }
 
@@ -269,7 +269,7 @@ fn relink(
     typed_ids: &[String],
     draft: &mut Draft,
 ) -> Result<Vec<Link>, Refusal> {
-    let entry = &memory[slot].entry;
+    let entry = memory[slot].entry();
     if !matches!(entry.kind, Kind::Decision | Kind::Finding) {
         return Err(Refusal::NoSuchField { kind: entry.kind, field: "supersedes".into() });
     }
@@ -278,7 +278,7 @@ fn relink(
     let mut linker = Linker { memory, scope, kind: entry.kind, links: Vec::new(), notes };
     for typed in typed_ids {
         let old = lookup::find(memory, scope, "supersedes", typed, &[entry.kind])?;
-        let old_id = memory[old].entry.id;
+        let old_id = memory[old].id;
         if present.contains(&old_id) {
             kept.push(old_id);
         } else if descends_from(memory, old, slot) {

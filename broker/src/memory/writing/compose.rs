@@ -78,7 +78,7 @@ pub fn stored_paths(caller: &Caller, entry: &Entry) -> Vec<String> {
 }
 
 fn inherit_pin(memory: &Memory, entry: &mut Entry, draft: &mut Draft) {
-    let pin = entry.linked(Rel::Supersedes).find_map(|id| memory[memory.slot(id)?].entry.pin);
+    let pin = entry.linked(Rel::Supersedes).find_map(|id| memory[memory.slot(id)?].pin());
     entry.pin = pin;
     if entry.pin.is_some() {
         draft.notes.push("It is pinned, like the decision that it replaces.".into());
@@ -90,7 +90,7 @@ pub fn note_private_predecessor(
     memory: &Memory,
     mut superseded: impl Iterator<Item = EntryId>,
 ) -> Option<String> {
-    let is_private = |&id: &EntryId| memory.slot(id).is_some_and(|old| memory[old].entry.private);
+    let is_private = |&id: &EntryId| memory.slot(id).is_some_and(|old| memory[old].entry().private);
     let old = superseded.find(is_private)?.short();
     Some(format!(
         "This is not private, though it supersedes {old}, which is; amend it with `private` to \
@@ -101,7 +101,7 @@ pub fn note_private_predecessor(
 /// A thought keeps its parent's problem, and its branch unless it takes a new direction.
 fn continue_from_parent(memory: &Memory, entry: &mut Entry) {
     let parent = entry.linked(Rel::Follows).find_map(|id| memory.slot(id));
-    let parent = parent.map(|slot| &memory[slot].entry);
+    let parent = parent.map(|slot| memory[slot].entry());
     if let Some(parent) = parent
         && entry.detail.is_empty()
     {

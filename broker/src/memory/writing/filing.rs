@@ -35,7 +35,7 @@ pub(super) fn is_unchosen(
     entry: &Entry,
     linked: &[Slot],
 ) -> bool {
-    let was_filed_later = |focus: Slot| memory[focus].filed.is_some();
+    let was_filed_later = |focus: Slot| memory[focus].row.filed.is_some();
     scope.project.is_none()
         && matches!(entry.kind, Kind::Decision | Kind::Finding | Kind::Question)
         && linked.iter().all(|&slot| memory[slot].project.is_none())

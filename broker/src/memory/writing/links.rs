@@ -86,7 +86,7 @@ impl Linker<'_> {
         let (memory, node) = (self.memory, &self.memory[target]);
         if node.is(Kind::Finding) {
             let challenged = memory.ids(memory.targets(target, Rel::Challenges));
-            return Err(Refusal::FindingNotResolvable { id: node.entry.id, challenged });
+            return Err(Refusal::FindingNotResolvable { id: node.id, challenged });
         }
         self.link(Rel::Resolves, target);
         // Naming what was weighed lets a challenge that arrives later count, whatever its time.
@@ -119,7 +119,7 @@ impl Linker<'_> {
     }
 
     fn link(&mut self, rel: Rel, target: Slot) {
-        let link = rel.to(self.memory[target].entry.id);
+        let link = rel.to(self.memory[target].id);
         if !self.links.contains(&link) {
             self.links.push(link);
         }
@@ -132,9 +132,9 @@ impl Linker<'_> {
     fn ended(&self, slot: Slot) -> Option<Ended> {
         let (memory, node) = (self.memory, &self.memory[slot]);
         matches!(node.status, Status::Superseded | Status::Retired).then(|| Ended {
-            id: node.entry.id,
+            id: node.id,
             status: node.status,
-            successor: memory.successor(slot).map(|successor| memory[successor].entry.id),
+            successor: memory.successor(slot).map(|successor| memory[successor].id),
         })
     }
 

@@ -70,7 +70,7 @@ pub fn plan(
     let mut destination = Scope::new(memory.projects(), project);
     destination.code = scope.code.clone();
     let claimed = if is_from_page {
-        entry.topic = linked.iter().find_map(|&slot| memory[slot].entry.topic.clone());
+        entry.topic = linked.iter().find_map(|&slot| memory[slot].entry().topic.clone());
         Vec::new()
     } else {
         settle_topic(memory, &destination, caller, &mut entry, &linked)?;
@@ -154,7 +154,7 @@ fn settle_topic(
         let is_sequel = matches!(entry.kind, Kind::Resolution | Kind::Thought);
         let sources = if is_sequel { [linked, focus] } else { [focus, linked] };
         entry.topic =
-            sources.into_iter().flatten().find_map(|slot| memory[slot].entry.topic.clone());
+            sources.into_iter().flatten().find_map(|slot| memory[slot].entry().topic.clone());
     }
     Ok(())
 }
@@ -168,7 +168,7 @@ fn keep_context(memory: &Memory, scope: &Scope, caller: &Caller, new: &mut Entry
     let current = scope.newest(memory, List::InForce(Kind::Focus)).chain(own);
     let topic = Some(TopicKey::of(&new.text));
     if let Some(same) = current.map(|slot| &memory[slot]).find(|node| node.topic == topic) {
-        new.detail.clone_from(&same.entry.detail);
+        new.detail.clone_from(&same.entry().detail);
     }
 }
 
@@ -178,7 +178,7 @@ fn end_earlier_foci(memory: &Memory, scope: &Scope, focus: &mut Entry, claimed: 
         memory[*slot].project.is_some() == scope.project.is_some() || claimed.contains(slot)
     };
     let ended = scope.newest(memory, List::InForce(Kind::Focus)).filter(is_own);
-    focus.links.extend(ended.map(|slot| Rel::Ends.to(memory[slot].entry.id)));
+    focus.links.extend(ended.map(|slot| Rel::Ends.to(memory[slot].id)));
 }
 
 fn note_links_to_other_projects(
@@ -188,7 +188,7 @@ fn note_links_to_other_projects(
     draft: &mut Draft,
 ) {
     for &slot in linked.iter().filter(|&&slot| !destination.sees(&memory[slot])) {
-        let id = memory[slot].entry.id.short();
+        let id = memory[slot].id.short();
         let project = memory.project_name(slot).unwrap_or_default();
         let note = format!("{id} is in another project, {project}, which will not see this entry.");
         draft.notes.push(note);
@@ -205,13 +205,13 @@ fn raise_questions(
 ) {
     for text in questions {
         let is_same = |&slot: &Slot| {
-            memory[slot].entry.text == text
+            memory[slot].entry().text == text
                 && memory[slot].project.is_some() == scope.project.is_some()
         };
         let open = scope.newest(memory, List::InForce(Kind::Question));
         let same = open.take(QUESTIONS_COMPARED).find(is_same);
         let new = EntryId::derive(&["question", &handoff.id.to_string(), &text]);
-        let raises = Rel::Raises.to(same.map_or(new, |slot| memory[slot].entry.id));
+        let raises = Rel::Raises.to(same.map_or(new, |slot| memory[slot].id));
         if handoff.links.contains(&raises) {
             continue;
         }

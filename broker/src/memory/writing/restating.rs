@@ -20,7 +20,7 @@ pub fn first_copy(memory: &Memory, scope: &Scope, new: &Entry) -> Option<Slot> {
         return None;
     }
     let is_copy = |&slot: &Slot| {
-        let old = &memory[slot].entry;
+        let old = memory[slot].entry();
         (old.text.trim(), old.detail.trim()) == (new.text.trim(), new.detail.trim())
             && old.id != new.id
             && old.author.person.is_empty()
@@ -30,7 +30,9 @@ pub fn first_copy(memory: &Memory, scope: &Scope, new: &Entry) -> Option<Slot> {
 
 /// Hides the first copy of a restated decision, and keeps all that it held in the new one.
 pub fn replace_copy(memory: &Memory, scope: &Scope, new: &mut Entry, draft: &mut Draft) {
-    let Some(copy) = first_copy(memory, scope, new).map(|slot| &memory[slot].entry) else { return };
+    let Some(copy) = first_copy(memory, scope, new).map(|slot| memory[slot].entry()) else {
+        return;
+    };
     new.private |= copy.private;
     // The writer may have named the copy itself as what this supersedes.
     if new.links.iter().any(|link| link.to == copy.id) {

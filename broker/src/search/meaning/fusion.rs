@@ -29,9 +29,8 @@ pub fn fuse(
 ) -> Vec<(Slot, f32)> {
     let Closeness { similarities, weight, floor } = closeness;
     let admitted = memory.slots().filter(|&slot| admits(slot));
-    let mut close: HashMap<Slot, f32> = admitted
-        .filter_map(|slot| Some((slot, *similarities.get(&memory[slot].entry.id)?)))
-        .collect();
+    let mut close: HashMap<Slot, f32> =
+        admitted.filter_map(|slot| Some((slot, *similarities.get(&memory[slot].id)?))).collect();
     // The scale always spans the floor, or in a small store a hair's difference would fill it.
     let low = close.values().copied().fold(floor / 2.0, f32::min);
     let high = close.values().copied().fold(*floor, f32::max);

@@ -59,7 +59,7 @@ pub fn briefing(viewer: Viewer, briefing: Briefing, bytes: u32) -> wire::Briefin
 
 fn index(viewer: Viewer, index: Index) -> wire::Index {
     let topic = |(slot, count): (Slot, usize)| {
-        Some((text::headline(viewer.memory[slot].entry.topic.as_ref()?), count as u32))
+        Some((text::headline(viewer.memory[slot].entry().topic.as_ref()?), count as u32))
     };
     wire::Index {
         lines: index.lines.into_iter().map(|slot| viewer.index_line(slot)).collect(),
@@ -106,9 +106,9 @@ pub fn hit(viewer: Viewer, slot: Slot, extent: Extent) -> wire::Hit {
     let successor = if node.status == Status::Superseded { memory.successor(slot) } else { None };
     wire::Hit {
         entry: viewer.entry(slot, extent),
-        excerpt: one_line(&node.entry.text, EXCERPT_BYTES),
-        successor: successor.map(|successor| memory[successor].entry.id),
-        cursor: node.entry.id.short(),
+        excerpt: one_line(&node.entry().text, EXCERPT_BYTES),
+        successor: successor.map(|successor| memory[successor].id),
+        cursor: node.id.short(),
     }
 }
 
@@ -116,7 +116,7 @@ pub fn rejection(decision: &Node, alternative: &str) -> wire::Rejection {
     wire::Rejection {
         decision: view::mention(decision),
         alternative: one_line(alternative, ALTERNATIVE_BYTES),
-        reasoning: one_line(&decision.entry.detail, REASONING_BYTES),
+        reasoning: one_line(&decision.entry().detail, REASONING_BYTES),
         ended_by: None,
     }
 }
@@ -125,7 +125,7 @@ pub fn rejection(decision: &Node, alternative: &str) -> wire::Rejection {
 pub fn ended(decision: &Node, ending: &Node) -> wire::Rejection {
     wire::Rejection {
         decision: view::mention(decision),
-        alternative: one_line(&decision.entry.text, ALTERNATIVE_BYTES),
+        alternative: one_line(&decision.entry().text, ALTERNATIVE_BYTES),
         reasoning: reason_for_ending(ending),
         ended_by: Some(view::mention(ending)),
     }
@@ -133,7 +133,7 @@ pub fn ended(decision: &Node, ending: &Node) -> wire::Rejection {
 
 pub fn nearby(memory: &Memory, slot: Slot) -> wire::Nearby {
     let decision = &memory[slot];
-    let options = decision.entry.alternatives.iter().take(NEARBY_OPTIONS);
+    let options = decision.entry().alternatives.iter().take(NEARBY_OPTIONS);
     let retirement = if decision.status == Status::Retired { memory.ending(slot) } else { None };
     wire::Nearby {
         decision: view::mention(decision),
@@ -144,7 +144,7 @@ pub fn nearby(memory: &Memory, slot: Slot) -> wire::Nearby {
 
 /// A successor's reasoning, or the words of a resolution.
 fn reason_for_ending(ending: &Node) -> String {
-    let entry = &ending.entry;
+    let entry = ending.entry();
     let reason = if entry.detail.trim().is_empty() { &entry.text } else { &entry.detail };
     one_line(reason, REASONING_BYTES)
 }

@@ -53,12 +53,12 @@ impl Extent {
 
 pub fn mention(node: &Node) -> Mention {
     Mention {
-        id: node.entry.id,
+        id: node.id,
         kind: to_wire(&KINDS, node.kind),
         status: to_wire(&STATUSES, node.status),
-        client: text::one_line(&node.entry.author.client, CLIENT_BYTES),
-        person: person(&node.entry),
-        headline: text::headline(&node.entry.text),
+        client: text::one_line(&node.entry().author.client, CLIENT_BYTES),
+        person: person(node.entry()),
+        headline: text::headline(&node.entry().text),
     }
 }
 
@@ -86,7 +86,7 @@ impl<'a> Viewer<'a> {
 
     pub fn index_line(self, slot: Slot) -> wire::IndexLine {
         let Self { memory, code } = self;
-        let entry = &memory[slot].entry;
+        let entry = memory[slot].entry();
         let options = entry.alternatives.iter().take(MOST_OPTIONS_IN_A_LINE);
         wire::IndexLine {
             id: entry.id,
@@ -102,9 +102,9 @@ impl<'a> Viewer<'a> {
 
     pub fn entry(self, slot: Slot, extent: Extent) -> EntryView {
         let Self { memory, code } = self;
-        let (node, entry) = (&memory[slot], &memory[slot].entry);
-        let files = code.files(entry);
-        let history = node.history.as_deref();
+        let (node, entry) = (&memory[slot], memory[slot].entry());
+        let files = code.files(node);
+        let history = node.history();
         let mut cutter = Cutter { extent, clipped: false };
         let questions: Vec<Slot> = memory.visible(memory.targets(slot, Rel::Raises)).collect();
         let has_ended = node.is(Kind::Focus) && node.status == Status::Resolved;
@@ -122,7 +122,7 @@ impl<'a> Viewer<'a> {
             text: cutter.text(&entry.text),
             detail: cutter.text(&entry.detail),
             alternatives: cutter.list(&entry.alternatives, |cutter, item| cutter.text(item)),
-            files: cutter.list(code.paths(entry), |cutter, item| cutter.text(item)),
+            files: cutter.list(code.paths(node), |cutter, item| cutter.text(item)),
             files_gone: cutter
                 .list(files.map_or(&[], |files| &files.gone), |cutter, item| cutter.text(item)),
             gone_in: match files.and_then(|files| files.removal.as_ref()) {
@@ -148,7 +148,7 @@ impl<'a> Viewer<'a> {
                 .then(|| memory.sources(slot, Rel::Ends).map(|by| memory[by].time).min())
                 .flatten(),
             questions: cutter.list(&questions, |cutter, &question| Mention {
-                headline: cutter.text(&memory[question].entry.text),
+                headline: cutter.text(&memory[question].entry().text),
                 ..mention(&memory[question])
             }),
             links: if extent.links == 0 { Vec::new() } else { self.mentions(slot, extent.links) },
@@ -193,7 +193,7 @@ impl<'a> Viewer<'a> {
     /// Those that decide its status come first, so that a cut spares them.
     pub fn links(self, slot: Slot) -> Vec<(Relation, Slot)> {
         let Self { memory, code } = self;
-        let entry = &memory[slot].entry;
+        let entry = memory[slot].entry();
         let under_review = memory[slot].status == Status::Challenged;
         let (mut live, mut rivals) = (Vec::new(), Vec::new());
         if under_review {
@@ -222,7 +222,7 @@ impl<'a> Viewer<'a> {
 fn resolves_private(memory: &Memory, entry: &Entry) -> bool {
     let closed = entry.linked(Rel::Resolves).chain(entry.linked(Rel::Retires));
     entry.kind == Kind::Resolution
-        && closed.filter_map(|id| memory.slot(id)).any(|slot| memory[slot].entry.private)
+        && closed.filter_map(|id| memory.slot(id)).any(|slot| memory[slot].entry().private)
 }
 
 fn earlier_wordings(history: &History) -> Vec<Wording> {

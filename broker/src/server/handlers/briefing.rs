@@ -1,6 +1,6 @@
 //! Briefings, and the patterns in them.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, atomic::Ordering::Relaxed};
 
 use protocol::{
     Time, text,
@@ -13,8 +13,7 @@ use crate::{
     memory::{
         Memory, Node, Refusal,
         briefing::{Briefer, Relevance, Subject},
-        catalog::{self, Row},
-        changes,
+        catalog, changes,
         entry::Kind,
         focus, governing,
         lists::List,
@@ -105,7 +104,7 @@ fn relevance_to_focus(context: &RequestContext, memory: &Memory) -> Relevance {
     if context.partition.is_index_ready(memory, &context.scope)
         && let Some(focus) = focus::working(memory, &context.scope, &context.caller, now(memory))
     {
-        let focus = &memory[focus].entry;
+        let focus = memory[focus].entry();
         let about = format!("{} {}", focus.text, text::clip(&focus.detail, FOCUS_CONTEXT_BYTES));
         scores = context.searcher().relevant(memory, &context.scope, &about, None);
     }
@@ -139,8 +138,8 @@ fn newest_findings(context: &RequestContext, memory: &Memory, most: usize) -> Ve
         let findings = context.scope.newest(memory, List::InForce(Kind::Finding));
         return findings.take(most).map(|slot| memory[slot].clone()).collect();
     }
-    let findings: Vec<Row> =
+    let findings: Vec<_> =
         context.service.store.catalog().standing_findings().take(most).cloned().collect();
-    catalog::load(&findings);
+    catalog::load(findings.iter().map(Arc::as_ref));
     findings.into_iter().map(|row| Node::new(row, memory.projects())).collect()
 }

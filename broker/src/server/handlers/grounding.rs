@@ -117,7 +117,7 @@ impl<'a> Finder<'a> {
         // A model's answer is the text, and the question is then the detail.
         let has_answer = |slot: Slot| {
             memory[slot].is(Kind::Reflection)
-                && (!memory[slot].entry.detail.is_empty() || conclusion(slot).is_some())
+                && (!memory[slot].entry().detail.is_empty() || conclusion(slot).is_some())
         };
         let finder = Finder { text: question, closeness: None, ..*self };
         let same = finder.surely_about(within(&finder.nearest(has_answer), BEARING_SHARE));
@@ -134,8 +134,9 @@ impl<'a> Finder<'a> {
     fn surely_about(&self, mut slots: Vec<Slot>) -> Vec<Slot> {
         let Self { searcher, memory, scope, text, .. } = *self;
         let evident = searcher.with_evidence(memory, scope, text, slots.clone());
-        slots
-            .retain(|slot| evident.contains(slot) || searcher.is_about(text, &memory[*slot].entry));
+        slots.retain(|slot| {
+            evident.contains(slot) || searcher.is_about(text, memory[*slot].entry())
+        });
         slots
     }
 }

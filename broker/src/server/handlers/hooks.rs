@@ -138,7 +138,7 @@ fn at_prompt(context: &mut RequestContext, prompt: String) -> Reminder {
     let heard = std::mem::replace(&mut conversation.heard, memory.last_arrival());
     let mut news: Vec<Slot> = news::unheard(&memory, scope, caller, news::Cursor::after(heard))
         .filter(|&slot| !memory[slot].is_speculative())
-        .filter(|&slot| !conversation.seen.contains(&memory[slot].entry.id))
+        .filter(|&slot| !conversation.seen.contains(&memory[slot].id))
         .collect();
     let unheard = news.len();
     news.sort_by_key(|&slot| urgency(&memory, slot));
@@ -149,7 +149,7 @@ fn at_prompt(context: &mut RequestContext, prompt: String) -> Reminder {
     let left_out = (unheard - news.len()) as u32;
 
     let mut tell = |mut slots: Vec<Slot>| {
-        slots.retain(|&slot| conversation.seen.insert(memory[slot].entry.id));
+        slots.retain(|&slot| conversation.seen.insert(memory[slot].id));
         Viewer::new(&memory, &context.scope).entries(slots)
     };
     Reminder { news: tell(news), relevant: tell(relevant), left_out, nudge: None }
@@ -160,7 +160,7 @@ fn urgency(memory: &Memory, slot: Slot) -> (bool, bool) {
     let overturns =
         |link: &Link| matches!(link.rel, Rel::Supersedes | Rel::Challenges | Rel::Retires);
     let is_weighty = memory[slot].is(Kind::Decision) || memory[slot].is(Kind::Handoff);
-    (!memory[slot].entry.links.iter().any(overturns), !is_weighty)
+    (!memory[slot].links().iter().any(overturns), !is_weighty)
 }
 
 fn for_files(

@@ -83,7 +83,7 @@ fn list_newest(
     let mut bytes = 0;
     let has_room = |&slot: &Slot| {
         let had_room = bytes < most_bytes;
-        bytes += memory[slot].entry.text.len() + memory[slot].entry.detail.len();
+        bytes += memory[slot].entry().text.len() + memory[slot].entry().detail.len();
         had_room
     };
     let slots = page.slots.into_iter().take_while(has_room);

@@ -74,7 +74,7 @@ pub fn purge(context: &mut RequestContext, typed_ids: &[String]) -> Result<Purge
     let memory = context.memory();
     let mut ids = Vec::new();
     for typed in typed_ids {
-        let id = memory[lookup::find_hidden_too(&memory, &context.scope, typed)?].entry.id;
+        let id = memory[lookup::find_hidden_too(&memory, &context.scope, typed)?].id;
         if !ids.contains(&id) {
             ids.push(id);
         }

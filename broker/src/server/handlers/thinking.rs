@@ -58,7 +58,7 @@ pub fn provoke(context: &mut RequestContext, mut ask: Provoke) -> Result<Provoca
     let finder = Finder::new(context.searcher(), &memory, &scope, &problem, closeness.as_ref());
     let decisions = finder.decisions();
     let target = |&slot: &Slot| {
-        let decision = &*memory[slot].entry;
+        let decision = &**memory[slot].entry();
         let rejected = decision.alternatives.iter().map(|option| without_reason(option));
         Target { decision, rejected: rejected.collect() }
     };
@@ -67,7 +67,7 @@ pub fn provoke(context: &mut RequestContext, mut ask: Provoke) -> Result<Provoca
         problem: &problem,
         assumption: ask.assumption,
         targets: decisions.bearing.iter().map(target).collect(),
-        idea: idea.map(|slot| memory[slot].entry.text.as_str()),
+        idea: idea.map(|slot| memory[slot].entry().text.as_str()),
         direction: ask.direction.map(convert::request::direction),
         force_rebellion: ask.force_rebellion,
     };
@@ -134,7 +134,7 @@ fn parent(memory: &Memory, scope: &Scope, ask: &Provoke) -> Result<Option<Slot>,
 
 /// The caller's, or else the parent's.
 fn problem(memory: &Memory, scope: &Scope, ask: &Provoke) -> Result<String, Refusal> {
-    let problem = match parent(memory, scope, ask)?.map(|slot| &memory[slot].entry) {
+    let problem = match parent(memory, scope, ask)?.map(|slot| memory[slot].entry()) {
         // An imported thought did not keep its problem.
         Some(parent) if ask.problem.is_empty() && parent.detail.is_empty() => &parent.text,
         Some(parent) if ask.problem.is_empty() => &parent.detail,

@@ -212,7 +212,7 @@ fn advise(context: &mut RequestContext, scope: &Scope, entry: &Entry) -> Advice 
         let shown = rejecting.chain(&found.related).chain(&found.nearby).chain(&found.questions);
         context.notes.extend(note_their_projects(&memory, shown.copied()));
     }
-    let id = |slot: Slot| memory[slot].entry.id;
+    let id = |slot: Slot| memory[slot].id;
     let by_id = |Rejection { decision, ground }| match ground {
         Ground::TurnedDown(option) => (id(decision), Objection::TurnedDown(option)),
         Ground::EndedBy(ending) => (id(decision), Objection::EndedBy(id(ending))),
@@ -228,7 +228,7 @@ fn advise(context: &mut RequestContext, scope: &Scope, entry: &Entry) -> Advice 
 /// An unfiled entry is compared with every project's decisions.
 fn note_their_projects(memory: &Memory, decisions: impl Iterator<Item = Slot>) -> Option<String> {
     let place =
-        |slot| Some(format!("{} in {}", memory[slot].entry.id.short(), memory.project_name(slot)?));
+        |slot| Some(format!("{} in {}", memory[slot].id.short(), memory.project_name(slot)?));
     let places = Vec::from_iter(decisions.filter_map(place).collect::<BTreeSet<_>>()).join(", ");
     (!places.is_empty())
         .then(|| format!("These may be another project's, and so beside the point: {places}."))

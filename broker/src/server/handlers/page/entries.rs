@@ -49,7 +49,7 @@ pub fn placement(
     total: usize,
     lead: Option<Slot>,
 ) -> Placement {
-    let id = |slot: Slot| memory[slot].entry.id;
+    let id = |slot: Slot| memory[slot].id;
     Placement {
         project: navigator::key_of(memory[slot].project),
         links: listed.iter().map(|&(relation, other)| (relation, id(other))).collect(),

@@ -82,7 +82,7 @@ pub fn page(context: &RequestContext, asked: &PageList) -> Result<ListPage, Refu
             break;
         }
         slots.push(slot);
-        excerpts.extend(excerpt.map(|excerpt| (memory[slot].entry.id, excerpt)));
+        excerpts.extend(excerpt.map(|excerpt| (memory[slot].id, excerpt)));
     }
     if asked.around > 0 {
         batch.add_leads(&slots);
@@ -131,6 +131,7 @@ fn by_time(
     let are_open_questions = filter.kinds == [Kind::Question]
         && filter.statuses == [Status::Open]
         && (&filter.topic, &filter.client) == (&None, &None);
+    filter.load(memory, scope);
     let admits = |&slot: &Slot| filter.admits(&memory[slot]);
     let total = if filter.is_by_kind_alone() || are_open_questions {
         list.len()
@@ -192,8 +193,8 @@ pub fn under_review<'a>(
 fn restorable(memory: &Memory, scope: &Scope) -> Vec<Slot> {
     // A provocation's answer is hidden with it, and has no forgetting of its own to undo.
     let is_restorable = |node: &Node| {
-        node.history.as_ref().is_some_and(|history| !history.forgettings.is_empty())
-            && !node.entry.purged
+        node.history().is_some_and(|history| !history.forgettings.is_empty())
+            && !node.purged
             && scope.includes(node.project)
     };
     let mut slots: Vec<Slot> =

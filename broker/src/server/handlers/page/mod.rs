@@ -85,8 +85,8 @@ fn entry(context: &mut RequestContext, typed: &String, around: u32) -> Result<On
     context.include_projects_of([typed]);
     let memory = context.memory();
     let slot = lookup::find_hidden_too(&memory, &context.scope, typed)?;
-    let id = memory[slot].entry.id;
-    if memory[slot].entry.purged {
+    let id = memory[slot].id;
+    if memory[slot].purged {
         return Err(Refusal::Purged(id));
     }
     let mut batch = Batch::new(context, &memory);

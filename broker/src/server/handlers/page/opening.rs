@@ -30,7 +30,7 @@ pub fn open(context: &mut RequestContext, typed: Option<&str>) -> Result<Opening
         Some(typed) => {
             let memory = context.memory();
             let node = &memory[lookup::find(&memory, &context.scope, "id", typed, &Kind::SHOWN)?];
-            Some((node.entry.id, node.project))
+            Some((node.id, node.project))
         }
         None => None,
     };

@@ -42,7 +42,8 @@ pub fn of(context: &RequestContext, navigator: &Navigator, shown: Shown) -> Outl
     let projects = projects(context, navigator, shown);
     let (memory, scope) = (context.memory(), &context.scope);
     let all = scope.newest_of(&memory, Kind::SHOWN.map(List::Visible));
-    let sample = Vec::from_iter(all.clone().take(ENTRIES_SAMPLED).map(|slot| &memory[slot].entry));
+    memory.load(all.clone().take(ENTRIES_SAMPLED));
+    let sample = Vec::from_iter(all.clone().take(ENTRIES_SAMPLED).map(|slot| memory[slot].entry()));
     let date = |slot: Slot| memory[slot].time.known().map(Time::millis);
     Outline {
         written: Time::now().millis(),

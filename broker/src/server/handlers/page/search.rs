@@ -60,7 +60,7 @@ pub fn ranked(
 /// Whether the entry has every word of `query`, or that id. The index holds nothing forgotten.
 pub fn holds(node: &Node, query: &str) -> bool {
     let query = fold(query);
-    let texts: Vec<String> = node.entry.texts().map(|(_, text)| fold(text)).collect();
-    (query.len() >= SHORTEST_ID && node.entry.id.to_string().starts_with(&query))
+    let texts: Vec<String> = node.entry().texts().map(|(_, text)| fold(text)).collect();
+    (query.len() >= SHORTEST_ID && node.id.to_string().starts_with(&query))
         || query.split_whitespace().all(|word| texts.iter().any(|text| text.contains(word)))
 }

@@ -98,9 +98,10 @@ fn all_entries(
     is_held: impl Fn(Slot) -> bool,
 ) -> Vec<data::Entry> {
     let mut slots: Vec<Slot> = memory.slots().filter(|&slot| is_held(slot)).collect();
+    memory.load(slots.iter().copied());
     reading_order::sort(memory, &mut slots);
     // Pages get passed around, so a machine is named only where that tells it from another.
-    let devices = slots.iter().map(|&slot| &memory[slot].entry.author.device);
+    let devices = slots.iter().map(|&slot| &memory[slot].entry().author.device);
     let names_devices = HashSet::from_iter(devices.filter(|device| !device.is_empty())).len() > 1;
     let mut leads = Leads::default();
     let describe = |slot: Slot| {

@@ -1,19 +1,24 @@
 //! The inverted index, one shard for each project, and BM25 over it.
 
-use std::{collections::BTreeMap, sync::Arc};
+mod packed;
+mod saving;
+mod shard;
 
-use foldhash::HashMap;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
 
 use super::{
     batch::{Batch, SMALLEST_SEGMENT},
-    segment::{Posting, Segment},
+    segment::Segment,
     vocabulary::{Term, Vocabulary},
 };
 use crate::memory::{
     Memory, Node, Slot,
-    entry::Entry,
     projects::{ProjectKey, Scope},
 };
+use shard::{Shard, sorted};
 
 /// BM25 as it measures best on short notes: repeats add little, and length costs little.
 const K1: f32 = 0.9;
@@ -32,16 +37,10 @@ pub struct Index {
     /// How many of the memory's rewordings are taken in.
     reworded: usize,
     shards: BTreeMap<ProjectKey, Shard>,
+    /// Whether it has looked for what an earlier broker saved.
+    has_tried_restoring: bool,
     /// By slot. All zero between queries.
     scores: Vec<f32>,
-}
-
-#[derive(Default)]
-struct Shard {
-    /// How many of the project's members are indexed.
-    entries: usize,
-    total_length: usize,
-    postings: HashMap<Term, Vec<Posting>>,
 }
 
 /// The state of one shard when a batch was taken from its backlog.
@@ -128,7 +127,7 @@ impl Index {
 
     /// How many entries in scope hold `term`.
     pub fn frequency(&self, scope: &Scope, term: Term) -> usize {
-        self.each_shard(scope).filter_map(|shard| shard.postings.get(&term)).map(Vec::len).sum()
+        self.each_shard(scope).map(|shard| shard.frequency(term)).sum()
     }
 
     fn each_shard(&self, scope: &Scope) -> impl Iterator<Item = &Shard> {
@@ -198,8 +197,8 @@ impl Index {
         self.scores.resize(memory.slots().len(), 0.0);
         let mut touched = Vec::new();
         for (&project, shard) in scope.pick(&self.shards) {
-            for (term, weight, most) in plan.iter().filter(|(_, _, most)| *most > 0) {
-                for posting in shard.postings.get(term).into_iter().flatten().rev().take(*most) {
+            for &(term, weight, most) in plan.iter().filter(|(_, _, most)| *most > 0) {
+                for posting in shard.postings(term).rev().take(most) {
                     let (count, length) = (f32::from(posting.count), f32::from(posting.length));
                     let score = &mut self.scores[posting.slot.0 as usize];
                     if *score == 0.0 {
@@ -252,69 +251,6 @@ impl<'a, F: Fn(Slot) -> bool> Best<'a, F> {
 /// An entry that was filed elsewhere stays in its old shard.
 pub fn is_in(project: ProjectKey, node: &Node) -> bool {
     node.project == project && node.is_visible()
-}
-
-impl Shard {
-    fn add(&mut self, vocabulary: &mut Vocabulary, memory: &Memory, slots: &[Slot]) {
-        let entries = slots.iter().map(|&slot| (slot, &*memory[slot].entry));
-        let segment = Segment::of(vocabulary, entries);
-        self.append(vocabulary, segment);
-    }
-
-    fn append(&mut self, vocabulary: &mut Vocabulary, segment: Segment) {
-        vocabulary.extend(&segment.new_words);
-        self.total_length += segment.total_length;
-        for (term, new) in segment.postings {
-            let postings = self.postings.entry(term).or_default();
-            if postings.is_empty() {
-                *postings = new;
-                continue;
-            }
-            // Doubling would leave a third of the index empty.
-            if postings.len() + new.len() > postings.capacity() {
-                postings.reserve_exact(new.len().max(postings.len() / 4));
-            }
-            postings.extend(new);
-        }
-    }
-
-    /// Indexes anew those of `slots` that were reworded.
-    fn reword(
-        &mut self,
-        vocabulary: &mut Vocabulary,
-        memory: &Memory,
-        slots: &[Slot],
-        rewordings: &[&Rewording],
-    ) {
-        for of_one_entry in rewordings.chunk_by(|(one, _), (other, _)| one == other) {
-            let slot = of_one_entry[0].0;
-            if slots.contains(&slot) {
-                // It was indexed in one of the wordings that it lost.
-                of_one_entry.iter().for_each(|(_, lost)| self.remove(vocabulary, slot, lost));
-                self.add(vocabulary, memory, &[slot]);
-            }
-        }
-    }
-
-    fn remove(&mut self, vocabulary: &Vocabulary, slot: Slot, entry: &Entry) {
-        let mut length = 0;
-        for (term, _) in Segment::of(vocabulary, [(slot, entry)].into_iter()).postings {
-            let postings = self.postings.entry(term).or_default();
-            if let Some(position) = postings.iter().rposition(|posting| posting.slot == slot) {
-                length = postings.remove(position).length;
-            }
-        }
-        self.total_length = self.total_length.saturating_sub(length.into());
-    }
-}
-
-/// An entry's slot, and a wording that it lost.
-type Rewording = (Slot, Arc<Entry>);
-
-fn sorted(rewordings: &[Rewording]) -> Vec<&Rewording> {
-    let mut sorted = Vec::from_iter(rewordings);
-    sorted.sort_by_key(|(slot, _)| *slot);
-    sorted
 }
 
 /// Keeps the best `most`, best first. Of equals, the newer comes first.

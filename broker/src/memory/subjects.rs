@@ -1,0 +1,83 @@
+//! What a look at a checkout is about. Each path and branch is considered once, and an entry is
+//! read only if something may have happened to one of its own.
+
+use std::sync::Arc;
+
+use protocol::Time;
+
+use super::{
+    Memory, Slot,
+    catalog::{self, Row},
+    entry::{Entry, Field},
+    projects::ProjectKey,
+};
+
+/// An entry to look for in a checkout.
+pub struct Subject {
+    pub entry: Arc<Entry>,
+    pub anchor: Anchor,
+}
+
+/// When an entry's files were named. The commit is empty where it is not known.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Anchor {
+    pub commit: String,
+    pub time: Time,
+}
+
+/// What ties an entry to the code.
+#[derive(Clone, Copy)]
+pub enum Tie {
+    Path,
+    Branch,
+}
+
+/// The paths or branches that the entries of these projects name. One may come twice.
+pub fn names(memory: &Memory, projects: &[ProjectKey], tie: Tie) -> Vec<String> {
+    let is_in_use = |(_, slots): &(&str, &[Slot])| facts(memory, slots).next().is_some();
+    tied(memory, projects, tie).filter(is_in_use).map(|(name, _)| name.to_owned()).collect()
+}
+
+/// The entries of these projects that name a path or a branch which `is_wanted`.
+pub fn rows(
+    memory: &Memory,
+    projects: &[ProjectKey],
+    tie: Tie,
+    is_wanted: impl Fn(&str) -> bool,
+) -> Vec<Arc<Row>> {
+    let wanted = tied(memory, projects, tie).filter(|(name, _)| is_wanted(name));
+    let mut slots = Vec::from_iter(wanted.flat_map(|(_, slots)| facts(memory, slots)));
+    slots.sort_unstable();
+    slots.dedup();
+    slots.into_iter().map(|slot| memory[slot].row.clone()).collect()
+}
+
+fn tied<'a>(
+    memory: &'a Memory,
+    projects: &[ProjectKey],
+    tie: Tie,
+) -> impl Iterator<Item = (&'a str, &'a [Slot])> {
+    let lists = projects.iter().filter_map(|project| memory.lists().get(project));
+    lists.flat_map(move |lists| lists.tied_by(tie))
+}
+
+fn facts(memory: &Memory, slots: &[Slot]) -> impl Iterator<Item = Slot> {
+    slots.iter().copied().filter(|&slot| !memory[slot].is_speculative())
+}
+
+impl Subject {
+    /// It may read many entries, so the caller should not hold their memory.
+    pub fn of_each(rows: &[Arc<Row>]) -> Vec<Self> {
+        catalog::load(rows.iter().map(Arc::as_ref));
+        rows.iter().map(|row| Self::of(row)).collect()
+    }
+
+    fn of(row: &Row) -> Self {
+        let mut amendments = row.history.iter().flat_map(|history| &history.amendments);
+        let naming = amendments.rfind(|amendment| amendment.changes.contains(&Field::Files));
+        let naming = naming.unwrap_or(row.entry());
+        let commit = if row.head.files.is_empty() { "" } else { &naming.author.commit };
+        let anchor = Anchor { commit: commit.into(), time: naming.time };
+        Self { entry: row.entry().clone(), anchor }
+    }
+}
