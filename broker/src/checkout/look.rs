@@ -1,6 +1,6 @@
 //! One look at a worktree. While no reference changes and no file goes missing, it runs no git.
 
-use std::{fs, path::Path};
+use std::{fs, path::Path, sync::Arc};
 
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
@@ -13,9 +13,10 @@ use super::{
     session::{Absence, Session},
 };
 use crate::memory::{
+    catalog::Row,
     code::Observation,
     paths,
-    subjects::{Subject, Tie},
+    subjects::{OnBranch, Subject, Tie},
 };
 
 /// A look at this many paths and entries takes about two milliseconds.
@@ -25,8 +26,10 @@ const MANY_FILES: usize = 10_000;
 
 /// The entries to look for, which the look asks about as it goes.
 pub trait Subjects: Send {
+    /// The paths or the branches that entries name.
     fn names(&self, tie: Tie) -> Vec<String>;
-    fn tied_to(&self, tie: Tie, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Subject>;
+    /// The entries that name a path or a branch which `is_wanted`.
+    fn naming(&self, tie: Tie, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Arc<Row>>;
 }
 
 /// What earlier looks at one worktree have learned.
@@ -65,8 +68,10 @@ impl Looker {
         }
         let on_side_branch = branches.iter().filter(|branch| !session.is_default(branch));
         let side_branches: HashSet<&str> = on_side_branch.map(String::as_str).collect();
-        let on_branches = subjects.tied_to(Tie::Branch, &|branch| side_branches.contains(branch));
-        let with_missing = subjects.tied_to(Tie::Path, &|path| absent.contains_key(path));
+        let on_branches = subjects.naming(Tie::Branch, &|branch| side_branches.contains(branch));
+        let with_missing = subjects.naming(Tie::Path, &|path| absent.contains_key(path));
+        let (on_branches, with_missing) =
+            (OnBranch::of_each(&on_branches), Subject::of_each(&with_missing));
         self.examined += on_branches.len() + with_missing.len();
         session.load_commits(&on_branches, &with_missing, cache)?;
         // Branches come first, because files are followed through those that were squashed.

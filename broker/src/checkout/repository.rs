@@ -28,6 +28,8 @@ pub struct Repository {
     pub head: Option<String>,
     /// The commits of local and remote-tracking branches, by the reference's whole name.
     pub references: BTreeMap<String, String>,
+    /// The names of each branch's references, the local one first.
+    references_by_branch: BTreeMap<String, Vec<String>>,
     /// The branch that `origin/HEAD` names, or else `main` or `master`.
     pub default_branch: Option<String>,
     pub graph: Graph,
@@ -73,7 +75,11 @@ impl Repository {
                 _ => {}
             }
         }
-        let exists = |wanted: &&str| references.keys().any(|name| branch_of(name) == Some(wanted));
+        let mut references_by_branch = BTreeMap::<String, Vec<String>>::new();
+        for (branch, name) in references.keys().filter_map(|name| Some((branch_of(name)?, name))) {
+            references_by_branch.entry(branch.to_owned()).or_default().push(name.clone());
+        }
+        let exists = |branch: &&str| references_by_branch.contains_key(*branch);
         let usual = USUAL_DEFAULTS.into_iter().find(exists).map(str::to_owned);
         Ok(Self {
             head: dirs.head_commit(),
@@ -81,6 +87,7 @@ impl Repository {
             git,
             dirs,
             references,
+            references_by_branch,
             graph: Graph::default(),
             loaded_from: BTreeSet::new(),
             refspecs: OnceCell::new(),
@@ -111,7 +118,8 @@ impl Repository {
 
     /// The references of one branch with their commits, the local one first.
     pub fn references_of(&self, branch: &str) -> impl Iterator<Item = (&String, &String)> {
-        self.references.iter().filter(move |(name, _)| branch_of(name) == Some(branch))
+        let names = self.references_by_branch.get(branch).into_iter().flatten();
+        names.filter_map(|name| self.references.get_key_value(name))
     }
 
     /// The commits of every branch, and of the head.

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::memory::{
     code::{BranchState, Files},
-    subjects::Subject,
+    subjects::{OnBranch, Subject},
 };
 
 /// While one of these exists the worktree is between two states, and a missing file means nothing.
@@ -82,18 +82,18 @@ impl Session {
     /// Makes the graph hold the commits that these subjects need.
     pub fn load_commits(
         &mut self,
-        on_branches: &[Subject],
+        on_branches: &[OnBranch],
         with_missing: &[Subject],
         cache: &mut Cache,
     ) -> Result<()> {
         let mut tips = Vec::new();
         for subject in on_branches {
-            tips.extend(self.remember(&subject.entry.author.branch, cache)?);
+            tips.extend(self.remember(&subject.author.branch, cache)?);
         }
         if self.reflog.is_none() && with_missing.is_empty() {
             return Ok(());
         }
-        let written_at = on_branches.iter().map(|subject| &subject.entry.author.commit);
+        let written_at = on_branches.iter().map(|subject| &subject.author.commit);
         let anchors = with_missing.iter().map(|subject| &subject.anchor.commit);
         let commits = written_at.chain(anchors).chain(&tips).chain(&cache.landed);
         if self.repository.load_graph(commits)? {
@@ -118,7 +118,7 @@ impl Session {
     /// The states of those subjects whose branch is unmerged or abandoned.
     pub fn branch_states(
         &mut self,
-        subjects: &[Subject],
+        subjects: &[OnBranch],
         cache: &mut Cache,
     ) -> HashMap<EntryId, BranchState> {
         let Some(reflog) = &self.reflog else { return HashMap::default() };
@@ -127,7 +127,7 @@ impl Session {
 
         let landed = cache.landed.len();
         let mut evidence = Evidence { repository: &mut self.repository, reflog, cache };
-        let state = |Subject { entry, .. }: &Subject| {
+        let state = |entry: &OnBranch| {
             Some((entry.id, branches.state(&mut evidence, entry, &self.reader)?))
         };
         let states = subjects.iter().filter_map(state).collect();

@@ -71,9 +71,13 @@ impl Filter {
 
     /// Reads ahead the entries that [`Self::admits`] would read one at a time.
     pub fn load(&self, memory: &Memory, scope: &Scope) {
-        if self.client.is_some() {
-            memory.load(scope.lists(memory).flat_map(|lists| lists.visible()));
+        if self.client.is_some() || !self.thought.is_empty() {
+            memory.load(scope.newest_of(memory, self.wanted_kinds().map(List::Visible)));
         }
+    }
+
+    pub fn wanted_kinds(&self) -> impl Iterator<Item = Kind> + Clone {
+        Kind::SHOWN.into_iter().filter(|kind| self.kinds.is_empty() || self.kinds.contains(kind))
     }
 
     /// With a `file`, the only entries in scope that can be admitted, sorted. Each path is compared
@@ -142,14 +146,14 @@ pub fn newest(
         return Ok(page_of(memory, slots.into_iter(), filter, limit, position));
     }
     filter.load(memory, scope);
-    let is_wanted = |kind: &Kind| filter.kinds.is_empty() || filter.kinds.contains(kind);
-    let lists = Kind::SHOWN.into_iter().filter(is_wanted).map(List::Visible);
+    let lists = filter.wanted_kinds().map(List::Visible);
     let listed = || scope.newest_of(memory, lists.clone()).after(position);
     let admitted = || listed().filter(|&slot| filter.admits(&memory[slot]));
     let total = if !filter.is_by_kind_alone() {
         admitted().count()
     } else if filter.without_scaffolding {
-        let kinds = [Kind::Thought, Kind::Resolution].into_iter().filter(is_wanted);
+        let kinds =
+            filter.wanted_kinds().filter(|kind| matches!(kind, Kind::Thought | Kind::Resolution));
         let suspects = scope.newest_of(memory, kinds.map(List::Visible)).after(position);
         listed().len() - suspects.filter(|&slot| memory[slot].is_scaffolding()).count()
     } else {

@@ -37,12 +37,14 @@ pub fn unheard(
     let earlier = if unobserved.is_empty() { 0 } else { usize::MAX };
     let earlier = memory.slots().rev().take(earlier).skip_while(has_arrived_since);
     let written_since = earlier.filter(move |&slot| unobserved.contains(&memory[slot].time));
-    memory.slots().rev().take_while(has_arrived_since).chain(written_since).filter(move |&slot| {
+    let new = memory.slots().rev().take_while(has_arrived_since).chain(written_since);
+    let new = Vec::from_iter(new.filter(|&slot| scope.sees(&memory[slot])));
+    memory.load(new.iter().copied());
+    new.into_iter().filter(move |&slot| {
         let (node, conversation) = (&memory[slot], &caller.conversation);
-        let is_own =
-            || !conversation.is_empty() && node.entry().author.conversation == *conversation;
+        let is_own = !conversation.is_empty() && node.entry().author.conversation == *conversation;
         let is_raised =
             node.is(Kind::Question) && memory.sources(slot, Rel::Raises).next().is_some();
-        scope.sees(node) && !is_raised && !is_own()
+        !is_own && !is_raised
     })
 }

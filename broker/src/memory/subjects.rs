@@ -3,16 +3,17 @@
 
 use std::sync::Arc;
 
-use protocol::Time;
+use foldhash::HashMap;
+use protocol::{EntryId, Time};
 
 use super::{
     Memory, Slot,
     catalog::{self, Row},
-    entry::{Entry, Field},
+    entry::{Author, Entry, Field},
     projects::ProjectKey,
 };
 
-/// An entry to look for in a checkout.
+/// An entry whose files are looked for.
 pub struct Subject {
     pub entry: Arc<Entry>,
     pub anchor: Anchor,
@@ -23,6 +24,14 @@ pub struct Subject {
 pub struct Anchor {
     pub commit: String,
     pub time: Time,
+}
+
+/// An entry whose branch is looked for.
+pub struct OnBranch {
+    pub id: EntryId,
+    pub time: Time,
+    /// Only its branch, commit and device are surely this entry's.
+    pub author: Arc<Author>,
 }
 
 /// What ties an entry to the code.
@@ -76,8 +85,21 @@ impl Subject {
         let mut amendments = row.history.iter().flat_map(|history| &history.amendments);
         let naming = amendments.rfind(|amendment| amendment.changes.contains(&Field::Files));
         let naming = naming.unwrap_or(row.entry());
-        let commit = if row.head.files.is_empty() { "" } else { &naming.author.commit };
-        let anchor = Anchor { commit: commit.into(), time: naming.time };
+        let anchor = Anchor { commit: naming.author.commit.clone(), time: naming.time };
         Self { entry: row.entry().clone(), anchor }
+    }
+}
+
+impl OnBranch {
+    /// Most entries were written on some branch, so it reads only one of each origin.
+    pub fn of_each(rows: &[Arc<Row>]) -> Vec<Self> {
+        let samples: HashMap<u64, &Row> =
+            rows.iter().map(|row| (row.head.origin, &**row)).collect();
+        catalog::load(samples.values().copied());
+        let describe = |row: &Arc<Row>| {
+            let author = samples[&row.head.origin].entry().author.clone();
+            Self { id: row.head.id, time: row.head.time, author }
+        };
+        rows.iter().map(describe).collect()
     }
 }

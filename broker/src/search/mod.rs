@@ -70,11 +70,9 @@ impl Searcher {
         self.index.lock().is_worth_saving()
     }
 
-    /// The word index, as [`Self::restore`] reads it.
-    pub fn saved(&self, memory: &Memory) -> anyhow::Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        self.index.lock().save(memory, &mut bytes)?;
-        Ok(bytes)
+    /// The word index as [`Self::restore`] reads it, if it is still worth saving.
+    pub fn saved(&self, memory: &Memory) -> anyhow::Result<Option<Vec<u8>>> {
+        self.index.lock().saved(memory)
     }
 
     /// Indexes some entries, and says whether any remain. It holds the memory only briefly, so

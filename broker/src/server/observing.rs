@@ -14,8 +14,9 @@ use crate::{
     checkout::{Pending, Request, Subjects, spelling::Located},
     memory::{
         Refusal,
+        catalog::Row,
         projects::{ProjectKey, Projects},
-        subjects::{self, Subject, Tie},
+        subjects::{self, Tie},
     },
 };
 
@@ -134,9 +135,8 @@ impl Subjects for OfProjects {
         subjects::names(&self.partition.memory(), &self.keys, tie)
     }
 
-    fn tied_to(&self, tie: Tie, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Subject> {
-        let rows = subjects::rows(&self.partition.memory(), &self.keys, tie, is_wanted);
-        Subject::of_each(&rows)
+    fn naming(&self, tie: Tie, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Arc<Row>> {
+        subjects::rows(&self.partition.memory(), &self.keys, tie, is_wanted)
     }
 }
 

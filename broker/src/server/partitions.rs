@@ -148,8 +148,12 @@ impl Partition {
 
     fn save_index(&self) -> anyhow::Result<()> {
         let memory = self.memory();
-        let Some(version) = memory.version() else { return Ok(()) };
-        self.store.save_cache(&self.index_name(), version, &self.searcher.saved(&memory)?)
+        match (memory.version(), self.searcher.saved(&memory)?) {
+            (Some(version), Some(bytes)) => {
+                self.store.save_cache(&self.index_name(), version, &bytes)
+            }
+            _ => Ok(()),
+        }
     }
 
     fn index_name(&self) -> String {

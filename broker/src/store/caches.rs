@@ -24,12 +24,15 @@ impl Store {
     /// The file is not synced, so its reader must check it.
     pub fn save_cache(&self, name: &str, version: Version, bytes: &[u8]) -> Result<()> {
         let _turn = self.shared.replacing.lock();
-        if self.catalog().changes_since(version).is_none() || self.is_displaced() {
+        let is_outdated = self.catalog().changes_since(version).is_none() || self.is_displaced();
+        if is_outdated || self.program.is_none() {
             return Ok(());
         }
         // Not with its parents: a data directory that was deleted must stay so.
         let _ = fs::create_dir(&self.shared.caches);
-        Ok(fs::write(self.shared.caches.join(name), bytes)?)
+        let path = self.shared.caches.join(name);
+        // On a full disk, the store's last writes need the room.
+        Ok(fs::write(&path, bytes).inspect_err(|_| drop(fs::remove_file(&path)))?)
     }
 }
 

@@ -20,7 +20,7 @@ use trail::Trail;
 pub use trail::remember;
 
 use super::{cache::Cache, repository::Repository};
-use crate::memory::{code::BranchState, entry::Entry};
+use crate::memory::{code::BranchState, subjects::OnBranch};
 
 /// The answers for one reader and one commit graph.
 pub struct Branches {
@@ -58,7 +58,7 @@ impl Branches {
     pub fn state(
         &mut self,
         evidence: &mut Evidence,
-        entry: &Entry,
+        entry: &OnBranch,
         reader: &Reader,
     ) -> Option<BranchState> {
         if let Some(&known) = self.states.get(&entry.id) {
@@ -73,7 +73,7 @@ impl Branches {
     fn judge(
         &mut self,
         evidence: &mut Evidence,
-        entry: &Entry,
+        entry: &OnBranch,
         reader: &Reader,
     ) -> Result<Option<BranchState>> {
         let trail = Trail::of(evidence, entry, &reader.device);
@@ -81,7 +81,7 @@ impl Branches {
         if trail.name == *default_branch
             || Some(&trail.name) == reader.branch.as_ref()
             || trail.has_a_merged_commit(evidence, &search.merged)
-            || trail.was_merged_from_another_clone(evidence, default_branch, &search.on_default)
+            || trail.was_merged_from_another_clone(evidence.reflog, search)
         {
             return Ok(None);
         }

@@ -19,7 +19,9 @@ const MOST_COMMITS_SEARCHED: usize = 5000;
 pub struct Search {
     /// What the default branch holds, locally or on a remote.
     pub on_default: Commits,
-    /// That, and what the reader's head holds.
+    /// The default branch's own line, which follows first parents.
+    pub on_default_line: Commits,
+    /// What the default branch or the reader's head holds.
     pub merged: Commits,
     /// That, and what any other branch holds.
     pub on_any_branch: Commits,
@@ -30,7 +32,10 @@ pub struct Search {
 impl Search {
     pub fn new(repository: &Repository, default_branch: &str) -> Self {
         let (graph, defaults) = (&repository.graph, repository.tips_of(default_branch));
+        let mut on_default_line = Commits::new();
+        on_default_line.extend(defaults.iter().flat_map(|&tip| graph.first_parents(tip)));
         Self {
+            on_default_line,
             on_default: graph.reached_from(defaults.iter().copied()),
             merged: graph.reached_from(defaults.into_iter().chain(repository.head())),
             on_any_branch: graph.reached_from(repository.tips().filter_map(|tip| graph.find(tip))),

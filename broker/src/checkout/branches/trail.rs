@@ -3,14 +3,14 @@
 
 use protocol::Time;
 
-use super::{Evidence, Reflog};
+use super::{Evidence, Reflog, search::Search};
 use crate::{
     checkout::{
         cache::{Cache, SeenBranch},
         graph::{Commit, Commits, seconds},
         repository::Repository,
     },
-    memory::entry::Entry,
+    memory::subjects::OnBranch,
 };
 
 pub struct Trail {
@@ -62,7 +62,7 @@ pub fn remember(
 }
 
 impl Trail {
-    pub fn of(evidence: &Evidence, entry: &Entry, device: &str) -> Self {
+    pub fn of(evidence: &Evidence, entry: &OnBranch, device: &str) -> Self {
         let Evidence { repository, reflog, cache } = evidence;
         let (first_name, written) = (entry.author.branch.as_str(), seconds(entry.time));
         let has_its_name = repository.references_of(first_name).next().is_some();
@@ -106,29 +106,24 @@ impl Trail {
     /// Whether a commit of the branch that is no older than the entry is merged, by a merge commit
     /// or a fast-forward. The branch may have gone on since.
     pub fn has_a_merged_commit(&self, evidence: &mut Evidence, merged: &Commits) -> bool {
+        let Some(seen) = self.seen(evidence.cache).filter(|seen| !seen.commits.is_empty()) else {
+            return false;
+        };
         let before = self.written_at.map(|commit| evidence.repository.graph.ancestors(commit));
         let is_older = |commit| {
             Some(commit) != self.written_at
                 && before.as_ref().is_some_and(|all| all.contains(commit))
         };
-        let names = self.seen(evidence.cache).into_iter().flat_map(|seen| &seen.commits);
-        let mut own = names.filter_map(|name| evidence.repository.graph.find(name));
+        let mut own = seen.commits.iter().filter_map(|name| evidence.repository.graph.find(name));
         own.any(|commit| merged.contains(commit) && !is_older(commit))
     }
 
     /// A commit that the default branch holds beside its own line came in by a merge.
-    pub fn was_merged_from_another_clone(
-        &self,
-        Evidence { repository, reflog, .. }: &Evidence,
-        default_branch: &str,
-        on_default: &Commits,
-    ) -> bool {
+    pub fn was_merged_from_another_clone(&self, reflog: &Reflog, search: &Search) -> bool {
         let Some(written_at) = self.written_at else { return false };
-        let leads_there =
-            |&tip: &Commit| repository.graph.first_parents(tip).any(|on| on == written_at);
         !reflog.branches.contains_key(&self.name)
-            && on_default.contains(written_at)
-            && !repository.tips_of(default_branch).iter().any(leads_there)
+            && search.on_default.contains(written_at)
+            && !search.on_default_line.contains(written_at)
     }
 
     /// Whether it was last seen on a merged commit that is newer than the entry. A rebase may have

@@ -1,12 +1,15 @@
 //! What the catalog and a memory's lists need to know of an entry without reading it. A head holds
 //! no wording: its only text is the entry's paths, its branch and the id that it was imported with.
 
+use std::hash::BuildHasher;
+
+use foldhash::quality::FixedState;
 use protocol::{EntryId, ProjectId, Time};
 use serde::{Deserialize, Serialize};
 
 use crate::memory::{
     TopicKey,
-    entry::{Entry, Kind, Link, Pin, Rel},
+    entry::{Author, Entry, Kind, Link, Pin, Rel},
     team,
 };
 
@@ -23,6 +26,8 @@ pub struct Head {
     pub files: Box<[String]>,
     /// The git branch that it was written on, or nothing.
     pub branch: Box<str>,
+    /// The same for entries that were written on one branch, at one commit and on one device.
+    pub origin: u64,
     pub alias: Option<Box<str>>,
     /// The teammate's entry that it wraps.
     pub copy: Option<Box<CopyHead>>,
@@ -31,6 +36,8 @@ pub struct Head {
     pub is_provocation: bool,
     pub is_automatic_filing: bool,
     pub is_imported: bool,
+    pub is_private: bool,
+    pub is_transcript: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,6 +50,7 @@ impl Head {
     pub fn of(entry: &Entry) -> Self {
         let copy = team::unwrap(entry)
             .map(|copy| CopyHead { revision: copy.revision, head: Self::of(&copy.entry) });
+        let Author { branch, commit, device, .. } = &*entry.author;
         Self {
             id: entry.id,
             kind: entry.kind,
@@ -51,7 +59,13 @@ impl Head {
             topic: entry.topic.as_deref().map(TopicKey::of),
             links: entry.links.as_slice().into(),
             files: entry.files.as_slice().into(),
-            branch: entry.author.branch.as_str().into(),
+            branch: branch.as_str().into(),
+            // Zero packs smallest.
+            origin: if branch.is_empty() {
+                0
+            } else {
+                FixedState::default().hash_one((branch, commit, device))
+            },
             alias: entry.alias.as_deref().map(Box::from),
             copy: copy.map(Box::new),
             purged: entry.purged,
@@ -59,6 +73,8 @@ impl Head {
             is_provocation: entry.is_provocation(),
             is_automatic_filing: entry.is_automatic_filing(),
             is_imported: entry.is_imported(),
+            is_private: entry.private,
+            is_transcript: entry.transcript > 0,
         }
     }
 

@@ -5,7 +5,7 @@ use protocol::{Checkout, EntryId, Place, ProjectId, ProjectRef, text};
 
 use super::{Project, Projects, history::Past, joins::automatic_join_id};
 use crate::memory::{
-    Caller, Draft, Memory, Refusal, Slot,
+    Caller, Draft, Memory, Refusal,
     entry::{Entry, Kind, Location},
     fold, redaction,
 };
@@ -251,12 +251,13 @@ impl Located {
         let Some(starter) = &self.starter else { return };
         let label = label_of(&starter.stamp);
         let earlier_label = label_of(&protocol::stamp_without_inode(&starter.stamp));
-        let is_own = |&slot: &Slot| {
-            let node = &memory[slot];
-            node.project == Some(memory.projects().root(starter.id))
-                && [&label, &earlier_label].contains(&&node.entry().author.checkout)
-        };
-        let own: Vec<Slot> = memory.slots().filter(is_own).collect();
+        let project = Some(memory.projects().root(starter.id));
+        let mut own =
+            Vec::from_iter(memory.slots().filter(|&slot| memory[slot].project == project));
+        memory.load(own.iter().copied());
+        own.retain(|&slot| {
+            [&label, &earlier_label].contains(&&memory[slot].entry().author.checkout)
+        });
         let cause = EntryId::derive(&["leaving", &self.id.to_string(), &label]);
         draft.claim(memory, cause, self.id, &own);
     }

@@ -96,6 +96,7 @@ pub struct Provocation {
 pub fn provoke(memory: &Memory, scope: &Scope, aim: Aim) -> Provocation {
     let problem = fold(aim.problem);
     let thoughts = scope.newest(memory, List::Visible(Kind::Thought));
+    memory.load(thoughts.clone());
     let earlier: Vec<&Entry> = thoughts
         .map(|slot| &**memory[slot].entry())
         .filter(|thought| fold(&thought.detail) == problem)

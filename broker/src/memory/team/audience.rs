@@ -5,8 +5,8 @@ use protocol::{EntryId, ProjectId};
 use super::KINDS;
 use crate::memory::{
     Catalog,
-    catalog::Row,
-    entry::{Entry, Field, Kind, Rel},
+    catalog::{Head, Row},
+    entry::{Field, Kind, Rel},
 };
 
 /// The shared project whose team gets this entry, if any does.
@@ -34,7 +34,7 @@ pub fn travels(catalog: &Catalog, row: &Row) -> bool {
             && target.head.kind != Kind::Resolution
             && (target.is_copy || travels(catalog, target))
     };
-    let mut targets = resolved(row.entry()).map(|id| catalog.row(id)).peekable();
+    let mut targets = resolved(&row.head).map(|id| catalog.row(id)).peekable();
     targets.peek().is_some() && targets.all(|target| target.is_some_and(is_with_team))
 }
 
@@ -58,11 +58,11 @@ fn may_travel(row: &Row) -> bool {
         && row.is_visible()
         && KINDS.contains(&row.head.kind)
         && !row.is_pinned_everywhere()
-        && row.entry().transcript == 0
-        && !row.entry().private
+        && !row.head.is_transcript
+        && !row.head.is_private
 }
 
 /// What a resolution answers, reaffirms or retires.
-pub(super) fn resolved(entry: &Entry) -> impl Iterator<Item = EntryId> {
-    entry.linked(Rel::Resolves).chain(entry.linked(Rel::Retires))
+pub(super) fn resolved(head: &Head) -> impl Iterator<Item = EntryId> {
+    head.linked(Rel::Resolves).chain(head.linked(Rel::Retires))
 }

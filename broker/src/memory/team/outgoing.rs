@@ -112,7 +112,7 @@ impl<'a> Sender<'a> {
         if !is_ours {
             return None;
         }
-        let targets = resolved(row.entry()).filter_map(|id| catalog.stored_row(id));
+        let targets = resolved(&row.head).filter_map(|id| catalog.stored_row(id));
         let shaping = targets.chain([row]);
         let mut causes: Vec<_> = shaping.flat_map(|row| self.causes(catalog, row)).collect();
         causes.sort_unstable();

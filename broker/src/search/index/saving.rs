@@ -1,7 +1,7 @@
 //! A large index is kept from one broker to the next, so that a start need not read every entry.
 //!
 //! It names each entry by its wording. Whatever was written, reworded, moved or hidden since it was
-//! saved is told from that alone, and a restored index scores as a fresh one does.
+//! saved is told from that alone. So a restored index is as it would be had the broker kept running.
 
 use std::{
     collections::BTreeMap,
@@ -42,8 +42,17 @@ impl Index {
         entries >= FEWEST_SAVED && entries - restored.count() >= MOST_UNSAVED
     }
 
-    pub fn save(&mut self, memory: &Memory, file: &mut impl Write) -> Result<()> {
+    /// `None` when that would spare the next broker little, or when the memory has started over.
+    pub fn saved(&mut self, memory: &Memory) -> Result<Option<Vec<u8>>> {
         self.follow(memory);
+        if !self.is_worth_saving() {
+            return Ok(None);
+        }
+        let mut bytes = Vec::new();
+        self.write(memory, &mut bytes).map(|()| Some(bytes))
+    }
+
+    pub(super) fn write(&self, memory: &Memory, file: &mut impl Write) -> Result<()> {
         blocks::write_value(file, &(&self.vocabulary, self.shards.len()))?;
         let mut positions = vec![0; memory.slots().len()];
         for (&project, shard) in &self.shards {

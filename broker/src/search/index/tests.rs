@@ -120,7 +120,8 @@ fn a_restored_index_scores_as_a_fresh_one_whatever_happened_since_it_was_saved()
 
         store(vec![change()], &mut catalog, &mut memory);
         saved.clear();
-        index.save(&memory, &mut saved).unwrap();
+        index.follow(&memory);
+        index.write(&memory, &mut saved).unwrap();
         store(vec![change()], &mut catalog, &mut memory);
     }
 }

@@ -164,7 +164,8 @@ fn unconfirmed(context: &RequestContext, project: &Located) -> Vec<EntryId> {
 
 fn mentions(context: &RequestContext, ids: Vec<EntryId>) -> Vec<Mention> {
     let memory = context.memory();
-    let slots = ids.into_iter().filter_map(|id| memory.slot(id));
+    let slots = ids.iter().filter_map(|&id| memory.slot(id));
+    memory.load(slots.clone());
     slots.map(|slot| convert::view::mention(&memory[slot])).collect()
 }
 

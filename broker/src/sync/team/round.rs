@@ -15,7 +15,10 @@ use super::{
     sent::Sent,
 };
 use crate::{
-    memory::team::{Line, Outgoing, Own, Published, Resending, Sender, topics},
+    memory::{
+        catalog,
+        team::{Line, Outgoing, Own, Published, Resending, Sender, topics},
+    },
     store::{Source, Store},
     sync::{
         branch,
@@ -205,6 +208,10 @@ impl Round<'_> {
         drop(catalog);
         let mut own = Vec::new();
         for ids in candidates.chunks(LOOKUPS_AT_ONCE) {
+            let catalog = self.store.catalog();
+            let rows = Vec::from_iter(ids.iter().filter_map(|&id| catalog.stored_row(id).cloned()));
+            drop(catalog);
+            catalog::load(&rows);
             let catalog = self.store.catalog();
             own.extend(ids.iter().filter_map(|&id| sender.own(&catalog, published, id)));
         }

@@ -125,8 +125,7 @@ fn by_time(
     let is_in_force =
         !filter.statuses.is_empty() && filter.statuses.iter().all(|status| status.in_force());
     let list_of = if is_in_force { List::InForce } else { List::Visible };
-    let is_wanted = |kind: &Kind| filter.kinds.is_empty() || filter.kinds.contains(kind);
-    let list = scope.newest_of(memory, Kind::SHOWN.into_iter().filter(is_wanted).map(list_of));
+    let list = scope.newest_of(memory, filter.wanted_kinds().map(list_of));
     // A question that is in force is open, so the open ones need no counting.
     let are_open_questions = filter.kinds == [Kind::Question]
         && filter.statuses == [Status::Open]
