@@ -182,3 +182,15 @@ mod tests {
         assert_eq!(io::read_to_string(finished.stdout).unwrap(), "the cause\nlate\n");
     }
 }
+
+/// Git without its own variables, which could point it at another repository, but for those `kept`.
+pub fn git(kept: &[&str]) -> Command {
+    let mut git = Command::new("git");
+    for (name, _) in std::env::vars_os() {
+        let spelt = name.to_string_lossy().to_ascii_uppercase();
+        if spelt.starts_with("GIT_") && !kept.contains(&spelt.as_str()) {
+            git.env_remove(name);
+        }
+    }
+    git
+}

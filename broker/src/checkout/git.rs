@@ -72,14 +72,7 @@ impl Git {
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new("git");
-        // Git's other variables could point it at another repository or index.
-        for (name, _) in std::env::vars_os() {
-            let spelt = name.to_string_lossy().to_ascii_uppercase();
-            if spelt.starts_with("GIT_") && !KEPT_VARIABLES.contains(&spelt.as_str()) {
-                command.env_remove(name);
-            }
-        }
+        let mut command = process::git(&KEPT_VARIABLES);
         // Outside the checkout, so that a relative entry in `PATH` finds none of its programs.
         command.current_dir(self.root.ancestors().last().unwrap_or(&self.root)).envs(VARIABLES);
         command.arg("--no-pager").arg("-C").arg(&self.root);

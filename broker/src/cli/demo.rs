@@ -131,12 +131,7 @@ fn commit(repository: &Path) -> Result<()> {
 
 /// Without the user's own settings, hooks and repository.
 fn git(repository: &Path, arguments: &str) -> Result<()> {
-    let mut git = Command::new("git");
-    for (name, _) in
-        std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("GIT_"))
-    {
-        git.env_remove(name);
-    }
+    let mut git = crate::process::git(&[]);
     git.env("GIT_CONFIG_GLOBAL", repository.join("none")).env("GIT_CONFIG_NOSYSTEM", "1");
     let output = git.args(arguments.split(' ')).current_dir(repository).output()?;
     ensure!(

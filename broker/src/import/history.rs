@@ -7,7 +7,6 @@
 use std::{
     io::{Seek, Write},
     path::{Path, PathBuf},
-    process::Command,
 };
 
 use anyhow::{Context, ensure};
@@ -103,12 +102,7 @@ impl Repository {
         let mut stdin = tempfile::tempfile()?;
         stdin.write_all(input.as_bytes())?;
         stdin.rewind()?;
-        let mut git = Command::new("git");
-        for (name, _) in std::env::vars_os() {
-            if name.as_encoded_bytes().starts_with(b"GIT_") {
-                git.env_remove(name);
-            }
-        }
+        let mut git = crate::process::git(&[]);
         // A partial clone would otherwise fetch what it lacks.
         git.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "");
         git.env("GIT_DIR", &self.0).args(arguments).stdin(stdin);
