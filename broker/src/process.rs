@@ -164,6 +164,18 @@ fn end_with_children(child: &mut Child) {
     let _ = child.kill();
 }
 
+/// Git without its own variables, which could point it at another repository, but for those `kept`.
+pub fn git(kept: &[&str]) -> Command {
+    let mut git = Command::new("git");
+    for (name, _) in std::env::vars_os() {
+        let spelt = name.to_string_lossy().to_ascii_uppercase();
+        if spelt.starts_with("GIT_") && !kept.contains(&spelt.as_str()) {
+            git.env_remove(name);
+        }
+    }
+    git
+}
+
 #[cfg(all(test, unix))]
 mod tests {
     use super::*;
@@ -181,16 +193,4 @@ mod tests {
         std::fs::read(folder.path().join("done")).unwrap();
         assert_eq!(io::read_to_string(finished.stdout).unwrap(), "the cause\nlate\n");
     }
-}
-
-/// Git without its own variables, which could point it at another repository, but for those `kept`.
-pub fn git(kept: &[&str]) -> Command {
-    let mut git = Command::new("git");
-    for (name, _) in std::env::vars_os() {
-        let spelt = name.to_string_lossy().to_ascii_uppercase();
-        if spelt.starts_with("GIT_") && !kept.contains(&spelt.as_str()) {
-            git.env_remove(name);
-        }
-    }
-    git
 }

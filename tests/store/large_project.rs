@@ -80,6 +80,8 @@ fn the_first_calls_know_the_oldest_decision_and_what_changed_since_the_index_was
     assert_eq!(large.search("mysql"), [large.queue.as_str()]);
     assert_eq!(large.search("scale").len(), 1);
     assert_eq!(large.search("4199").len(), 1);
+    // It waits for the look at the checkout, however slow the machine.
+    large.machine.broker_in(&large.project, &["check"]).ok();
     assert_contains(&large.call("get_context", json!({"files": ["jobs.rs"]})).to_string(), "MySQL");
     large.stop();
     assert_eq!(large.saved_at(), saved_at, "the index was built anew");
@@ -107,9 +109,12 @@ fn a_saved_index_that_is_damaged_or_from_before_a_crash_is_not_believed() {
     let mut bytes = fs::read(&file).unwrap();
     let end = bytes.len();
     bytes[end - 2000..].fill(1);
-    fs::write(&file, bytes).unwrap();
+    fs::write(&file, &bytes).unwrap();
     assert_eq!(large.search("postgres"), [large.queue.as_str()]);
+    large.stop();
+    assert!(fs::read(&file).unwrap() != bytes, "the damaged index was not built anew");
 
+    assert_eq!(large.search("postgres"), [large.queue.as_str()]);
     large.machine.kill_broker();
     assert_eq!(large.search("postgres"), [large.queue.as_str()]);
     assert!(large.saved().is_empty());

@@ -68,10 +68,10 @@ impl Looker {
         }
         let on_side_branch = branches.iter().filter(|branch| !session.is_default(branch));
         let side_branches: HashSet<&str> = on_side_branch.map(String::as_str).collect();
-        let on_branches = subjects.naming(Tie::Branch, &|branch| side_branches.contains(branch));
-        let with_missing = subjects.naming(Tie::Path, &|path| absent.contains_key(path));
-        let (on_branches, with_missing) =
-            (OnBranch::of_each(&on_branches), Subject::of_each(&with_missing));
+        let is_side_branch = |branch: &str| side_branches.contains(branch);
+        let on_branches = OnBranch::of_each(&subjects.naming(Tie::Branch, &is_side_branch));
+        let is_absent = |path: &str| absent.contains_key(path);
+        let with_missing = Subject::of_each(&subjects.naming(Tie::Path, &is_absent));
         self.examined += on_branches.len() + with_missing.len();
         session.load_commits(&on_branches, &with_missing, cache)?;
         // Branches come first, because files are followed through those that were squashed.

@@ -27,7 +27,7 @@ pub struct Repository {
     pub dirs: GitDirs,
     pub head: Option<String>,
     /// The commits of local and remote-tracking branches, by the reference's whole name.
-    pub references: BTreeMap<String, String>,
+    references: BTreeMap<String, String>,
     /// The names of each branch's references, the local one first.
     references_by_branch: BTreeMap<String, Vec<String>>,
     /// The branch that `origin/HEAD` names, or else `main` or `master`.

@@ -88,12 +88,12 @@ impl Session {
     ) -> Result<()> {
         let mut tips = Vec::new();
         for subject in on_branches {
-            tips.extend(self.remember(&subject.author.branch, cache)?);
+            tips.extend(self.remember(&subject.whereabouts.branch, cache)?);
         }
         if self.reflog.is_none() && with_missing.is_empty() {
             return Ok(());
         }
-        let written_at = on_branches.iter().map(|subject| &subject.author.commit);
+        let written_at = on_branches.iter().map(|subject| &subject.whereabouts.commit);
         let anchors = with_missing.iter().map(|subject| &subject.anchor.commit);
         let commits = written_at.chain(anchors).chain(&tips).chain(&cache.landed);
         if self.repository.load_graph(commits)? {

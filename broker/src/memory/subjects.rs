@@ -30,8 +30,14 @@ pub struct Anchor {
 pub struct OnBranch {
     pub id: EntryId,
     pub time: Time,
-    /// Only its branch, commit and device are surely this entry's.
-    pub author: Arc<Author>,
+    pub whereabouts: Arc<Whereabouts>,
+}
+
+/// Where an entry was written.
+pub struct Whereabouts {
+    pub branch: String,
+    pub commit: String,
+    pub device: String,
 }
 
 /// What ties an entry to the code.
@@ -91,15 +97,42 @@ impl Subject {
 }
 
 impl OnBranch {
-    /// Most entries were written on some branch, so it reads only one of each origin.
+    /// Many entries share their whereabouts, so only one of each such group is read.
     pub fn of_each(rows: &[Arc<Row>]) -> Vec<Self> {
         let samples: HashMap<u64, &Row> =
-            rows.iter().map(|row| (row.head.origin, &**row)).collect();
+            rows.iter().map(|row| (row.head.whereabouts, &**row)).collect();
         catalog::load(samples.values().copied());
+        let read = |(hash, sample): (u64, &Row)| {
+            let Author { branch, commit, device, .. } = Author::clone(&sample.entry().author);
+            (hash, Arc::new(Whereabouts { branch, commit, device }))
+        };
+        let known: HashMap<u64, Arc<Whereabouts>> = samples.into_iter().map(read).collect();
         let describe = |row: &Arc<Row>| {
-            let author = samples[&row.head.origin].entry().author.clone();
-            Self { id: row.head.id, time: row.head.time, author }
+            let whereabouts = known[&row.head.whereabouts].clone();
+            Self { id: row.head.id, time: row.head.time, whereabouts }
         };
         rows.iter().map(describe).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::memory::entry::Kind;
+
+    #[test]
+    fn each_entry_keeps_its_own_branch_commit_and_device() {
+        let written =
+            [["a", "1", "mine"], ["b", "1", "mine"], ["a", "2", "mine"], ["a", "1", "theirs"]];
+        let row = |names: [&str; 3]| {
+            let [branch, commit, device] = names.map(str::to_owned);
+            let author = Arc::new(Author { branch, commit, device, ..Author::default() });
+            let entry =
+                Entry { author, ..Entry::new(EntryId::random(), Kind::Decision, Time::now()) };
+            Arc::new(Row::new(entry.into(), 1))
+        };
+        let subjects = OnBranch::of_each(&written.map(row));
+        let found = subjects.iter().map(|subject| &subject.whereabouts);
+        assert_eq!(Vec::from_iter(found.map(|at| [&at.branch, &at.commit, &at.device])), written);
     }
 }

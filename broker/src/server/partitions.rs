@@ -4,11 +4,8 @@
 //! commit waits for no reader, and a conversation pays for its own project alone.
 
 use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering::Relaxed},
-    },
-    thread,
+    sync::Arc,
+    thread::{self, JoinHandle},
     time::{Duration, Instant},
 };
 
@@ -41,7 +38,8 @@ pub struct Partition {
     pub searcher: Searcher,
     store: Arc<Store>,
     memory: RwLock<Memory>,
-    is_indexing: AtomicBool,
+    /// The last thread that indexed in the background.
+    indexer: Mutex<Option<JoinHandle<()>>>,
 }
 
 impl Partitions {
@@ -80,7 +78,7 @@ impl Partitions {
             selection,
             searcher: Searcher::default(),
             store: self.store.clone(),
-            is_indexing: false.into(),
+            indexer: Mutex::default(),
         })
     }
 }
@@ -132,12 +130,11 @@ impl Partition {
         if self.searcher.backlog(memory, scope) <= QUICK_TO_INDEX {
             return true;
         }
-        if !self.is_indexing.swap(true, Relaxed) {
+        let mut indexer = self.indexer.lock();
+        if indexer.as_ref().is_none_or(JoinHandle::is_finished) {
             let (partition, scope) = (self.clone(), scope.clone());
-            let _ = thread::Builder::new().name("indexer".into()).spawn(move || {
-                partition.index(&scope);
-                partition.is_indexing.store(false, Relaxed);
-            });
+            let index = move || partition.index(&scope);
+            *indexer = thread::Builder::new().name("indexer".into()).spawn(index).ok();
         }
         false
     }

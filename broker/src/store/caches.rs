@@ -15,7 +15,8 @@ use super::Store;
 use crate::memory::catalog::Version;
 
 impl Store {
-    /// The caller must hold the memory that it is for, so that no purge comes in between.
+    /// The caller must hold the memory that it is for. A later purge then starts that memory over,
+    /// and with it whatever was read here.
     pub fn open_cache(&self, name: &str) -> Option<File> {
         self.program.and_then(|_| File::open(self.shared.caches.join(name)).ok())
     }

@@ -64,7 +64,7 @@ pub fn remember(
 impl Trail {
     pub fn of(evidence: &Evidence, entry: &OnBranch, device: &str) -> Self {
         let Evidence { repository, reflog, cache } = evidence;
-        let (first_name, written) = (entry.author.branch.as_str(), seconds(entry.time));
+        let (first_name, written) = (entry.whereabouts.branch.as_str(), seconds(entry.time));
         let has_its_name = repository.references_of(first_name).next().is_some();
         let name = if has_its_name { first_name } else { reflog.latest_name(first_name) };
 
@@ -73,7 +73,7 @@ impl Trail {
         let mut since: Vec<(i64, &String)> =
             logs.flat_map(|log| &log.left).map(|(time, tip)| (*time, tip)).collect();
         since.retain(|&(time, _)| time >= written);
-        let written_at = repository.graph.find(&entry.author.commit);
+        let written_at = repository.graph.find(&entry.whereabouts.commit);
         // A commit comes before its parents, so one further down may not hold the entry's work.
         let is_as_new = |tip: Commit| written_at.is_none_or(|written_at| tip <= written_at);
         let was_left =
@@ -90,7 +90,7 @@ impl Trail {
             written_at,
             earlier_tips: ends.filter_map(|(_, tip)| repository.graph.find(tip)).collect(),
             current_tips: repository.tips_of(name),
-            was_here: entry.author.device == device || seen.is_some() || was_left,
+            was_here: entry.whereabouts.device == device || seen.is_some() || was_left,
             end: if was_left { End::Logged } else { End::Unknown },
         }
     }

@@ -26,8 +26,8 @@ pub struct Head {
     pub files: Box<[String]>,
     /// The git branch that it was written on, or nothing.
     pub branch: Box<str>,
-    /// The same for entries that were written on one branch, at one commit and on one device.
-    pub origin: u64,
+    /// A hash of its branch, commit and device, or zero when it has no branch.
+    pub whereabouts: u64,
     pub alias: Option<Box<str>>,
     /// The teammate's entry that it wraps.
     pub copy: Option<Box<CopyHead>>,
@@ -51,6 +51,12 @@ impl Head {
         let copy = team::unwrap(entry)
             .map(|copy| CopyHead { revision: copy.revision, head: Self::of(&copy.entry) });
         let Author { branch, commit, device, .. } = &*entry.author;
+        // Zero packs smallest.
+        let whereabouts = if branch.is_empty() {
+            0
+        } else {
+            FixedState::default().hash_one((branch, commit, device))
+        };
         Self {
             id: entry.id,
             kind: entry.kind,
@@ -60,12 +66,7 @@ impl Head {
             links: entry.links.as_slice().into(),
             files: entry.files.as_slice().into(),
             branch: branch.as_str().into(),
-            // Zero packs smallest.
-            origin: if branch.is_empty() {
-                0
-            } else {
-                FixedState::default().hash_one((branch, commit, device))
-            },
+            whereabouts,
             alias: entry.alias.as_deref().map(Box::from),
             copy: copy.map(Box::new),
             purged: entry.purged,

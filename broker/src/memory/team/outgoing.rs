@@ -140,7 +140,7 @@ impl<'a> Sender<'a> {
             |&id: &EntryId| catalog.head(id).is_some_and(|entry| entry.kind == Kind::Filing);
         let is_from_us =
             latest.person == self.person || latest.version.seen.iter().any(is_our_filing);
-        row.entry().transcript > 0 || ((is_imported || row.head.purged) && !is_from_us)
+        row.head.is_transcript || ((is_imported || row.head.purged) && !is_from_us)
     }
 
     fn causes(&self, catalog: &Catalog, row: &Row) -> Vec<EntryId> {

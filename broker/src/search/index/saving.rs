@@ -1,7 +1,7 @@
 //! A large index is kept from one broker to the next, so that a start need not read every entry.
 //!
 //! It names each entry by its wording. Whatever was written, reworded, moved or hidden since it was
-//! saved is told from that alone. So a restored index is as it would be had the broker kept running.
+//! saved is told from that alone. So a restored index holds the same entries as a fresh one.
 
 use std::{
     collections::BTreeMap,
@@ -25,7 +25,7 @@ use crate::{
 /// Indexing fewer entries is as quick as restoring them.
 const FEWEST_SAVED: usize = if cfg!(test) { 1 } else { 3500 };
 /// An index is saved again once the next start would have to index this many entries.
-const MOST_UNSAVED: usize = if cfg!(test) { 1 } else { 512 };
+const MOST_UNSAVED: usize = 512;
 
 #[derive(Serialize, Deserialize)]
 struct SavedShard {

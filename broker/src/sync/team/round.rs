@@ -17,7 +17,7 @@ use super::{
 use crate::{
     memory::{
         catalog,
-        team::{Line, Outgoing, Own, Published, Resending, Sender, topics},
+        team::{Line, Outgoing, Own, Published, Resending, Sender, topics, travels},
     },
     store::{Source, Store},
     sync::{
@@ -209,7 +209,8 @@ impl Round<'_> {
         let mut own = Vec::new();
         for ids in candidates.chunks(LOOKUPS_AT_ONCE) {
             let catalog = self.store.catalog();
-            let rows = Vec::from_iter(ids.iter().filter_map(|&id| catalog.stored_row(id).cloned()));
+            let rows = ids.iter().filter_map(|&id| catalog.stored_row(id));
+            let rows = Vec::from_iter(rows.filter(|row| travels(&catalog, row)).cloned());
             drop(catalog);
             catalog::load(&rows);
             let catalog = self.store.catalog();
