@@ -1,6 +1,6 @@
 //! Git never prompts, hangs or strays, whatever the environment and the global configuration.
 
-use std::{fs, path::PathBuf};
+use std::{fs, path::PathBuf, thread};
 
 use serde_json::json;
 
@@ -52,6 +52,25 @@ fn a_hung_git_holds_up_no_call_nor_the_journal_and_goes_with_the_broker() {
 
     drop(client);
     wait_until("both have left", || machine.broker_pid().is_none() && !is_alive(ssh));
+}
+
+#[test]
+fn a_stop_that_gives_up_on_a_hung_call_refuses_no_other() {
+    let hangs_once = format!("[ -e ~/pids ] && exit 1\n{WAITS_FOR_EVER}");
+    let machine = machine_with_ssh("memory", "auto = false\ntimeout_seconds = 600", &hangs_once);
+    let mut client = machine.desktop();
+    let mut written = vec![client.decide("Before")];
+    let first = machine.broker_pid();
+    thread::scope(|scope| {
+        scope.spawn(|| machine.broker(&["sync"]));
+        wait_until("ssh is waiting", || !ssh_pids(&machine).is_empty());
+        scope.spawn(|| machine.broker(&["stop"]));
+        while machine.broker_pid() == first {
+            written.push(client.decide(&format!("Meanwhile {}", written.len())));
+        }
+    });
+    let export = machine.broker(&["export"]).ok();
+    written.iter().for_each(|id| assert_contains(&export, id));
 }
 
 #[test]

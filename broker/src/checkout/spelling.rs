@@ -27,8 +27,10 @@ impl Located {
             // Such a path is from another system.
             let place = place.filter(|_| !paths::is_absolute(plain))?;
             let (root, here) = (Path::new(&place.root), Path::new(&place.root).join(&place.within));
-            let is_here =
-                !plain.is_empty() && !root.join(plain).exists() && here.join(plain).exists();
+            let is_here = !plain.is_empty()
+                && !place.within.is_empty()
+                && !root.join(plain).exists()
+                && here.join(plain).exists();
             path = if is_here { here.join(plain) } else { root.join(plain) };
         }
         // A link to a file is a file of its own, so only directories are resolved.
@@ -37,7 +39,11 @@ impl Located {
             Some(resolved.join(path.strip_prefix(known).ok()?))
         };
         let path = path.ancestors().find_map(resolve)?;
-        let worktree = path.ancestors().find(|root| is_worktree(root)).map(PathBuf::from);
+        // The caller's own needs no reading, and counts even after it was deleted.
+        let own =
+            place.filter(|place| place.checkout.is_some()).map(|place| Path::new(&place.root));
+        let worktree = path.ancestors().find(|&root| Some(root) == own || is_worktree(root));
+        let worktree = worktree.map(PathBuf::from);
         Some(Self { path, pattern: pattern.to_owned(), worktree })
     }
 

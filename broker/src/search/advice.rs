@@ -19,6 +19,8 @@ use crate::memory::{
 
 const MOST_DECISIONS: usize = 3;
 const MOST_QUESTIONS: usize = 2;
+/// Reading this many open questions is quicker than ranking them, and mostly none is answered.
+const FEW_QUESTIONS: usize = 16;
 /// A decision may answer a question when it holds this share of the question's words.
 const QUESTION_COVERAGE: f32 = 0.6;
 /// A long question is covered less. Three shared words are enough then.
@@ -92,21 +94,27 @@ fn answered_questions(
     scope: &Scope,
     decision: &Entry,
 ) -> Vec<Slot> {
-    if scope.newest(memory, List::InForce(Kind::Question)).len() == 0 {
+    let open = scope.newest(memory, List::InForce(Kind::Question));
+    if open.len() == 0 {
         return Vec::new();
     }
-    let is_open = |slot: Slot| {
-        let node = &memory[slot];
-        memory.kind(slot) == Kind::Question && node.in_force() && !links_to(decision, node)
-    };
-    let matter = Matter::of_entry(decision, None);
-    let nearest = nearest::rank(index, memory, scope, &matter, MOST_PROPOSED, is_open);
     let texts = decision.texts_in(&[Role::Statement, Role::Cue]);
     let answer = Profile::of(&index.vocabulary, texts.map(|text| (text, 1.0)));
-    let is_answered = |&slot: &Slot| {
+    let is_answered = |index: &Index, slot: Slot| {
         let question = Profile::of_text(&index.vocabulary, &memory[slot].entry().text);
         question.covered_by(&answer) >= QUESTION_COVERAGE
             || question.shared_with(&answer) >= QUESTION_SHARED_WEIGHT
     };
-    nearest.into_iter().map(|(slot, _)| slot).filter(is_answered).take(MOST_QUESTIONS).collect()
+    if open.len() <= FEW_QUESTIONS && !open.into_iter().any(|slot| is_answered(index, slot)) {
+        return Vec::new();
+    }
+    let is_open = |slot: Slot| {
+        memory.kind(slot) == Kind::Question
+            && memory[slot].in_force()
+            && !links_to(decision, &memory[slot])
+    };
+    let matter = Matter::of_entry(decision, None);
+    let nearest = nearest::rank(index, memory, scope, &matter, MOST_PROPOSED, is_open);
+    let nearest = nearest.into_iter().map(|(slot, _)| slot);
+    nearest.filter(|&slot| is_answered(index, slot)).take(MOST_QUESTIONS).collect()
 }

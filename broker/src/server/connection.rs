@@ -16,11 +16,7 @@ use protocol::{
     os,
     wire::{Call, Failure, Request, Response},
 };
-use tokio::{
-    io::{AsyncBufReadExt, BufReader},
-    runtime::Handle,
-    time::timeout,
-};
+use tokio::{io::BufReader, runtime::Handle, time::timeout};
 
 use super::{completeness, handlers, service::Service, sessions::Session};
 
@@ -56,13 +52,14 @@ async fn talk(
     if greeted.is_err() || theirs.stop || theirs.wire != ours.wire {
         return greeted;
     }
+    let mut connection = os::dedicate(connection)?;
     loop {
         let request: Request = frame::receive(&mut connection).await?;
         if let Call::Watch { after } = request.call {
             let mut arrivals = service.arrivals.subscribe();
             tokio::select! {
                 _ = arrivals.wait_for(|_| service.store.catalog().last_arrival() != after) => {}
-                _ = connection.fill_buf() => return Ok(()),
+                _ = os::until_input(&mut connection) => return Ok(()),
             }
         }
         // Leaving without an answer makes the client repeat its call to the next broker.

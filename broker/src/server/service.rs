@@ -1,12 +1,16 @@
 //! The state that all connections share.
 
 use std::{
-    sync::Arc,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::SeqCst},
+    },
+    thread,
     time::{Duration, Instant},
 };
 
 use anyhow::Result;
-use parking_lot::{Mutex, RwLock};
+use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 use protocol::{Home, Time};
 use tokio::sync::{Notify, watch};
 
@@ -40,7 +44,8 @@ pub struct Service {
     pub arrivals: watch::Sender<()>,
     pub stop_request: Notify,
     /// Each call shares it, and a stop takes it for good.
-    pub gate: RwLock<()>,
+    gate: RwLock<()>,
+    is_stopping: AtomicBool,
     pub started: Instant,
     /// When it began to serve, and the last arrival number then.
     pub opened: (Time, u64),
@@ -72,6 +77,7 @@ impl Service {
             arrivals,
             stop_request: Notify::new(),
             gate: RwLock::new(()),
+            is_stopping: false.into(),
             started: Instant::now(),
             opened,
         }))
@@ -90,8 +96,22 @@ impl Service {
         let _ = tokio::task::spawn_blocking(finish).await;
     }
 
+    /// Each call holds this while it runs. Once a stop has begun, it never returns.
+    pub fn admit_call(&self) -> RwLockReadGuard<'_, ()> {
+        let open = self.gate.read();
+        if self.is_stopping.load(SeqCst) {
+            // The gate opens again when a stop gives up waiting for a slow call.
+            drop(open);
+            loop {
+                thread::park();
+            }
+        }
+        open
+    }
+
     /// Lets running calls finish. Later ones get no answer, and are repeated to the next broker.
     pub fn shut_down(&self) -> Result<()> {
+        self.is_stopping.store(true, SeqCst);
         std::mem::forget(self.gate.try_write_for(DRAIN_LIMIT));
         self.conversations.lock().save(&self.home);
         self.syncer.push_before_exit(STOP_PUSH_LIMIT);

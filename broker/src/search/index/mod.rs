@@ -185,7 +185,7 @@ impl Index {
             .iter()
             .map(|&(term, weight)| (self.frequency(scope, term), term, weight))
             .collect();
-        terms.sort_by_key(|&(frequency, term, _)| (frequency, term));
+        terms.sort_unstable_by_key(|&(frequency, term, _)| (frequency, term));
         let plan = |(frequency, term, weight): (usize, Term, f32)| {
             let rarity = (1.0 + (entries - frequency as f32 + 0.5) / (frequency as f32 + 0.5)).ln();
             let most = budget;
@@ -195,27 +195,30 @@ impl Index {
         let plan: Vec<_> = terms.into_iter().map(plan).collect();
 
         self.scores.resize(memory.slots().len(), 0.0);
-        let mut touched = Vec::new();
+        let (scores, mut touched) =
+            (self.scores.as_mut_slice(), Vec::with_capacity(PROPOSAL_BUDGET));
         for (&project, shard) in scope.pick(&self.shards) {
             for &(term, weight, most) in plan.iter().filter(|(_, _, most)| *most > 0) {
-                for posting in shard.postings(term).rev().take(most) {
-                    let (count, length) = (f32::from(posting.count), f32::from(posting.length));
-                    let score = &mut self.scores[posting.slot.0 as usize];
-                    if *score == 0.0 {
-                        touched.push(posting.slot);
+                for postings in shard.newest(term, most) {
+                    for posting in postings.iter().rev() {
+                        let (count, length) = (f32::from(posting.count), f32::from(posting.length));
+                        let score = &mut scores[posting.slot.0 as usize];
+                        if *score == 0.0 {
+                            touched.push(posting.slot);
+                        }
+                        *score += weight * count / (count + K1 * (1.0 - B) + per_word * length);
                     }
-                    *score += weight * count / (count + K1 * (1.0 - B) + per_word * length);
                 }
             }
-            if touched.len() > PROPOSAL_BUDGET.max(self.scores.len() / DENSE) {
+            if touched.len() > PROPOSAL_BUDGET.max(scores.len() / DENSE) {
                 touched.clear();
-                let scores = self.scores.iter().enumerate().rev();
+                let scores = scores.iter().enumerate().rev();
                 touched.extend(
                     scores.filter(|(_, score)| **score != 0.0).map(|(at, _)| Slot(at as u32)),
                 );
             }
             for slot in touched.drain(..) {
-                visit(project, slot, std::mem::take(&mut self.scores[slot.0 as usize]));
+                visit(project, slot, std::mem::take(&mut scores[slot.0 as usize]));
             }
         }
     }
@@ -227,15 +230,24 @@ pub struct Best<'a, F> {
     memory: &'a Memory,
     most: usize,
     admits: F,
+    /// A lower score has lost already.
+    least: f32,
 }
 
 impl<'a, F: Fn(Slot) -> bool> Best<'a, F> {
     pub fn new(memory: &'a Memory, most: usize, admits: F) -> Self {
-        Self { scored: Vec::new(), memory, most, admits }
+        Self { scored: Vec::new(), memory, most, admits, least: f32::MIN }
     }
 
+    #[inline]
     pub fn offer(&mut self, project: ProjectKey, slot: Slot, score: f32) {
-        let Self { scored, memory, most, admits } = self;
+        if score >= self.least {
+            self.consider(project, slot, score);
+        }
+    }
+
+    fn consider(&mut self, project: ProjectKey, slot: Slot, score: f32) {
+        let Self { scored, memory, most, admits, least } = self;
         let is_ahead = |&(other, its_score): &(Slot, f32)| {
             its_score.total_cmp(&score).then_with(|| memory[other].compare(&memory[slot])).is_gt()
         };
@@ -244,6 +256,7 @@ impl<'a, F: Fn(Slot) -> bool> Best<'a, F> {
         if !has_lost && admits(slot) && is_in(project, &memory[slot]) {
             scored.insert(scored.partition_point(is_ahead), (slot, score));
             scored.truncate(*most);
+            *least = scored.last().filter(|_| scored.len() == *most).map_or(*least, |last| last.1);
         }
     }
 }

@@ -24,9 +24,14 @@ pub struct Shard {
 }
 
 impl Shard {
-    /// In the order in which their entries were indexed.
-    pub fn postings(&self, term: Term) -> impl DoubleEndedIterator<Item = &Posting> {
-        self.restored.get(term).iter().chain(self.added(term))
+    /// The last `most` postings of `term`, in two parts.
+    pub fn newest(&self, term: Term, most: usize) -> [&[Posting]; 2] {
+        let (restored, added) = (self.restored.get(term), self.added(term));
+        let older = most.saturating_sub(added.len());
+        [
+            &added[added.len().saturating_sub(most)..],
+            &restored[restored.len().saturating_sub(older)..],
+        ]
     }
 
     /// How many entries hold `term`.

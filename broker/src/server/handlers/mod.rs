@@ -26,7 +26,7 @@ use super::{
 use syncing::SyncTrigger;
 
 pub fn handle(service: &Service, session: &Session, request: Request) -> Result<Reply, CallError> {
-    let _open = service.gate.read();
+    let _open = service.admit_call();
     let trigger = SyncTrigger::of(&request.call);
     // Taken before the call reads anything, since the rebuild may finish meanwhile.
     let mut notes = Vec::from_iter(completeness::rebuild_note(service));

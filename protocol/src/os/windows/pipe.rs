@@ -14,6 +14,7 @@ use interprocess::{
     },
     os::windows::{local_socket::ListenerOptionsExt, security_descriptor::SecurityDescriptor},
 };
+use tokio::io::{AsyncBufReadExt, BufReader};
 use widestring::U16CStr;
 use windows_sys::Win32::{
     Foundation::LocalFree,
@@ -61,6 +62,19 @@ pub fn is_reachable(home: &Home) -> bool {
 /// The pipe's access list has already turned everyone else away.
 pub fn is_own_user(_: &Stream) -> bool {
     true
+}
+
+/// The broker's end of a connection.
+pub type Dedicated = BufReader<Stream>;
+
+/// A pipe cannot leave the runtime that accepted it, so it stays as it is.
+pub fn dedicate(connection: BufReader<Stream>) -> io::Result<Dedicated> {
+    Ok(connection)
+}
+
+/// Ends when the client has sent something or has hung up.
+pub async fn until_input(connection: &mut Dedicated) -> io::Result<()> {
+    connection.fill_buf().await.map(drop)
 }
 
 fn pipe_file(home: &Home) -> PathBuf {

@@ -1,5 +1,7 @@
 //! Unix: a socket in a directory that only its owner can enter, and a broker in its own session.
 
+mod dedicated;
+
 use std::{
     ffi::OsString,
     fs::{self, File, Permissions},
@@ -22,6 +24,7 @@ use crate::{
     Home, ProjectId,
     private_dir::{make_private_dir, user},
 };
+pub use dedicated::{Dedicated, dedicate, until_input};
 
 /// macOS allows 104 bytes and Linux 108.
 const LONGEST_SOCKET_PATH: usize = 100;
@@ -161,6 +164,15 @@ pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
 }
 
 pub fn inode(path: &Path) -> io::Result<u64> {
+    // Once a file's times were asked for, Linux stamps its next write anew, and the sync must then
+    // write the inode too.
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{AtFlags, CWD, StatxFlags, statx};
+        if let Ok(file) = statx(CWD, path, AtFlags::empty(), StatxFlags::INO) {
+            return Ok(file.stx_ino);
+        }
+    }
     Ok(path.metadata()?.ino())
 }
 
