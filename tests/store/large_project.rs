@@ -23,8 +23,6 @@ impl Large {
         let machine = Sandbox::new();
         let project = machine.repository("large");
         fs::write(project.join("queue.rs"), "fn queue() {}").unwrap();
-        machine.git(&project, &["add", "."]);
-        machine.git(&project, &["commit", "-qm", "Add the queue"]);
         let more = json!({"alternatives": ["Zookeeperless Kafka"], "files": ["queue.rs"]});
         let queue = machine.code(&project).decide_with("Run the queue on Postgres", more);
         let filler = |number| json!({"kind": "decision", "text": format!("Filler {number}")});
@@ -72,19 +70,28 @@ fn the_first_calls_know_the_oldest_decision_and_what_changed_since_the_index_was
     let written = large.call("log_design_decision", again);
     assert_eq!(each(&written["rejectedBefore"], "id"), [&large.queue]);
     large.machine.broker(&["amend", &large.queue, "--text", "Run the queue on MySQL"]).ok();
-    large.machine.git(&large.project, &["mv", "queue.rs", "jobs.rs"]);
-    large.machine.git(&large.project, &["commit", "-qm", "Rename the queue"]);
     large.stop();
 
     assert!(large.search("postgres").is_empty());
     assert_eq!(large.search("mysql"), [large.queue.as_str()]);
     assert_eq!(large.search("scale").len(), 1);
     assert_eq!(large.search("4199").len(), 1);
-    // It waits for the look at the checkout, however slow the machine.
-    large.machine.broker_in(&large.project, &["check"]).ok();
-    assert_contains(&large.call("get_context", json!({"files": ["jobs.rs"]})).to_string(), "MySQL");
     large.stop();
     assert_eq!(large.saved_at(), saved_at, "the index was built anew");
+}
+
+#[test]
+fn an_entry_that_is_still_on_disk_follows_its_file() {
+    let large = Large::new();
+    let git = |arguments: &[&str]| large.machine.git(&large.project, arguments);
+    git(&["add", "."]);
+    git(&["commit", "-qm", "Add the queue"]);
+    git(&["mv", "queue.rs", "jobs.rs"]);
+    git(&["commit", "-qm", "Rename the queue"]);
+    // It waits for the look at the checkout, however slow the machine.
+    large.machine.broker_in(&large.project, &["check"]).ok();
+    let governing = large.call("get_context", json!({"files": ["jobs.rs"]}));
+    assert_contains(&governing.to_string(), &large.queue);
 }
 
 #[test]
