@@ -98,6 +98,10 @@ impl Node {
         self.row.head.pin
     }
 
+    pub fn is_private(&self) -> bool {
+        self.row.head.is_private
+    }
+
     #[inline]
     pub fn is_visible(&self) -> bool {
         !self.forgotten && !self.purged

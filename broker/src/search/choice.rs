@@ -67,9 +67,7 @@ fn forbidding_words(text: &str) -> Vec<u64> {
 }
 
 pub fn without_reason(option: &str) -> &str {
-    let mut starts = option.match_indices([' ', ':', ',', ';']).map(|(at, _)| at);
-    let reason =
-        starts.find(|&at| BEFORE_A_REASON.iter().any(|mark| option[at..].starts_with(mark)));
+    let reason = BEFORE_A_REASON.iter().filter_map(|mark| option.find(mark)).min();
     &option[..reason.unwrap_or(option.len())]
 }
 

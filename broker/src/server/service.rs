@@ -43,7 +43,7 @@ pub struct Service {
     /// Fires after each commit.
     pub arrivals: watch::Sender<()>,
     pub stop_request: Notify,
-    /// Each call shares it, and a stop takes it for good.
+    /// Each call shares it, so that a stop can wait for those that are running.
     gate: RwLock<()>,
     is_stopping: AtomicBool,
     pub started: Instant,
@@ -100,7 +100,6 @@ impl Service {
     pub fn admit_call(&self) -> RwLockReadGuard<'_, ()> {
         let open = self.gate.read();
         if self.is_stopping.load(SeqCst) {
-            // The gate opens again when a stop gives up waiting for a slow call.
             drop(open);
             loop {
                 thread::park();
@@ -112,7 +111,7 @@ impl Service {
     /// Lets running calls finish. Later ones get no answer, and are repeated to the next broker.
     pub fn shut_down(&self) -> Result<()> {
         self.is_stopping.store(true, SeqCst);
-        std::mem::forget(self.gate.try_write_for(DRAIN_LIMIT));
+        drop(self.gate.try_write_for(DRAIN_LIMIT));
         self.conversations.lock().save(&self.home);
         self.syncer.push_before_exit(STOP_PUSH_LIMIT);
         self.syncer.stop();

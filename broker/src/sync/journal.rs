@@ -64,8 +64,9 @@ impl Manifest {
         }
         let has_later_purge = || {
             let catalog = store.catalog();
-            let later = catalog.rows().iter().rev().take_while(|row| row.arrival > self.through);
-            later.map(|row| &row.head).any(|head| head.purged)
+            let mut later =
+                catalog.rows().iter().rev().take_while(|row| row.arrival > self.through);
+            later.any(|row| row.head.purged)
         };
         match self.fingerprint {
             Some(fingerprint) if fingerprint.matches(store) => StoreMatch::Same,

@@ -74,7 +74,7 @@ pub fn plan(
         amendment.links.extend(relink(memory, scope, slot, &typed_ids, draft)?);
     }
     let sets_private = amendment.changes.contains(&Field::Private);
-    let is_private = if sets_private { amendment.private } else { node.entry().private };
+    let is_private = if sets_private { amendment.private } else { node.is_private() };
     if !is_private {
         let added = amendment.linked(Rel::AddsSupersedes);
         draft.notes.extend(compose::note_private_predecessor(memory, added));
@@ -109,7 +109,7 @@ pub fn plan(
 pub fn confirm(memory: &Memory, cause: EntryId, entries: &[EntryId], draft: &mut Draft) {
     let nodes = entries.iter().filter_map(|&id| memory.slot(id)).map(|slot| &memory[slot]);
     // One may have been made private since it was listed.
-    for node in nodes.filter(|node| !node.entry().private) {
+    for node in nodes.filter(|node| !node.is_private()) {
         let id = EntryId::derive(&["confirming", &cause.to_string(), &node.id.to_string()]);
         let blank = Entry::new(id, Kind::Amendment, draft.time);
         attach(Entry { changes: vec![Field::Private], ..blank }, node, draft);
@@ -226,7 +226,7 @@ fn confirms_privacy(node: &Node) -> bool {
     let mut amendments = node.history().into_iter().flat_map(|history| &history.amendments);
     let is_settled = amendments
         .any(|earlier| !earlier.is_by_import() && earlier.changes.contains(&Field::Private));
-    let was_logged_private = node.entry().private && node.entry().source.is_none();
+    let was_logged_private = node.is_private() && node.entry().source.is_none();
     !is_settled && !was_logged_private
 }
 

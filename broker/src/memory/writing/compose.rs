@@ -90,7 +90,7 @@ pub fn note_private_predecessor(
     memory: &Memory,
     mut superseded: impl Iterator<Item = EntryId>,
 ) -> Option<String> {
-    let is_private = |&id: &EntryId| memory.slot(id).is_some_and(|old| memory[old].entry().private);
+    let is_private = |&id: &EntryId| memory.slot(id).is_some_and(|old| memory[old].is_private());
     let old = superseded.find(is_private)?.short();
     Some(format!(
         "This is not private, though it supersedes {old}, which is; amend it with `private` to \

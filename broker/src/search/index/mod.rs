@@ -230,24 +230,15 @@ pub struct Best<'a, F> {
     memory: &'a Memory,
     most: usize,
     admits: F,
-    /// A lower score has lost already.
-    least: f32,
 }
 
 impl<'a, F: Fn(Slot) -> bool> Best<'a, F> {
     pub fn new(memory: &'a Memory, most: usize, admits: F) -> Self {
-        Self { scored: Vec::new(), memory, most, admits, least: f32::MIN }
+        Self { scored: Vec::new(), memory, most, admits }
     }
 
-    #[inline]
     pub fn offer(&mut self, project: ProjectKey, slot: Slot, score: f32) {
-        if score >= self.least {
-            self.consider(project, slot, score);
-        }
-    }
-
-    fn consider(&mut self, project: ProjectKey, slot: Slot, score: f32) {
-        let Self { scored, memory, most, admits, least } = self;
+        let Self { scored, memory, most, admits } = self;
         let is_ahead = |&(other, its_score): &(Slot, f32)| {
             its_score.total_cmp(&score).then_with(|| memory[other].compare(&memory[slot])).is_gt()
         };
@@ -256,7 +247,6 @@ impl<'a, F: Fn(Slot) -> bool> Best<'a, F> {
         if !has_lost && admits(slot) && is_in(project, &memory[slot]) {
             scored.insert(scored.partition_point(is_ahead), (slot, score));
             scored.truncate(*most);
-            *least = scored.last().filter(|_| scored.len() == *most).map_or(*least, |last| last.1);
         }
     }
 }

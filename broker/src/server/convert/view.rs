@@ -222,7 +222,7 @@ impl<'a> Viewer<'a> {
 fn resolves_private(memory: &Memory, entry: &Entry) -> bool {
     let closed = entry.linked(Rel::Resolves).chain(entry.linked(Rel::Retires));
     entry.kind == Kind::Resolution
-        && closed.filter_map(|id| memory.slot(id)).any(|slot| memory[slot].entry().private)
+        && closed.filter_map(|id| memory.slot(id)).any(|slot| memory[slot].is_private())
 }
 
 fn earlier_wordings(history: &History) -> Vec<Wording> {
