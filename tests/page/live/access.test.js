@@ -60,6 +60,19 @@ for (const [name, browser] of Object.entries(SETTINGS)) {
   });
 }
 
+test("closing a form gives the focus back to its button, even if that was drawn again", async (t) => {
+  const { home, frame, ids } = await openReview(t);
+  await press(cardOf(frame, ids.gone).getByRole("link"));
+  const correct = buttonIn(frame.locator("#detail"), "Correct");
+  await correct.evaluate((button) => button.classList.add("first-drawn"));
+  await press(correct);
+  await formOf(frame, "Correct").waitFor();
+  home.broker("add", "question", "Was this written while the form was open?");
+  await frame.locator(".first-drawn").waitFor({ state: "detached" });
+  await frame.page().keyboard.press("Escape");
+  await frame.locator("#detail button:focus", { hasText: "Correct" }).waitFor();
+});
+
 /** @param {Locator} control */
 async function press(control) {
   await tabTo(control);

@@ -57,6 +57,13 @@ export function openForm(action, entry, fields) {
   body.addEventListener("keydown", (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) submit();
   });
+  const opener = document.activeElement;
+  // The browser gives the focus back only to a control that has not been drawn again meanwhile.
+  dialog.onclose = () => {
+    const isLost =
+      document.activeElement === document.body || dialog.contains(document.activeElement);
+    if (opener && isLost) document.getElementById(opener.id)?.focus();
+  };
   dialog.replaceChildren(body);
   dialog.showModal();
 }
