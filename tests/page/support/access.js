@@ -69,6 +69,12 @@ export async function visitByKeyboard(frame, view) {
   await tabTo(frame.locator("main [data-entry]:not([tabindex]):visible").first());
   await keyboard.press("Enter");
   await frame.locator("#detail-title:focus").waitFor({ state: "attached" });
+  // The page hears of the closing a frame later, and a key before that could open the entry again.
+  await frame.locator("#detail").evaluate((drawer) => {
+    drawer.removeAttribute("data-closed");
+    drawer.addEventListener("close", () => drawer.setAttribute("data-closed", ""), { once: true });
+  });
   await keyboard.press("Escape");
+  await frame.locator("#detail[data-closed]").waitFor({ state: "attached" });
   await frame.locator("main [data-entry]:focus").waitFor();
 }
